@@ -1,0 +1,32 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable returns s with every character that could steer a terminal or
+// reorder the text replaced. Line feeds and tabs stay.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, UnixLines(s))
+}
+
+// OneLine returns s as one printable line of at most limit characters, cut at
+// a word where it can be.
+func OneLine(s string, limit int) string {
+	s = Printable(strings.Join(strings.Fields(s), " "))
+	if utf8.RuneCountInString(s) <= limit {
+		return s
+	}
+	s = string([]rune(s)[:max(limit-1, 0)])
+	if space := strings.LastIndexByte(s, ' '); space > len(s)*3/4 {
+		s = s[:space]
+	}
+	return s + "…"
+}
