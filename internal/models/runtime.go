@@ -1,0 +1,105 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/ortlib"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+)
+
+// Runtime returns the library to use, given the user's setting. If there is
+// none, the error is ortlib.ErrNotFound.
+func (c Cache) Runtime(setting string) (ortlib.Library, error) {
+	lib, err := ortlib.Find(setting, c.path(runtimeDir))
+	if err != nil && setting != "" {
+		settings, _ := config.PersonalPath() // only for the message
+		err = fmt.Errorf("the runtime setting is unusable: %w; run `ragrev-lsp setup --runtime PATH`, or delete the setting from %s", err, settings)
+	}
+	return lib, err
+}
+
+// VerifyRuntime checks a library in the cache against its pinned hashes.
+// Any other library is the user's own choice, and passes.
+func VerifyRuntime(lib ortlib.Library) error {
+	if lib.Build == nil {
+		return nil
+	}
+	if err := lib.Build.Verify(filepath.Dir(lib.Path)); err != nil {
+		return fmt.Errorf("ONNX Runtime in the cache is damaged: %w; run `ragrev-lsp setup`", err)
+	}
+	return nil
+}
+
+// EnsureRuntime returns the path of an intact library, and installs one if need be.
+func (c Cache) EnsureRuntime(ctx context.Context, report progress.Reporter) (string, error) {
+	p, err := c.planRuntime(ctx, "", false)
+	if err != nil {
+		return "", err
+	}
+	announce(report, p.download())
+	return c.installRuntime(ctx, p, report)
+}
+
+// A runtimePlan is either the path of a library that will do, or the ways to get one.
+type runtimePlan struct {
+	path    string
+	sources []ortlib.Source
+}
+
+func (p runtimePlan) download() download {
+	if p.path != "" {
+		return download{}
+	}
+	s := p.sources[0]
+	return download{fmt.Sprintf("%s %s through %s", s.Package, s.Version, s.Tool), s.Size}
+}
+
+func (c Cache) planRuntime(ctx context.Context, setting string, cuda bool) (runtimePlan, error) {
+	if cuda {
+		setting = "" // the user asks for another library than the one that is set
+	}
+	lib, err := c.Runtime(setting)
+	if err != nil && !errors.Is(err, ortlib.ErrNotFound) {
+		return runtimePlan{}, err
+	}
+	hasCUDA := lib.Build != nil && lib.Build.CUDA()
+	if err == nil && (hasCUDA || !cuda) && VerifyRuntime(lib) == nil {
+		return runtimePlan{path: lib.Path}, nil
+	}
+	sources, err := ortlib.Sources(ctx, cuda || hasCUDA)
+	return runtimePlan{sources: sources}, err
+}
+
+// installRuntime tries each source in turn, and returns the library's path.
+func (c Cache) installRuntime(ctx context.Context, p runtimePlan, report progress.Reporter) (string, error) {
+	if p.path != "" {
+		return p.path, nil
+	}
+	var path string
+	err := c.locked(ctx, report, func() (err error) {
+		for _, source := range p.sources {
+			if err != nil {
+				report.Notef("%v\nTrying %s instead (%s)", err, source.Tool, humanize.Bytes(uint64(source.Size)))
+			}
+			dir := c.path(runtimeDir, source.Name())
+			path = filepath.Join(dir, ortlib.FileName())
+			if source.Verify(dir) == nil { // installed while this process waited
+				return nil
+			}
+			task := report.Start("Getting ONNX Runtime through "+source.Tool, progress.Unknown, progress.Items)
+			err = c.publish(dir, func(dir string) error { return source.Fetch(ctx, dir) })
+			task.Done()
+			if err == nil || ctx.Err() != nil {
+				return err
+			}
+		}
+		return fmt.Errorf("%w; try again, or name a library with `ragrev-lsp setup --runtime PATH`", err)
+	})
+	return path, err
+}

@@ -1,0 +1,137 @@
+// Package testenv gives tests the real ONNX Runtime and real models. It
+// installs them on first use into a cache of its own, and fails a test rather
+// than skip it when it cannot. Only tests may import it.
+package testenv
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+)
+
+// These are read before any test can change its home or working directory.
+var (
+	cacheDir, errCacheDir = findCache()
+	startDir, errStartDir = os.Getwd()
+)
+
+func findCache() (string, error) {
+	if dir := os.Getenv("RAGREV_TEST_CACHE"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "ragrev-lsp-test"), err
+}
+
+// Cache returns a value for RAGREV_CACHE that holds the runtime, the encoder
+// and the generator. Tests share it, and must not change it.
+func Cache(t testing.TB) string {
+	t.Helper()
+	Runtime(t)
+	Encoder(t)
+	Generator(t)
+	return cacheDir
+}
+
+// Runtime returns the path of the ONNX Runtime library.
+func Runtime(t testing.TB) string {
+	t.Helper()
+	path, err := cache(t).EnsureRuntime(t.Context(), progress.New(t.Output()))
+	if err != nil {
+		t.Fatalf("install ONNX Runtime for tests: %v", err)
+	}
+	return path
+}
+
+// Encoder returns the model folder of the default encoder.
+func Encoder(t testing.TB) string {
+	t.Helper()
+	return model(t, models.DefaultEncoder)
+}
+
+// Generator returns the model folder of the smallest generator.
+func Generator(t testing.TB) string {
+	t.Helper()
+	return model(t, models.SmallGenerator)
+}
+
+func cache(t testing.TB) models.Cache {
+	t.Helper()
+	if errCacheDir != nil {
+		t.Fatalf("%v; set RAGREV_TEST_CACHE to a folder", errCacheDir)
+	}
+	return models.Cache{Dir: cacheDir}
+}
+
+func model(t testing.TB, name string) string {
+	t.Helper()
+	dir, err := ensure(t, cache(t), name)
+	if err != nil {
+		t.Fatalf("install %s for tests: %v", name, err)
+	}
+	return dir
+}
+
+// ensure installs a model unless the converter in this checkout already has:
+// a model kept from before a change to the converter would hide its bugs.
+func ensure(t testing.TB, c models.Cache, name string) (string, error) {
+	want, err := converterHash()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
+		return "", err
+	}
+	stamp := filepath.Join(c.Dir, name+".converter")
+	lock := flock.New(stamp + ".lock") // go test runs packages side by side
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	have, _ := os.ReadFile(stamp)
+	if m, ok, _ := c.Lookup(name); ok && m.Err == nil && string(have) == want {
+		return m.Dir, nil
+	}
+	m, err := c.Pull(t.Context(), name, models.PullOptions{Force: true}, progress.New(t.Output()))
+	if err != nil {
+		return "", err
+	}
+	return m.Dir, atomicfile.Write(stamp, []byte(want), 0o644)
+}
+
+// converterHash identifies the source of internal/convert.
+func converterHash() (string, error) {
+	if errStartDir != nil {
+		return "", errStartDir
+	}
+	for root := startDir; root != filepath.Dir(root); root = filepath.Dir(root) {
+		dir := filepath.Join(root, "internal", "convert")
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			continue
+		}
+		sum := sha256.New()
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+				source, err := os.ReadFile(filepath.Join(dir, name))
+				if err != nil {
+					return "", err
+				}
+				sum.Write(source)
+			}
+		}
+		return fmt.Sprintf("%x", sum.Sum(nil)), nil
+	}
+	return "", errors.New("tests must run inside the module's checkout")
+}
