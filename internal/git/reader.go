@@ -1,0 +1,218 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// maxObject bounds what is read into memory.
+const maxObject = 32 << 20
+
+// The errors for an object that cannot be had. The Reader stays usable.
+var (
+	ErrMissing  = errors.New("not in the repository")
+	ErrTooLarge = errors.New("larger than the limit of 32 MiB")
+)
+
+// A Reader reads many objects through long-lived git processes. It serves one
+// goroutine at a time.
+type Reader struct {
+	ctx            context.Context
+	repo           *Repo
+	objects, diffs pipe
+}
+
+// NewReader returns a Reader. Its Changes lists only files that match pathspec.
+func (r *Repo) NewReader(ctx context.Context, pathspec string) *Reader {
+	return &Reader{
+		ctx:     ctx,
+		repo:    r,
+		objects: pipe{args: []string{"cat-file", "--batch"}},
+		diffs:   pipe{args: []string{"diff-tree", "--stdin", "--no-commit-id", "--root", "-r", "-z", "-M", "-l200", "--", pathspec}},
+	}
+}
+
+// Close ends the processes.
+func (r *Reader) Close() {
+	_ = r.objects.stop()
+	_ = r.diffs.stop()
+}
+
+// File returns the content of a file in a commit.
+func (r *Reader) File(commit, path string) ([]byte, error) {
+	if !IsID(commit) || strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+		return nil, ErrMissing
+	}
+	return r.Object(commit + ":" + path)
+}
+
+// Object returns the content of the object with the given name.
+func (r *Reader) Object(name string) ([]byte, error) {
+	if strings.ContainsAny(name, "\n\r\x00") {
+		return nil, ErrMissing
+	}
+	out, err := r.ask(&r.objects, name+"\n")
+	if err != nil {
+		return nil, err
+	}
+	header, err := out.ReadString('\n')
+	if err != nil {
+		return nil, r.broken(&r.objects, err)
+	}
+	size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1 : len(header)-1])
+	if err != nil { // "missing" or "ambiguous"
+		return nil, ErrMissing
+	}
+	if size > maxObject {
+		_ = r.objects.stop()
+		return nil, ErrTooLarge
+	}
+	data := make([]byte, size+1)
+	if _, err := io.ReadFull(out, data); err != nil {
+		return nil, r.broken(&r.objects, err)
+	}
+	return data[:size], nil
+}
+
+// Blobs returns the names of all blobs below a tree.
+func (r *Reader) Blobs(tree string) ([]string, error) {
+	data, err := r.Object(tree)
+	var blobs []string
+	for err == nil && len(data) > 0 {
+		header, rest, _ := bytes.Cut(data, []byte{0})
+		size := len(tree) / 2
+		if len(rest) < size {
+			return nil, fmt.Errorf("git: %s is not a tree", tree)
+		}
+		found := []string{hex.EncodeToString(rest[:size])}
+		if data = rest[size:]; bytes.HasPrefix(header, []byte("40000 ")) {
+			found, err = r.Blobs(found[0])
+		}
+		blobs = append(blobs, found...)
+	}
+	return blobs, err
+}
+
+// A FileChange is a regular file that a commit added, edited or renamed.
+type FileChange struct {
+	Path, Blob string
+	// OldPath and OldBlob are empty for a new file.
+	OldPath, OldBlob string
+}
+
+// Changes lists the files that differ between base and commit, leaving out
+// deleted ones. An empty base is the commit's parent; a merge then has none.
+func (r *Reader) Changes(base, commit string) ([]FileChange, error) {
+	for _, id := range strings.Fields(commit + " " + base) {
+		if !IsID(id) {
+			return nil, ErrMissing
+		}
+		if _, err := r.Object(id); err != nil {
+			return nil, err
+		}
+	}
+	// diff-tree echoes a line that names no object, which marks the end of the reply.
+	out, err := r.ask(&r.diffs, strings.TrimSpace(commit+" "+base)+"\n#\n")
+	if err != nil {
+		return nil, err
+	}
+	changes, err := readChanges(out)
+	if err != nil {
+		// diff-tree dies of a blob that a partial or shallow clone lacks.
+		if err = r.broken(&r.diffs, err); r.ctx.Err() == nil {
+			err = fmt.Errorf("%w: %w", ErrMissing, err)
+		}
+	}
+	return changes, err
+}
+
+func readChanges(out *bufio.Reader) ([]FileChange, error) {
+	var changes []FileChange
+	for {
+		if first, err := out.ReadByte(); err != nil {
+			return nil, err
+		} else if first == '#' {
+			_, err = out.ReadString('\n')
+			return changes, err
+		}
+		header, _ := out.ReadString(0) // the next read reports any error
+		path, err := out.ReadString(0)
+		if err != nil {
+			return nil, err
+		}
+		fields := strings.Fields(header) // old mode, new mode, old blob, new blob, status
+		if len(fields) != 5 {
+			return nil, fmt.Errorf("diff-tree printed %q", header)
+		}
+		change := FileChange{Path: path[:len(path)-1], Blob: fields[3]}
+		if strings.HasPrefix(fields[0], "100") {
+			change.OldPath, change.OldBlob = change.Path, fields[2]
+		}
+		if fields[4][0] == 'R' {
+			if path, err = out.ReadString(0); err != nil {
+				return nil, err
+			}
+			change.Path = path[:len(path)-1]
+		}
+		if strings.HasPrefix(fields[1], "100") {
+			changes = append(changes, change)
+		}
+	}
+}
+
+// A pipe is a git process that answers requests, started on first use.
+type pipe struct {
+	args   []string
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	raw    io.ReadCloser
+	out    *bufio.Reader
+	stderr bytes.Buffer
+}
+
+func (r *Reader) ask(p *pipe, request string) (*bufio.Reader, error) {
+	if p.cmd == nil {
+		cmd := r.repo.Command(r.ctx, p.args...)
+		p.stderr.Reset()
+		cmd.Stderr = &p.stderr
+		var inErr, outErr error
+		p.in, inErr = cmd.StdinPipe()
+		p.raw, outErr = cmd.StdoutPipe()
+		if err := errors.Join(inErr, outErr); err != nil {
+			return nil, err
+		}
+		if err := cmd.Start(); err != nil {
+			return nil, failure(err, "")
+		}
+		p.cmd, p.out = cmd, bufio.NewReaderSize(p.raw, 64<<10)
+	}
+	if _, err := io.WriteString(p.in, request); err != nil {
+		return nil, r.broken(p, err)
+	}
+	return p.out, nil
+}
+
+func (r *Reader) broken(p *pipe, cause error) error {
+	cause = errors.Join(cause, p.stop())
+	if r.ctx.Err() != nil {
+		return r.ctx.Err()
+	}
+	return failure(cause, p.stderr.String())
+}
+
+func (p *pipe) stop() error {
+	if p.cmd == nil {
+		return nil
+	}
+	cmd := p.cmd
+	p.cmd = nil
+	return errors.Join(p.in.Close(), p.raw.Close(), cmd.Wait())
+}

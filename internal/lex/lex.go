@@ -1,0 +1,119 @@
+// Package lex splits Java text into tokens. It accepts any text, is far faster
+// than a parse, and knows nothing of the grammar.
+package lex
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Kind is the class of a token.
+type Kind uint8
+
+// The kinds of token. A keyword is a Word; see IsKeyword.
+const (
+	Word Kind = iota
+	Number
+	String // also character literals and text blocks
+	Comment
+	Symbol
+)
+
+// A Token is a piece of the source.
+type Token struct {
+	Text  string
+	Start int
+	Kind  Kind
+}
+
+// End returns the offset just past the token.
+func (t Token) End() int { return t.Start + len(t.Text) }
+
+// All returns the tokens of source, comments included.
+func All(source string) []Token { return scan(source, true) }
+
+// Code returns the tokens of source without its comments.
+func Code(source string) []Token { return scan(source, false) }
+
+// Texts returns the text of each token.
+func Texts(tokens []Token) []string {
+	texts := make([]string, len(tokens))
+	for i, t := range tokens {
+		texts[i] = t.Text
+	}
+	return texts
+}
+
+func scan(source string, comments bool) []Token {
+	tokens := make([]Token, 0, len(source)/7+1)
+	for at := 0; at < len(source); {
+		if source[at] <= ' ' {
+			at++
+			continue
+		}
+		kind, size := next(source[at:])
+		if comments || kind != Comment {
+			tokens = append(tokens, Token{source[at : at+size], at, kind})
+		}
+		at += size
+	}
+	return tokens
+}
+
+func next(s string) (Kind, int) {
+	switch c := s[0]; {
+	case isDigit(c):
+		return Number, run(s, func(c byte) bool { return isWordByte(c) || c == '.' })
+	case isWordByte(c):
+		return Word, run(s, isWordByte)
+	case strings.HasPrefix(s, "//"):
+		return Comment, run(s, func(c byte) bool { return c != '\n' && c != '\r' })
+	case strings.HasPrefix(s, "/*"):
+		if end := strings.Index(s[2:], "*/"); end >= 0 {
+			return Comment, end + 4
+		}
+		return Comment, len(s)
+	case strings.HasPrefix(s, `"""`):
+		return String, quoted(s, `"""`)
+	case c == '"' || c == '\'':
+		return String, quoted(s, s[:1])
+	}
+	// ">>" stays two tokens, since it also closes two lists of type arguments.
+	if len(s) >= 2 {
+		switch s[:2] {
+		case "==", "!=", "<=", ">=", "&&", "||", "++", "--", "->", "::", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+			return Symbol, 2
+		}
+	}
+	return Symbol, 1
+}
+
+func run(s string, in func(byte) bool) int {
+	n := 1
+	for n < len(s) && in(s[n]) {
+		n++
+	}
+	return n
+}
+
+// quoted returns the length of the literal that s starts with. One left open
+// ends with its line, or with the text if it is a text block.
+func quoted(s, quote string) int {
+	for i := len(quote); i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '\\':
+			i++
+		case c == quote[0] && strings.HasPrefix(s[i:], quote):
+			return i + len(quote)
+		case len(quote) == 1 && (c == '\n' || c == '\r'):
+			return i
+		}
+	}
+	return len(s)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
+}

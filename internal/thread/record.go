@@ -1,0 +1,30 @@
+package thread
+
+import "time"
+
+// A Record is what a source gives and the store keeps in one piece: a change
+// on a forge, or a row of a file.
+type Record struct {
+	// Key identifies the record within its source.
+	Key string `json:"key"`
+	// Version differs whenever the record does, so an unchanged one is not read again.
+	Version   string     `json:"version"`
+	Threads   []Thread   `json:"threads,omitempty"`
+	Additions []Addition `json:"additions,omitempty"`
+	// Partial marks a record that leaves out what came after some date. Storing
+	// it removes nothing.
+	Partial bool `json:"-"`
+}
+
+// An Addition is the code that a reviewed change added to one file, commented
+// on or not. What passed review is the evidence against a lesson.
+type Addition struct {
+	Change string    `json:"change"`
+	Path   string    `json:"path"`
+	Date   time.Time `json:"date"`
+	// Merged tells the code as merged from the code as first reviewed.
+	Merged bool `json:"merged,omitempty"`
+	// Lines are the added lines of File, as first and last of each run, from 1.
+	Lines [][2]int `json:"lines"`
+	File  string   `json:"file"`
+}

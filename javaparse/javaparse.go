@@ -1,0 +1,81 @@
+// Package javaparse finds the members and statements of Java source, modern or
+// half-typed. It owns the parser and its limits, and knows nothing of reviews.
+//
+// Offsets count bytes of the source, and ends are exclusive. A File holds no
+// native memory and may be read from several goroutines.
+package javaparse
+
+import (
+	"errors"
+	"strings"
+	"time"
+)
+
+// The limits of a source. Past one, Parse returns the error that names it.
+const (
+	maxSize  = 4 << 20
+	maxDepth = 1000
+	maxTime  = 2 * time.Second
+)
+
+// The errors for a source that is past a limit.
+var (
+	ErrTooLarge = errors.New("larger than the limit of 4 MiB for a Java file")
+	ErrTooDeep  = errors.New("syntax nested deeper than the limit of 1,000 levels")
+	ErrTooSlow  = errors.New("took longer to parse than the limit of 2 s")
+)
+
+// A Span is a range of bytes of the source.
+type Span struct{ Start, End int }
+
+// A File is a parsed source.
+type File struct {
+	Source string
+	Root   *Node
+	// Members lists every member, nested ones too, by where they start.
+	Members []*Member
+	// Problems lists where the syntax is wrong or unknown to the grammar.
+	Problems []Span
+}
+
+// Parse parses UTF-8 source. Wrong syntax is no error: the result holds what
+// was understood, and the problems.
+func Parse(source string) (*File, error) { return parse(source, nil) }
+
+// ParseAround is like Parse, but leaves empty the body of each method that no
+// span touches. It is several times faster when few are touched.
+func ParseAround(source string, spans []Span) (*File, error) {
+	if len(source) > maxSize {
+		return nil, ErrTooLarge
+	}
+	return parse(source, untouchedBodies(source, spans))
+}
+
+func parse(source string, skip []Span) (*File, error) {
+	if len(source) > maxSize {
+		return nil, ErrTooLarge
+	}
+	// The grammar ends a line comment only at a line feed.
+	input := source
+	if strings.Count(source, "\r") != strings.Count(source, "\r\n") {
+		input = strings.ReplaceAll(source, "\r", "\n")
+	}
+	root, problems, err := parseTree(input, skip)
+	if err != nil {
+		return nil, err
+	}
+	if len(problems) > 0 {
+		if mended, closed := closeBraces(source, input); len(closed) > 0 {
+			if root, problems, err = parseTree(mended, skip); err != nil {
+				return nil, err
+			}
+			problems = append(problems, closed...)
+		}
+	}
+	file := &File{Source: source, Root: root, Problems: problems}
+	file.collect(root, nil)
+	return file, nil
+}
+
+// Text returns the source of a span.
+func (f *File) Text(s Span) string { return f.Source[s.Start:s.End] }

@@ -1,0 +1,185 @@
+package javaparse_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+func parse(t testing.TB, source string) *javaparse.File {
+	t.Helper()
+	file, err := javaparse.Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func memberAt(file *javaparse.File, mark string) string {
+	m := file.MemberAt(strings.Index(file.Source, mark))
+	if m == nil {
+		return "none"
+	}
+	return string(m.Kind) + " " + m.QualifiedName()
+}
+
+func TestInnermostMember(t *testing.T) {
+	for source, want := range map[string]string{
+		"class A { A() { HERE(); } }":                                          "constructor A.A",
+		"record R(int x) { R { HERE(); } }":                                    "constructor R.R",
+		"enum E { ONE { void f() { HERE(); } } }":                              "method E.ONE.f",
+		"interface I { default void f() { HERE(); } }":                         "method I.f",
+		"class A { void f() { new B() { void g() { HERE(); } }; } }":           "method A.f.g",
+		"class A { void f() { class L { void g() { HERE(); } } } }":            "method A.f.L.g",
+		"class A { void f() { run(() -> { HERE(); }); } }":                     "method A.f",
+		"class A { Runnable r = () -> HERE(); }":                               "field A.r",
+		"class A { static { HERE(); } }":                                       "initializer A",
+		"class A { { HERE(); } }":                                              "initializer A",
+		"void main() { HERE(); }":                                              "method main",
+		"class A extends HERE { void f() {} }":                                 "type A",
+		"import a.HERE;\nclass A {}":                                           "import ",
+		"class A {\n /** HERE */\n void f() {}\n}":                             "method A.f",
+		"class A {\n int x;  // HERE\n void f() {}\n}":                         "none",
+		"class A { // note\r void f() { HERE(); }\r}":                          "method A.f",
+		"class A { void f() { if (o instanceof O.P(String id)) HERE(); } }":    "method A.f",
+		"class A { void f() { switch (o) { case final S s -> HERE(); } } }":    "method A.f",
+		"class A { void f() { switch (o) { case B _, C _ -> HERE(); } } }":     "method A.f",
+		"import module java.base;\nclass A { void f() { HERE(); } }":           "method A.f",
+		"class A { A(int x) { check(x); super(x); HERE(); } }":                 "constructor A.A",
+		"class A { void f(String @Nullable ... x) { HERE(); } void g() { } }":  "method A.f",
+		"class A {\n void f() {\n  list.\n }\n void g() {\n  HERE();\n }\n}\n": "method A.g",
+	} {
+		if got := memberAt(parse(t, source), "HERE"); got != want {
+			t.Errorf("%q: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+const sample = `package p;
+
+/** A sample. */
+class Sample {
+    private final int[] sizes = {1, 2};
+
+    @Named({"a", "b"})
+    int first(int n) {
+        if (n > 0) { // positive
+            n--; // closer
+        }
+        switch (n) {
+        case 1:
+            return 1;
+        }
+        return n;
+    }
+
+    void second(List<String> all) {
+        for (String s : all) {
+            run(() -> {
+                use(s, "}", Sample.class);
+            });
+        }
+    }
+
+    record Pair(int a, int b) {
+        int sum() {
+            return a + b;
+        }
+    }
+
+    void third() {
+        done();
+    }
+}
+`
+
+func names(file *javaparse.File) []string {
+	var all []string
+	for _, m := range file.Members {
+		all = append(all, m.QualifiedName())
+	}
+	return all
+}
+
+func TestAnyOneClosingBraceMayBeMissing(t *testing.T) {
+	for _, ending := range []string{"\n", "\r\n", "\r"} {
+		lines := strings.Split(sample, "\n")
+		want := names(parse(t, sample))
+		for i, line := range lines {
+			if strings.TrimSpace(line) != "}" {
+				continue
+			}
+			file := parse(t, strings.Join(slices.Delete(slices.Clone(lines), i, i+1), ending))
+			if diff := cmp.Diff(want, names(file)); diff != "" || len(file.Problems) == 0 {
+				t.Errorf("without line %d, ending %q: %d problems, members:\n%s", i+1, ending, len(file.Problems), diff)
+			}
+		}
+	}
+}
+
+func statements(file *javaparse.File, mark string) []string {
+	var all []string
+	for _, span := range file.MemberAt(strings.Index(file.Source, mark)).Statements() {
+		all = append(all, file.Text(span))
+	}
+	return all
+}
+
+func TestStatements(t *testing.T) {
+	want := []string{"if (n > 0)", "n--;", "switch (n)", "return 1;", "return n;"}
+	if diff := cmp.Diff(want, statements(parse(t, sample), "first")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestParseAroundKeepsMembersAndTouchedBodies(t *testing.T) {
+	whole := parse(t, sample)
+	at := strings.Index(sample, "void second")
+	file, err := javaparse.ParseAround(sample, []javaparse.Span{{Start: at, End: at + 4}})
+	if err != nil || len(file.Problems) > 0 {
+		t.Fatal(err, file.Problems)
+	}
+	for i, m := range whole.Members {
+		if got := file.Members[i]; got.Span != m.Span || got.Name != m.Name {
+			t.Errorf("member %d is %s at %v, want %s at %v", i, got.Name, got.Span, m.Name, m.Span)
+		}
+	}
+	if diff := cmp.Diff(statements(whole, "second"), statements(file, "second")); diff != "" {
+		t.Error(diff)
+	}
+	if got := statements(file, "sum()"); len(got) > 0 {
+		t.Errorf("an untouched body was parsed: %q", got)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	deep := "class A { int x = " + strings.Repeat("(", 50_000) + "1" + strings.Repeat(")", 50_000) + "; }"
+	for source, want := range map[string]error{deep: javaparse.ErrTooDeep, strings.Repeat(" ", 4<<20+1): javaparse.ErrTooLarge} {
+		if _, err := javaparse.Parse(source); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(sample, 100)
+	f.Add("", 0)
+	f.Add("class A {\r\n void f() { // c\r\n void g() {} /* \"", 3)
+	f.Fuzz(func(t *testing.T, source string, at int) {
+		whole, err := javaparse.Parse(source)
+		part, partErr := javaparse.ParseAround(source, []javaparse.Span{{Start: at, End: at}})
+		if err != nil || partErr != nil {
+			return
+		}
+		for _, m := range append(whole.Members, part.Members...) {
+			if m.Doc.Start < 0 || m.Doc.Start > m.Start || m.Start > m.End || m.End > len(source) {
+				t.Fatalf("member at %v with comment at %v in %d bytes", m.Span, m.Doc, len(source))
+			}
+		}
+	})
+}

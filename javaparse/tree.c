@@ -1,0 +1,100 @@
+// Parses and copies a whole syntax tree out in one call. The Go binding needs
+// about eight calls into C for each node, which costs as much as the parse.
+
+#include "tree.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+// The part of tree-sitter's API that is used here, in the version that go.mod
+// pins. The library itself is compiled by the imported binding.
+typedef struct { uint32_t row, column; } TSPoint;
+typedef struct { TSPoint start_point, end_point; uint32_t start_byte, end_byte; } TSRange;
+typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
+typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
+
+const void *tree_sitter_java(void);
+void *ts_parser_new(void);
+void ts_parser_delete(void *);
+bool ts_parser_set_language(void *, const void *);
+bool ts_parser_set_included_ranges(void *, const TSRange *, uint32_t);
+void ts_parser_set_timeout_micros(void *, uint64_t);
+void *ts_parser_parse_string(void *, const void *, const char *, uint32_t);
+void ts_tree_delete(void *);
+TSNode ts_tree_root_node(const void *);
+uint32_t ts_node_descendant_count(TSNode);
+uint32_t ts_node_start_byte(TSNode);
+uint32_t ts_node_end_byte(TSNode);
+uint16_t ts_node_symbol(TSNode);
+bool ts_node_is_missing(TSNode);
+TSTreeCursor ts_tree_cursor_new(TSNode);
+void ts_tree_cursor_delete(TSTreeCursor *);
+TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
+uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
+bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
+bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
+bool ts_tree_cursor_goto_parent(TSTreeCursor *);
+uint32_t ts_language_field_count(const void *);
+
+uint32_t ragrev_field_count(void) { return ts_language_field_count(tree_sitter_java()); }
+
+static void flatten(const void *tree, uint32_t max_depth, FlatTree *out) {
+  TSNode root = ts_tree_root_node(tree);
+  uint32_t room = ts_node_descendant_count(root);
+  out->nodes = calloc(room, sizeof(FlatNode));
+  if (!out->nodes) abort();
+  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  uint32_t parent = 0, depth = 0;
+  while (out->count < room) {
+    TSNode node = ts_tree_cursor_current_node(&cursor);
+    uint32_t self = out->count++;
+    out->nodes[self] = (FlatNode){
+        .start = ts_node_start_byte(node),
+        .end = ts_node_end_byte(node),
+        .parent = parent,
+        .symbol = ts_node_symbol(node),
+        .field = ts_tree_cursor_current_field_id(&cursor),
+        .missing = ts_node_is_missing(node),
+    };
+    if (self > 0) out->nodes[parent].children++;
+    if (ts_tree_cursor_goto_first_child(&cursor)) {
+      parent = self;
+      if (++depth > max_depth) {
+        out->too_deep = 1;
+        break;
+      }
+      continue;
+    }
+    while (depth > 0 && !ts_tree_cursor_goto_next_sibling(&cursor)) {
+      ts_tree_cursor_goto_parent(&cursor);
+      parent = out->nodes[parent].parent;
+      depth--;
+    }
+    if (depth == 0) break;
+  }
+  ts_tree_cursor_delete(&cursor);
+}
+
+FlatTree ragrev_parse(const char *source, uint32_t size, const uint32_t *bounds, uint32_t ranges,
+                      uint32_t max_depth, uint64_t max_micros) {
+  TSRange *included = calloc(ranges, sizeof(TSRange));
+  if (!included) abort();
+  for (uint32_t i = 0; i < ranges; i++) {
+    uint32_t start = bounds[2 * i], end = bounds[2 * i + 1];
+    included[i] = (TSRange){{start, 0}, {end, 0}, start, end}; // rows only need to rise
+  }
+  void *parser = ts_parser_new();
+  ts_parser_set_language(parser, tree_sitter_java());
+  if (ranges > 1) ts_parser_set_included_ranges(parser, included, ranges);
+  ts_parser_set_timeout_micros(parser, max_micros);
+  void *tree = ts_parser_parse_string(parser, NULL, source, size);
+  ts_parser_delete(parser);
+  free(included);
+
+  FlatTree out = {0};
+  if (tree) {
+    flatten(tree, max_depth, &out);
+    ts_tree_delete(tree);
+  }
+  return out;
+}

@@ -1,0 +1,21 @@
+#include <stdint.h>
+
+typedef struct {
+  uint32_t start, end, parent, children;
+  uint16_t symbol, field;
+  uint8_t missing;
+} FlatNode;
+
+// The nodes are in source order, the root first, and the caller frees them.
+// There are none if the time ran out.
+typedef struct {
+  FlatNode *nodes;
+  uint32_t count;
+  uint8_t too_deep;
+} FlatTree;
+
+// Parses the ranges of source whose starts and ends are in bounds.
+FlatTree ragrev_parse(const char *source, uint32_t size, const uint32_t *bounds, uint32_t ranges,
+                      uint32_t max_depth, uint64_t max_micros);
+
+uint32_t ragrev_field_count(void);
