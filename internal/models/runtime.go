@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
@@ -50,6 +51,8 @@ func (c Cache) EnsureRuntime(ctx context.Context, report progress.Reporter) (str
 type runtimePlan struct {
 	path    string
 	sources []ortlib.Source
+	// damaged is the folder of a library that would hide the new one.
+	damaged string
 }
 
 func (p runtimePlan) download() download {
@@ -68,12 +71,15 @@ func (c Cache) planRuntime(ctx context.Context, setting string, cuda bool) (runt
 	if err != nil && !errors.Is(err, ortlib.ErrNotFound) {
 		return runtimePlan{}, err
 	}
+	var p runtimePlan
 	hasCUDA := lib.Build != nil && lib.Build.CUDA()
-	if err == nil && (hasCUDA || !cuda) && VerifyRuntime(lib) == nil {
+	if VerifyRuntime(lib) != nil {
+		p.damaged = filepath.Dir(lib.Path)
+	} else if err == nil && (hasCUDA || !cuda) {
 		return runtimePlan{path: lib.Path}, nil
 	}
-	sources, err := ortlib.Sources(ctx, cuda || hasCUDA)
-	return runtimePlan{sources: sources}, err
+	p.sources, err = ortlib.Sources(ctx, cuda || hasCUDA)
+	return p, err
 }
 
 // installRuntime tries each source in turn, and returns the library's path.
@@ -95,6 +101,9 @@ func (c Cache) installRuntime(ctx context.Context, p runtimePlan, report progres
 			task := report.Start("Getting ONNX Runtime through "+source.Tool, progress.Unknown, progress.Items)
 			err = c.publish(dir, func(dir string) error { return source.Fetch(ctx, dir) })
 			task.Done()
+			if err == nil && p.damaged != "" && p.damaged != dir {
+				err = os.RemoveAll(p.damaged)
+			}
 			if err == nil || ctx.Err() != nil {
 				return err
 			}

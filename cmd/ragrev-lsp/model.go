@@ -1,0 +1,206 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/ortlib"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+func modelCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "model",
+		Short: "Install, list and remove models",
+		Example: `  ragrev-lsp model pull SmolLM2-135M-Instruct --use
+  ragrev-lsp model list`,
+		Args: cobra.NoArgs, // with RunE, this makes a mistyped subcommand an error
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(modelPullCommand(), modelListCommand(), modelRemoveCommand())
+	return cmd
+}
+
+func modelPullCommand() *cobra.Command {
+	var opts models.PullOptions
+	var use bool
+	cmd := &cobra.Command{
+		Use:   "pull SOURCE",
+		Short: "Install a model from Hugging Face or a folder",
+		Long: `Install a model, converting it to ONNX if need be. SOURCE is one of:
+
+  ` + models.DefaultEncoder + ", " + models.DefaultGenerator + " or " + models.SmallGenerator + `
+  owner/name or owner/name@revision, on Hugging Face
+  a folder with a checkpoint, or with a model that ragrev-lsp installed elsewhere
+
+HF_ENDPOINT, HF_TOKEN and HTTPS_PROXY are honoured. An interrupted download
+resumes when the command is run again.`,
+		Example: `  ragrev-lsp model pull SmolLM2-135M-Instruct --use
+  ragrev-lsp model pull Qwen/Qwen2.5-Coder-0.5B-Instruct
+  ragrev-lsp model pull ./checkpoint --name team-reviewer --use`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one model or folder, as in `ragrev-lsp model pull " + models.SmallGenerator + "`")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cache, settings, err := userSetup()
+			if err != nil {
+				return err
+			}
+			model, err := cache.Pull(cmd.Context(), args[0], opts, progress.New(cmd.ErrOrStderr()))
+			if err != nil {
+				return err
+			}
+			if use {
+				if err := models.Use(model); err != nil {
+					return err
+				}
+			}
+			role := model.Manifest.Role
+			message := fmt.Sprintf("%s is installed (%s)", model.Name, humanize.Bytes(uint64(model.Manifest.Size())))
+			if use || inUse(cache, settings, model) {
+				message += fmt.Sprintf(" and is the %s in use.\n", role)
+			} else {
+				message += fmt.Sprintf(". To use it, run `ragrev-lsp setup --%s %s`.\n", role, model.Name)
+			}
+			if _, err := cache.Runtime(settings.Runtime); errors.Is(err, ortlib.ErrNotFound) {
+				message += "ONNX Runtime is still missing; `ragrev-lsp setup` gets it.\n"
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), message)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&use, "use", false, "make it your encoder or generator, in your personal settings")
+	cmd.Flags().StringVar(&opts.Name, "name", "", "install it as `NAME`")
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "install it afresh, over any model of that name")
+	return cmd
+}
+
+func inUse(cache models.Cache, settings config.Personal, model models.Model) bool {
+	if model.Manifest == nil {
+		return false
+	}
+	chosen, _ := cache.Choose(settings, model.Manifest.Role) // a damaged model is still the one chosen
+	return chosen.Name == model.Name
+}
+
+// modelListing is the result of `model list`.
+type modelListing struct {
+	Version int          `json:"version"`
+	Models  []modelEntry `json:"models"`
+}
+
+type modelEntry struct {
+	Name         string        `json:"name"`
+	Role         manifest.Role `json:"role,omitempty"`
+	Architecture string        `json:"architecture,omitempty"`
+	Bytes        int64         `json:"bytes"`
+	Repo         string        `json:"repo,omitempty"`
+	Revision     string        `json:"revision,omitempty"`
+	Path         string        `json:"path"`
+	InUse        bool          `json:"in_use"`
+	Error        string        `json:"error,omitempty"`
+}
+
+func (l modelListing) String() string {
+	if len(l.Models) == 0 {
+		return "No model is installed; `ragrev-lsp setup` gets the defaults.\n"
+	}
+	var out, problems strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "NAME\tROLE\tSIZE\tSTATE\tSOURCE")
+	for _, m := range l.Models {
+		state, source := "installed", "a folder"
+		switch {
+		case m.Error != "":
+			state, source = "damaged", "-"
+			problems.WriteString("\n" + m.Error + "\n")
+		case m.InUse:
+			state = "in use"
+		}
+		if m.Repo != "" {
+			source = fmt.Sprintf("%s@%.7s", m.Repo, m.Revision)
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", m.Name, cmp.Or(m.Role, "-"), humanize.Bytes(uint64(m.Bytes)), state, source)
+	}
+	_ = table.Flush()
+	return text.Printable(out.String() + problems.String())
+}
+
+func modelListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List the installed models",
+		Example: `  ragrev-lsp model list
+  ragrev-lsp model list --format json`,
+		Args: cobra.NoArgs,
+	}
+	format := addListingFormat(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cache, settings, err := userSetup()
+		if err != nil {
+			return err
+		}
+		list, err := cache.List()
+		if err != nil {
+			return err
+		}
+		listing := modelListing{Version: 1, Models: []modelEntry{}}
+		for _, model := range list {
+			entry := modelEntry{Name: model.Name, Path: model.Dir, InUse: inUse(cache, settings, model)}
+			if m := model.Manifest; m != nil {
+				entry.Role, entry.Architecture, entry.Bytes = m.Role, m.Architecture, m.Size()
+				entry.Repo, entry.Revision = m.Source.Repo, m.Source.Revision
+			}
+			if model.Err != nil {
+				entry.Error = model.Err.Error()
+			}
+			listing.Models = append(listing.Models, entry)
+		}
+		return format.print(cmd.OutOrStdout(), listing)
+	}
+	return cmd
+}
+
+func modelRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "remove NAME",
+		Aliases: []string{"rm"},
+		Short:   "Delete an installed model, or an unfinished download of one",
+		Example: "  ragrev-lsp model remove SmolLM2-135M-Instruct",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one model; `ragrev-lsp model list` shows the names")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cache, _, err := userSetup() // unreadable settings should stop it before it deletes
+			if err != nil {
+				return err
+			}
+			name, err := cache.Remove(cmd.Context(), args[0], progress.New(cmd.ErrOrStderr()))
+			if err != nil {
+				return err
+			}
+			if err := models.Forget(name); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Removed %s.\n", name)
+			return err
+		},
+	}
+}

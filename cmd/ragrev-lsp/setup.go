@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+)
+
+func setupCommand() *cobra.Command {
+	var opts models.SetupOptions
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Get ONNX Runtime and the models",
+		Long: `Get ONNX Runtime (through pip or npm), an encoder and a generator (from Hugging
+Face). The encoder improves the search for past comments, and the generator
+drafts new ones. Reviews work without either.
+
+It states the sizes first, resumes an interrupted download, repairs what is
+damaged, and needs no network when all is there. A choice made by a flag is
+saved in your personal settings.`,
+		Example: `  ragrev-lsp setup
+  ragrev-lsp setup --generator SmolLM2-135M-Instruct    # a smaller download
+  ragrev-lsp setup --no-generator
+  ragrev-lsp setup --runtime /usr/lib/libonnxruntime.so`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := models.Setup(cmd.Context(), opts, progress.New(cmd.ErrOrStderr())); err != nil {
+				return err
+			}
+			return printReady(cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Runtime, "runtime", "", "use the ONNX Runtime library at `PATH` (1.24 or later)")
+	flags.BoolVar(&opts.CUDA, "cuda", false, "get the ONNX Runtime build for NVIDIA GPUs (needs CUDA 13 and cuDNN 9)")
+	flags.StringVar(&opts.Encoder, "encoder", "", "get and use the encoder `NAME` instead of "+models.DefaultEncoder)
+	flags.StringVar(&opts.Generator, "generator", "", "get and use the generator `NAME` instead of "+models.DefaultGenerator)
+	flags.BoolVar(&opts.NoGenerator, "no-generator", false, "leave out the generator, which is most of the download")
+	cmd.MarkFlagsMutuallyExclusive("generator", "no-generator")
+	cmd.MarkFlagsMutuallyExclusive("runtime", "cuda")
+	return cmd
+}
+
+// printReady says what reviews will now use, and what to do next.
+func printReady(w io.Writer) error {
+	cache, settings, err := userSetup()
+	if err != nil {
+		return err
+	}
+	lib, err := cache.Runtime(settings.Runtime)
+	if err != nil {
+		return err
+	}
+	encoder, err := cache.Choose(settings, manifest.RoleEncoder)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "Ready.\n  runtime    %s\n  encoder    %s\n", lib.Path, encoder.Name)
+	review := "ragrev-lsp review FILE --line N --draft   past comments and a draft for one method"
+	if generator, err := cache.Choose(settings, manifest.RoleGenerator); err == nil {
+		fmt.Fprintf(&out, "  generator  %s\n", generator.Name)
+	} else {
+		out.WriteString("  generator  none, so no drafts; `ragrev-lsp setup` gets one\n")
+		review = "ragrev-lsp review FILE --line N           past comments for one method"
+	}
+	fmt.Fprintf(&out, "\nNext, in your repository:\n  ragrev-lsp learn SOURCE                   import your team's past reviews\n  %s\n", review)
+	_, err = io.WriteString(w, out.String())
+	return err
+}
+
+// userSetup returns the user's cache and personal settings.
+func userSetup() (models.Cache, config.Personal, error) {
+	cache, err := models.UserCache()
+	if err != nil {
+		return cache, config.Personal{}, err
+	}
+	settings, err := config.LoadPersonal()
+	return cache, settings, err
+}
