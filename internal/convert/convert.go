@@ -1,22 +1,189 @@
-// Package convert turns a Hugging Face checkpoint into a model folder.
+// Package convert turns a checkpoint in the Hugging Face layout into a model
+// folder with a manifest. It owns which architectures are supported and which
+// of their files matter. It downloads nothing and runs no model.
 package convert
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/tokenizer"
+)
+
+const (
+	configFile    = "config.json"
+	tokenizerFile = "tokenizer.json"
+	graphFile     = "model.onnx"
 )
 
 // Info names a model and its origin.
-type Info struct{ Name, Repo, Revision string }
-
-// Needs returns the files that Folder reads.
-func Needs(configJSON []byte, available []string) ([]string, error) {
-	return nil, errors.ErrUnsupported
+type Info struct {
+	Name, Repo, Revision string
+	// Precision is that of a generator's weights: "int8" (the default), "int4" or "fp32".
+	Precision string
 }
 
-// Folder converts src into the empty folder dst.
+// A family is how the checkpoints of some architectures are converted.
+type family struct {
+	// needs returns the files that convert reads, beside the config and tokenizer.
+	needs   func(config []byte, available []string) ([]string, error)
+	convert func(*job) error
+}
+
+// families is keyed by the model_type of config.json.
+var families = map[string]family{
+	"bert":  {encoderNeeds, (*job).encoder},
+	"llama": {decoderNeeds, (*job).decoder},
+	"qwen2": {decoderNeeds, (*job).decoder},
+}
+
+// Needs returns which of a checkpoint's available files Folder reads, given its
+// config.json. Paths use "/". It fails for a model that Folder would refuse
+// for its architecture, so call it before downloading weights.
+func Needs(configJSON []byte, available []string) (files []string, err error) {
+	_, files, err = plan(configJSON, available)
+	return files, err
+}
+
+func plan(configJSON []byte, available []string) (architecture string, files []string, err error) {
+	var config struct {
+		Type string `json:"model_type"`
+	}
+	if err := json.Unmarshal(configJSON, &config); err != nil {
+		return "", nil, fmt.Errorf("%s is not valid: %w", configFile, err)
+	}
+	f, ok := families[config.Type]
+	if !ok {
+		return "", nil, fmt.Errorf("the model's architecture %q is not supported; choose one of: %s",
+			config.Type, strings.Join(slices.Sorted(maps.Keys(families)), ", "))
+	}
+	if files, err = f.needs(configJSON, available); err != nil {
+		return "", nil, err
+	}
+	if !slices.Contains(available, tokenizerFile) {
+		return "", nil, fmt.Errorf("the model has no %s; choose a copy of it that has one", tokenizerFile)
+	}
+	return config.Type, append([]string{configFile, tokenizerFile}, files...), nil
+}
+
+// among returns those of names that are available, in the order given.
+func among(available []string, names ...string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(available, name) })
+}
+
+// A job is one conversion.
+type job struct {
+	ctx       context.Context
+	src, dst  string
+	info      Info
+	report    progress.Reporter
+	config    []byte
+	files     []string
+	tokenizer *tokenizer.Tokenizer
+	manifest  manifest.Manifest
+}
+
+// Folder converts the checkpoint in src into a model in the empty folder dst.
+// The manifest is written last. After an error, the caller discards dst.
 func Folder(ctx context.Context, src, dst string, info Info, report progress.Reporter) error {
-	return errors.ErrUnsupported
+	j := &job{ctx: ctx, src: src, dst: dst, info: info, report: report}
+	var err error
+	if j.config, err = os.ReadFile(filepath.Join(src, configFile)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has no %s; give a folder in the Hugging Face layout", src, configFile)
+	} else if err != nil {
+		return err
+	}
+	available, err := list(src)
+	if err != nil {
+		return err
+	}
+	j.manifest = manifest.Manifest{
+		Name:      info.Name,
+		Source:    manifest.Source{Repo: info.Repo, Revision: info.Revision},
+		Tokenizer: []string{tokenizerFile},
+	}
+	if j.manifest.Architecture, j.files, err = plan(j.config, available); err != nil {
+		return err
+	}
+	if j.tokenizer, err = tokenizer.Load(filepath.Join(src, tokenizerFile)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dst, 0o755); err != nil {
+		return err
+	}
+	if err := families[j.manifest.Architecture].convert(j); err != nil {
+		return err
+	}
+	if err := j.copy(tokenizerFile, tokenizerFile); err != nil {
+		return err
+	}
+	return j.manifest.Save(dst)
+}
+
+// list returns the names in dir and one level down, which is as deep as a checkpoint goes.
+func list(dir string) ([]string, error) {
+	top, err := fs.Glob(os.DirFS(dir), "*")
+	if err != nil {
+		return nil, err
+	}
+	below, err := fs.Glob(os.DirFS(dir), "*/*")
+	return append(top, below...), err
+}
+
+// readJSON decodes one of the checkpoint's optional files, if it is there.
+func (j *job) readJSON(name string, into any) error {
+	if !slices.Contains(j.files, name) {
+		return nil
+	}
+	data, err := os.ReadFile(manifest.Path(j.src, name))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s is not valid: %w", name, err)
+	}
+	return nil
+}
+
+// checkVocabulary refuses a tokenizer with ids that the model has no row for.
+func (j *job) checkVocabulary(rows int) error {
+	if size := j.tokenizer.Size(); size > rows {
+		return fmt.Errorf("%s has %d tokens and the model only %d; the two are not of the same model", tokenizerFile, size, rows)
+	}
+	return nil
+}
+
+// write creates one of the model's files and records it in the manifest.
+func (j *job) write(name string, fill func(io.Writer) error) error {
+	if err := j.ctx.Err(); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteFunc(manifest.Path(j.dst, name), 0o644, fill); err != nil {
+		return err
+	}
+	return j.manifest.AddFile(j.dst, name)
+}
+
+func (j *job) copy(from, to string) error {
+	f, err := os.Open(manifest.Path(j.src, from))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	return j.write(to, func(w io.Writer) error {
+		_, err := io.Copy(w, f)
+		return err
+	})
 }

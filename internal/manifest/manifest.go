@@ -104,6 +104,9 @@ type Generator struct {
 	Strategy     string `json:"strategy"`
 	InputTokens  int    `json:"input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
+	// Prefix and Suffix are markup around the whole prompt, control tokens included.
+	Prefix string `json:"prefix,omitempty"`
+	Suffix string `json:"suffix,omitempty"`
 	// Stop lists the ids of the tokens that end an answer.
 	Stop  []int `json:"stop"`
 	Chat  *Chat `json:"chat,omitempty"`
@@ -112,10 +115,9 @@ type Generator struct {
 
 // Chat is the markup around the turns of a conversation, control tokens included.
 type Chat struct {
-	Begin     string `json:"begin,omitempty"`
-	System    Turn   `json:"system"`
-	User      Turn   `json:"user"`
-	Assistant Turn   `json:"assistant"`
+	System    Turn `json:"system"`
+	User      Turn `json:"user"`
+	Assistant Turn `json:"assistant"`
 }
 
 // A Turn is the markup before and after one message.

@@ -1,0 +1,83 @@
+package generate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	maxSentences = 2
+	// repeatWords is the length of a phrase that may not occur twice. It counts
+	// words, since one identifier is several tokens and may well recur.
+	repeatWords = 4
+	// repeatTokens catches a loop within a word.
+	repeatTokens = 12
+)
+
+// badOpening matches how a small model starts to describe the code, to
+// rewrite it, or to chat, instead of reviewing it.
+var badOpening = regexp.MustCompile(`^(?:` + "```" + `|[@#*/{>-]|\d|(?:public|private|protected|static|void|import|package|class|Here|Sure|Yes|No|Nothing)\b|` +
+	`(?:This|The|Your) (?:code|method|function|class|Java|given|provided|snippet)\b)`)
+
+// sentenceEnd is the punctuation after a word, where the word is not an abbreviation.
+var (
+	sentenceEnd  = regexp.MustCompile(`[^\s.][.?!]\s`)
+	abbreviation = strings.NewReplacer("e.g.", "eg", "i.e.", "ie", "etc.", "etc", "vs.", "vs")
+	codeSpan     = regexp.MustCompile("`[^`]*(`|$)")
+)
+
+// prose holds a model that was not fine-tuned to the form of a review comment.
+type prose struct {
+	tok  Tokenizer
+	stop []int
+}
+
+func (p prose) judge(answer []int, token int) verdict {
+	before := strings.TrimSpace(p.tok.Decode(answer))
+	next := append(slices.Clip(answer), token)
+	text := strings.TrimLeft(p.tok.Decode(next), " ")
+	if slices.Contains(p.stop, token) || strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(text, before), " "), "\n") {
+		// A colon promises code or a list, which would not be shown.
+		if before == "" {
+			return refuse
+		}
+		return end
+	}
+	switch {
+	case sentences(text) >= maxSentences && sentences(before+" ") >= maxSentences:
+		return end
+	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, "```"), strings.HasSuffix(text, ":") && !strings.Contains(text, "`") && false:
+		return refuse
+	case badOpening.MatchString(text), repeats(strings.Fields(text), repeatWords), repeats(next, repeatTokens):
+		return refuse
+	}
+	return accept
+}
+
+// sentences counts the sentences of text that are complete and followed by a space.
+func sentences(text string) int {
+	return len(sentenceEnd.FindAllString(abbreviation.Replace(codeSpan.ReplaceAllString(text, "code")), -1))
+}
+
+// repeats reports whether the last n items also occur earlier.
+func repeats[T comparable](items []T, n int) bool {
+	for start := 0; start+n < len(items); start++ {
+		if slices.Equal(items[start:start+n], items[len(items)-n:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// wholeSentences returns how much of an answer that ran out of tokens to keep:
+// up to the end of its last sentence, or all if it has none.
+func wholeSentences(tok Tokenizer, answer []int) int {
+	count := sentences(tok.Decode(answer) + " ")
+	for keep := len(answer); count > 0 && keep > 0; keep-- {
+		if sentences(tok.Decode(answer[:keep-1])+" ") < count {
+			return keep
+		}
+	}
+	return len(answer)
+}

@@ -1,0 +1,110 @@
+package infer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	ort "github.com/yalue/onnxruntime_go"
+
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+	"github.com/ragrev/ragrev-lsp/internal/tokenizer"
+)
+
+// batchTokens bounds a batch, padding included, for each device. A CPU is
+// saturated early, and beyond that a larger batch only adds padding.
+var batchTokens = map[string]int{manifest.CPU: 512, manifest.CUDA: 8192}
+
+// An encoder is a BERT-shaped model in the worker.
+type encoder struct {
+	*session
+	*manifest.Encoder
+}
+
+func (e *encoder) embed(ctx context.Context, tok *tokenizer.Tokenizer, texts []string) ([][]float32, error) {
+	rows := make([][]int, len(texts))
+	for i, text := range texts {
+		rows[i] = tok.Wrap(tok.Encode(text), e.MaxTokens)
+	}
+	vectors := make([][]float32, len(texts))
+	for order := byLength(len(rows), func(i int) int { return len(rows[i]) }); len(order) > 0; {
+		batch := [][]int{rows[order[0]]}
+		for n := 1; n < len(order) && (n+1)*len(rows[order[n]]) <= batchTokens[e.status.Device]; n++ {
+			batch = append(batch, rows[order[n]])
+		}
+		pooled, err := e.embedBatch(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for at, vector := range pooled {
+			vectors[order[at]] = vector
+		}
+		order = order[len(batch):]
+	}
+	return vectors, nil
+}
+
+// embedBatch takes rows of which the last is the longest.
+func (e *encoder) embedBatch(ctx context.Context, rows [][]int) ([][]float32, error) {
+	width := len(rows[len(rows)-1])
+	size := len(rows) * width
+	// Padding is masked out, so its id does not matter.
+	ids, mask := make([]int64, size), make([]int64, size)
+	for r, row := range rows {
+		for i, id := range row {
+			ids[r*width+i], mask[r*width+i] = int64(id), 1
+		}
+	}
+	feeds := map[string][]int64{"input_ids": ids, "attention_mask": mask, "token_type_ids": make([]int64, size)}
+	var s scope
+	defer s.free()
+	var inputs []ort.Value
+	for _, name := range e.inputs {
+		if feeds[name] == nil {
+			return nil, fmt.Errorf("the encoder takes an unknown input, %s", name)
+		}
+		inputs = append(inputs, tensor(&s, feeds[name], len(rows), width))
+	}
+	states := make([]float32, size*e.Dim)
+	output := tensor(&s, states, len(rows), width, e.Dim)
+	if s.err != nil {
+		return nil, s.err
+	}
+	if err := e.run(ctx, inputs, []ort.Value{output}); err != nil {
+		return nil, err
+	}
+	vectors := make([][]float32, len(rows))
+	for r, row := range rows {
+		tokens := len(row)
+		if e.Pooling == manifest.PoolCLS {
+			tokens = 1
+		}
+		if vectors[r] = unitMean(states[r*width*e.Dim:][:tokens*e.Dim], e.Dim); vectors[r] == nil {
+			return nil, errors.New("the encoder gave a vector without a direction; its weights may be damaged")
+		}
+	}
+	return vectors, nil
+}
+
+// unitMean returns the direction of the mean of the vectors in states, or nil if there is none.
+func unitMean(states []float32, dim int) []float32 {
+	sum := make([]float32, dim)
+	for ; len(states) > 0; states = states[dim:] {
+		for i, v := range states[:dim] {
+			sum[i] += v
+		}
+	}
+	var square float64
+	for _, v := range sum {
+		square += float64(v) * float64(v)
+	}
+	if square == 0 || math.IsNaN(square) || math.IsInf(square, 0) {
+		return nil
+	}
+	scale := float32(1 / math.Sqrt(square))
+	for i := range sum {
+		sum[i] *= scale
+	}
+	return sum
+}

@@ -1,0 +1,63 @@
+package infer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+)
+
+// A Draft is a generated comment.
+type Draft struct {
+	// Text is empty if the model had nothing to say.
+	Text string
+	// LogProb is the mean log-probability of its tokens.
+	LogProb float64
+	// Exemplars is how many fitted in the prompt, and Used holds their indexes.
+	Exemplars int
+	Used      []int
+
+	PromptTokens, Tokens int
+}
+
+// A Generator drafts review comments. It is safe for concurrent use; callers take turns.
+type Generator struct{ model }
+
+// NewGenerator reads the model's manifest. The worker starts on first use.
+func NewGenerator(opts Options) (*Generator, error) {
+	m, err := open(opts, manifest.RoleGenerator)
+	if err != nil {
+		return nil, err
+	}
+	if form := m.manifest.Generator.Prompt; form != manifest.PromptChat && form != manifest.PromptPaper {
+		return nil, fmt.Errorf("model %s needs a %q prompt, which this version cannot write; upgrade ragrev-lsp", m.Name(), form)
+	}
+	return &Generator{m}, nil
+}
+
+// Draft comments on code, given past reviews of similar code with the best first.
+func (g *Generator) Draft(ctx context.Context, code string, exemplars []generate.Exemplar) (Draft, error) {
+	r, err := g.worker.call(ctx, request{Draft: &draftRequest{code, exemplars}})
+	return r.Draft, err
+}
+
+// promptConfig returns how the manifest says that a model is prompted.
+func promptConfig(g *manifest.Generator) generate.Config {
+	config := generate.Config{
+		Strategy:     generate.Strategy(g.Strategy),
+		InputTokens:  g.InputTokens,
+		OutputTokens: g.OutputTokens,
+		Prefix:       g.Prefix,
+		Suffix:       g.Suffix,
+		Stop:         g.Stop,
+	}
+	if g.Prompt == manifest.PromptChat {
+		config.Chat = &generate.Chat{
+			System:    generate.Turn(g.Chat.System),
+			User:      generate.Turn(g.Chat.User),
+			Assistant: generate.Turn(g.Chat.Assistant),
+		}
+	}
+	return config
+}

@@ -1,0 +1,132 @@
+package infer
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+
+	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+	"github.com/ragrev/ragrev-lsp/internal/tokenizer"
+)
+
+// RunWorker is the child process: it serves its parent's requests until in
+// ends, as it does when the parent dies. It then returns at once, even in the
+// middle of a run, and the caller must exit. If out is the standard output,
+// everything else that is printed there goes to the standard error instead.
+func RunWorker(in io.Reader, out io.Writer) error {
+	if out == io.Writer(os.Stdout) {
+		var err error
+		if out, err = takeStdout(); err != nil {
+			return fmt.Errorf("reserving the standard output: %w", err)
+		}
+		// Ctrl-C reaches the whole process group, and the parent decides what it means.
+		signal.Ignore(os.Interrupt)
+	}
+	if _, err := io.WriteString(out, greeting); err != nil {
+		return err
+	}
+	type job struct {
+		ctx context.Context
+		req request
+	}
+	jobs := make(chan job)
+	defer close(jobs)
+	go func() {
+		// A reply fails only if the parent is gone, and then the input ends too.
+		var w worker
+		enc := gob.NewEncoder(out)
+		for j := range jobs {
+			_ = enc.Encode(reply{Received: true})
+			r, err := w.handle(j.ctx, j.req)
+			if err != nil {
+				r = reply{Error: err.Error()}
+			}
+			_ = enc.Encode(r)
+		}
+	}()
+
+	cancel := func() {}
+	for dec := gob.NewDecoder(in); ; {
+		var req request
+		err := dec.Decode(&req)
+		cancel() // whatever arrives, the request before it is over or unwanted
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("the worker is started by ragrev-lsp itself, and could not read its request: %w", err)
+		case !req.Cancel:
+			ctx, stop := context.WithCancel(context.Background())
+			cancel = stop
+			jobs <- job{ctx, req}
+		}
+	}
+}
+
+// A worker holds the one model of a child process, until the process exits.
+type worker struct {
+	status    Status
+	tokenizer *tokenizer.Tokenizer
+	encoder   *encoder
+	decoder   *decoder
+	config    generate.Config
+}
+
+func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
+	switch {
+	case req.Load != nil:
+		err = w.load(req.Load.Options, req.Load.Manifest)
+	case req.Embed != nil:
+		r.Vectors, err = w.encoder.embed(ctx, w.tokenizer, req.Embed)
+	case req.Draft != nil:
+		r.Draft, err = w.draft(ctx, req.Draft)
+	default:
+		r.Status = w.status
+	}
+	return r, err
+}
+
+func (w *worker) load(opts Options, m *manifest.Manifest) error {
+	if now, err := manifest.Load(opts.Dir); err != nil {
+		return err
+	} else if !maps.Equal(now.Files, m.Files) {
+		return errors.New("the model was replaced while in use; restart ragrev-lsp")
+	}
+	err := errors.Join(m.CheckSizes(opts.Dir), loadRuntime(opts.Runtime))
+	if err != nil {
+		return err
+	}
+	if w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0])); err != nil {
+		return err
+	}
+	s, err := openSession(opts, m)
+	if err != nil {
+		return err
+	}
+	w.status = s.status
+	if m.Role == manifest.RoleEncoder {
+		w.encoder = &encoder{s, m.Encoder}
+		return nil
+	}
+	w.config = promptConfig(m.Generator)
+	w.decoder, err = newDecoder(s, m.Generator)
+	return err
+}
+
+func (w *worker) draft(ctx context.Context, req *draftRequest) (Draft, error) {
+	r, err := generate.Draft(ctx, w.decoder, w.tokenizer, w.config, req.Code, req.Exemplars)
+	return Draft{
+		Text:         r.Text,
+		LogProb:      r.MeanLogProb(),
+		Exemplars:    len(r.Prompt.Used),
+		Used:         r.Prompt.Used,
+		PromptTokens: len(r.Prompt.Tokens),
+		Tokens:       len(r.Tokens),
+	}, err
+}

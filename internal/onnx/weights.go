@@ -1,0 +1,124 @@
+package onnx
+
+import (
+	"context"
+	"io"
+	"math"
+)
+
+const (
+	// blockSize is how many neighbouring weights share a scale. The runtime
+	// quantises activations in blocks of the same size.
+	blockSize = 32
+	// chunkSize is how many weights are in memory at once.
+	chunkSize = 1 << 18
+	// alignment lets the runtime use a mapped tensor where it lies.
+	alignment = 64
+)
+
+// A weightFile streams tensors into the file beside a graph. After the first
+// error it does nothing, so that the code building the graph need not check.
+type weightFile struct {
+	ctx      context.Context
+	name     string
+	w        io.Writer
+	progress func(bytes int64)
+
+	size int64
+	err  error
+}
+
+func (f *weightFile) write(data []byte) {
+	if f.err == nil {
+		_, f.err = f.w.Write(data)
+		f.size += int64(len(data))
+	}
+}
+
+// extent returns where the bytes that fill writes end up.
+func (f *weightFile) extent(fill func()) extent {
+	f.write(make([]byte, -f.size&(alignment-1)))
+	start := f.size
+	fill()
+	return extent{f.name, start, f.size - start}
+}
+
+// chunks passes the elements of the tensors to use, in order.
+func (f *weightFile) chunks(parts []*tensor, use func([]float32)) {
+	buf := make([]float32, chunkSize)
+	for _, t := range parts {
+		for from := 0; f.err == nil && from < t.count(); from += chunkSize {
+			chunk := buf[:min(chunkSize, t.count()-from)]
+			if f.err = f.ctx.Err(); f.err != nil {
+				return
+			}
+			if f.err = t.read(chunk, from); f.err != nil {
+				return
+			}
+			use(chunk)
+			f.progress(int64(len(chunk)) * elementSize[t.Type])
+		}
+	}
+}
+
+func (f *weightFile) floats(values []float32) extent {
+	return f.extent(func() { f.write(appendFloats(nil, values)) })
+}
+
+// plain writes the tensors one after another in single precision.
+func (f *weightFile) plain(parts []*tensor) extent {
+	return f.extent(func() {
+		var raw []byte
+		f.chunks(parts, func(chunk []float32) {
+			raw = appendFloats(raw[:0], chunk)
+			f.write(raw)
+		})
+	})
+}
+
+// quantized writes the tensors one after another in the layout of MatMulNBits.
+func (f *weightFile) quantized(parts []*tensor, bits int) (codes, scales extent) {
+	var all []float32
+	codes = f.extent(func() {
+		packed := make([]byte, chunkSize)
+		f.chunks(parts, func(chunk []float32) {
+			for at := 0; at < len(chunk); at += blockSize {
+				all = append(all, quantize(packed[at*bits/8:], chunk[at:at+blockSize], bits))
+			}
+			f.write(packed[:len(chunk)*bits/8])
+		})
+	})
+	return codes, f.floats(all)
+}
+
+// quantize packs one block into dst, so that each weight is close to
+// (code - 2^(bits-1)) * scale. Four-bit codes go low half first.
+func quantize(dst []byte, block []float32, bits int) (scale float32) {
+	var extreme float32
+	var magnitude uint32
+	for _, v := range block {
+		if m := math.Float32bits(v) << 1; m > magnitude { // without the sign, bits order as magnitudes do
+			extreme, magnitude = v, m
+		}
+	}
+	// There is one more code below zero than above it, so the scale takes
+	// the sign that puts the largest weight there.
+	zero := float32(int(1) << (bits - 1))
+	scale = extreme / -zero
+	inverse := 1 / scale
+	if math.IsInf(float64(inverse), 0) {
+		scale, inverse = 0, 0
+	}
+	for i, v := range block {
+		code := byte(min(int(v*inverse+zero+0.5), 1<<bits-1))
+		switch {
+		case bits == 8:
+			dst[i] = code
+		case i%2 == 0:
+			dst[i/2] = code
+		default:
+			dst[i/2] |= code << 4
+		}
+	}
+	return scale
+}

@@ -1,0 +1,104 @@
+package tokenizer
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A normalizer rewrites text before it is split.
+type normalizer func(string) string
+
+var unicodeForms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
+
+func newNormalizer(c *component) (normalizer, error) {
+	if c == nil {
+		return func(s string) string { return s }, nil
+	}
+	if form, ok := unicodeForms[c.Type]; ok {
+		return form.String, nil
+	}
+	switch c.Type {
+	case "Sequence":
+		steps, err := each(c.Normalizers, newNormalizer)
+		return func(s string) string {
+			for _, step := range steps {
+				s = step(s)
+			}
+			return s
+		}, err
+	case "BertNormalizer":
+		return c.normalizeBERT, nil
+	case "Lowercase":
+		return lower, nil
+	case "Prepend":
+		return func(s string) string {
+			if s == "" {
+				return s
+			}
+			return c.Prepend + s
+		}, nil
+	case "Replace":
+		if c.Pattern.String == "" {
+			return nil, unsupported("normalizer", "Replace by regular expression")
+		}
+		return func(s string) string { return strings.ReplaceAll(s, c.Pattern.String, c.Content) }, nil
+	}
+	return nil, unsupported("normalizer", c.Type)
+}
+
+func (c *component) normalizeBERT(s string) string {
+	var b strings.Builder
+	b.Grow(len(s))
+	for _, r := range s {
+		switch {
+		case c.CleanText && isInvisible(r):
+		case c.CleanText && unicode.IsSpace(r):
+			b.WriteByte(' ')
+		case c.Chinese && unicode.Is(ideographs, r):
+			b.WriteString(" " + string(r) + " ")
+		default:
+			b.WriteRune(r)
+		}
+	}
+	s = b.String()
+	if c.StripAccents == nil && c.Lowercase || c.StripAccents != nil && *c.StripAccents {
+		s = strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Mn, r) {
+				return -1
+			}
+			return r
+		}, norm.NFD.String(s))
+	}
+	if c.Lowercase {
+		s = lower(s)
+	}
+	return s
+}
+
+func isInvisible(r rune) bool {
+	if r == '\t' || r == '\n' || r == '\r' {
+		return false
+	}
+	return r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)
+}
+
+// lower maps each character alone, as the reference does. U+0130 is the one
+// whose lower case is two characters.
+func lower(s string) string { return strings.ToLower(strings.ReplaceAll(s, "\u0130", "i\u0307")) }
+
+// ideographs are the characters that BERT takes as words of their own.
+var ideographs = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4DBF, Stride: 1},
+		{Lo: 0x4E00, Hi: 0x9FFF, Stride: 1},
+		{Lo: 0xF900, Hi: 0xFAFF, Stride: 1},
+	},
+	R32: []unicode.Range32{
+		{Lo: 0x20000, Hi: 0x2A6DF, Stride: 1},
+		{Lo: 0x2A700, Hi: 0x2B81F, Stride: 1},
+		{Lo: 0x2B920, Hi: 0x2CEAF, Stride: 1},
+		{Lo: 0x2F800, Hi: 0x2FA1F, Stride: 1},
+	},
+}
