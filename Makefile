@@ -1,0 +1,46 @@
+# Needs Go 1.26, a C compiler, and pip or npm (through which ONNX Runtime comes).
+
+BIN := bin/ragrev-lsp
+DEMO_FILE ?= examples/OrderService.java
+DEMO_LINE ?= 24
+
+# For example: make test PACKAGES=./lsp TESTFLAGS='-run Lens'
+PACKAGES ?= ./...
+TESTFLAGS ?= -race
+
+# mypy checks the Python that is shipped; Ruff checks all of it.
+PYTHON_SOURCE = $(shell find . \( -name '.?*' -o -name node_modules -o -name testdata -o -name tests \) -prune -o -name '*.py' -print)
+
+export CGO_ENABLED := 1
+
+.PHONY: build test test-setup lint demo clean
+
+build:
+	go build -o $(BIN) ./cmd/ragrev-lsp
+
+test: test-setup
+	scripts/with-tools nvim -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+
+# Tests install the runtime and the models on first use. Doing it beforehand
+# shows the progress, and keeps a slow network out of the tests' time limit.
+test-setup:
+	go test -count=1 -timeout 0 -v -run '^TestCacheIsComplete$$' ./internal/testenv
+
+lint:
+	scripts/with-tools golangci-lint ruff mypy -- true
+	scripts/with-tools golangci-lint -- golangci-lint run
+	scripts/with-tools ruff -- ruff check
+	scripts/with-tools ruff -- ruff format --check
+	$(if $(PYTHON_SOURCE),scripts/with-tools mypy -- mypy $(PYTHON_SOURCE))
+
+# Shows a command as a user would type it. Exit code 1 only means findings.
+show = printf '\n$$ %s\n' '$(1)'; $(1) || [ $$? -eq 1 ]
+
+demo: build
+	@$(call show,$(BIN) review $(DEMO_FILE) --line $(DEMO_LINE))
+	@$(call show,$(BIN) setup)
+	@$(call show,$(BIN) review $(DEMO_FILE) --line $(DEMO_LINE) --draft)
+	@printf '\nTo see the same in an editor:\n\n  nvim -u examples/init.lua %s\n' '$(DEMO_FILE)'
+
+clean:
+	rm -rf bin dist
