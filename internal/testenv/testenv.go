@@ -1,6 +1,7 @@
 // Package testenv gives tests the real ONNX Runtime and real models. It
 // installs them on first use into a cache of its own, and fails a test rather
-// than skip it when it cannot. Only tests may import it.
+// than skip it when it cannot. For tests of installation itself, it has a
+// local hub and a tiny checkpoint. Only tests may import it.
 package testenv
 
 import (
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,8 +24,19 @@ import (
 // These are read before any test can change its home or working directory.
 var (
 	cacheDir, errCacheDir = findCache()
-	startDir, errStartDir = os.Getwd()
+	rootDir, errRootDir   = findRoot()
 )
+
+// findRoot returns the top of the checkout.
+func findRoot() (string, error) {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.Join(errors.New("tests must run inside the module's checkout"), err)
+}
 
 func findCache() (string, error) {
 	if dir := os.Getenv("RAGREV_TEST_CACHE"); dir != "" {
@@ -63,6 +76,19 @@ func Encoder(t testing.TB) string {
 func Generator(t testing.TB) string {
 	t.Helper()
 	return model(t, models.SmallGenerator)
+}
+
+// Neovim returns the path of the Neovim that `make test` installed, or else of the one on the PATH.
+func Neovim(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath(filepath.Join(rootDir, ".tools", "bin", "nvim"))
+	if err != nil {
+		path, err = exec.LookPath("nvim")
+	}
+	if err != nil {
+		t.Fatalf("%v; install Neovim 0.12 or later, or run `make test`, which does", err)
+	}
+	return path
 }
 
 func cache(t testing.TB) models.Cache {
@@ -110,18 +136,18 @@ func ensure(t testing.TB, c models.Cache, name string) (string, error) {
 	return m.Dir, atomicfile.Write(stamp, []byte(want), 0o644)
 }
 
-// converterHash identifies the source of internal/convert.
+// converterHash identifies the source of the packages that write a model.
 func converterHash() (string, error) {
-	if errStartDir != nil {
-		return "", errStartDir
+	if errRootDir != nil {
+		return "", errRootDir
 	}
-	for root := startDir; root != filepath.Dir(root); root = filepath.Dir(root) {
-		dir := filepath.Join(root, "internal", "convert")
+	sum := sha256.New()
+	for _, pkg := range []string{"convert", "manifest", "onnx"} {
+		dir := filepath.Join(rootDir, "internal", pkg)
 		entries, err := os.ReadDir(dir)
 		if err != nil {
-			continue
+			return "", err
 		}
-		sum := sha256.New()
 		for _, entry := range entries {
 			if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 				source, err := os.ReadFile(filepath.Join(dir, name))
@@ -131,7 +157,6 @@ func converterHash() (string, error) {
 				sum.Write(source)
 			}
 		}
-		return fmt.Sprintf("%x", sum.Sum(nil)), nil
 	}
-	return "", errors.New("tests must run inside the module's checkout")
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }

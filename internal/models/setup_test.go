@@ -1,0 +1,87 @@
+package models_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/testenv"
+)
+
+func (u *user) setup(opts models.SetupOptions) error {
+	u.notes.Reset()
+	return models.Setup(u.Context(), opts, progress.New(&u.notes))
+}
+
+func TestSetupSavesChoicesAndRepairsFromThePinnedCommit(t *testing.T) {
+	runtime, encoder := testenv.Runtime(t), testenv.Encoder(t)
+	u := newUser(t)
+	u.hub.Publish(repo, u.checkpoint(1))
+	u.must(u.setup(models.SetupOptions{Runtime: filepath.Dir(runtime), Encoder: encoder, Generator: repo}))
+	u.wantEqual("the settings", u.settings(), config.Personal{Runtime: runtime, Encoder: models.DefaultEncoder, Generator: "tiny"})
+	intact := u.files()
+
+	u.hub.Publish(repo, u.checkpoint(2))
+	u.damage(filepath.Join(u.cache.Dir, "models", "tiny", "model.onnx"))
+	u.must(u.setup(models.SetupOptions{}))
+	u.wantNote(repo)
+	u.wantEqual("the cache", u.files(), intact)
+}
+
+func TestSetupDoesNotSaveALibraryThatWillNotLoad(t *testing.T) {
+	encoder := testenv.Encoder(t)
+	u := newUser(t)
+	dir := t.TempDir()
+	u.write(dir, "libonnxruntime.so.1", "\x7fELF, and nothing more")
+	u.hub.Publish(repo, u.checkpoint(1))
+	u.wantError(u.setup(models.SetupOptions{Runtime: dir, Encoder: encoder, Generator: repo}), "cannot load the ONNX Runtime library")
+	u.wantEqual("the settings", u.settings(), config.Personal{})
+	u.wantEqual("downloads", u.hub.Downloads(), []string{"config.json"})
+}
+
+func TestSetupRefusesBeforeChangingAnything(t *testing.T) {
+	runtime := testenv.Runtime(t)
+	for want, opts := range map[string]models.SetupOptions{
+		"needs pip or npm":      {},
+		"--runtime takes":       {Runtime: "absent.so"},
+		"cannot be the encoder": {Runtime: runtime, Encoder: models.SmallGenerator},
+		"404 Not Found":         {Runtime: runtime},
+	} {
+		t.Run(want, func(t *testing.T) {
+			u := newUser(t)
+			t.Setenv("PATH", t.TempDir())
+			u.wantError(u.setup(opts), want)
+			u.wantEqual("the cache", u.files(), map[string]string{})
+			u.wantEqual("the settings", u.settings(), config.Personal{})
+		})
+	}
+}
+
+func TestSetupDoesNotInstallAModelInTheWrongRole(t *testing.T) {
+	runtime := testenv.Runtime(t)
+	u := newUser(t)
+	u.wantError(u.setup(models.SetupOptions{Runtime: runtime, Encoder: u.checkpoint(1), NoGenerator: true}), "tiny cannot be the encoder")
+	u.wantEqual("the cache", u.files(), map[string]string{})
+}
+
+// This test goes through the real pip or npm.
+func TestDamagedRuntimeIsFetchedAgain(t *testing.T) {
+	installed := filepath.Dir(testenv.Runtime(t))
+	u := newUser(t)
+	u.must(os.CopyFS(filepath.Join(u.cache.Dir, "runtime", filepath.Base(installed)), os.DirFS(installed)))
+	lib, err := u.cache.Runtime("")
+	u.must(err)
+	u.damage(lib.Path)
+	u.wantError(models.VerifyRuntime(lib), "damaged")
+
+	path, err := u.cache.EnsureRuntime(t.Context(), progress.New(&u.notes))
+	u.must(err)
+	u.wantNote("Downloading")
+	lib, err = u.cache.Runtime("")
+	u.must(err)
+	u.wantEqual("the library", lib.Path, path)
+	u.must(models.VerifyRuntime(lib))
+}
