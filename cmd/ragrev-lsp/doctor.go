@@ -81,7 +81,7 @@ is 2 if a part is broken.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		settings, settingsPart := diagnoseSettings()
-		parts := append([]part{diagnoseGit(ctx), settingsPart}, diagnoseCache(ctx, settings)...)
+		parts := append([]part{diagnoseGit(ctx), settingsPart, diagnoseMemory(ctx, a)}, diagnoseCache(ctx, settings)...)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -132,6 +132,15 @@ func diagnoseSettings() (config.Personal, part) {
 		return settings, p.with(partOK, "the defaults; there is no "+path)
 	}
 	return settings, p.with(partOK, path)
+}
+
+func diagnoseMemory(ctx context.Context, a *app) part {
+	p := part{Name: "memory"}
+	description, err := a.describeStore(ctx)
+	if err != nil {
+		return p.with(partBroken, err.Error())
+	}
+	return p.with(partOK, description)
 }
 
 // diagnoseCache checks the cache, the runtime, the models in use, and then the others.
