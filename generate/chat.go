@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-const instruction = "You are a senior Java reviewer. Reply with one short code review comment that asks for one specific change."
+const instruction = "You review Java code. Similar code gets the same comment. Answer in one short sentence."
 
 // The text around a method in a user's turn.
 const (
 	beforeCode = "```java\n"
-	afterCode  = "\n```\nWhat should be changed?"
+	afterCode  = "\n```\nReview comment:"
 )
 
 // beforeComments introduces the exemplars of the singleton strategy.
@@ -20,7 +20,7 @@ const beforeComments = "Reviewers said this about similar code:\n"
 // describes the method or rewrites it. They are model-written.
 var demonstrations = []Exemplar{
 	{"int size(List<Item> items) {\nif (items == null) return -1;\nreturn items.size();\n}", "Consider returning 0 instead of -1 when `items` is null."},
-	{"void save(Path file) {\ntry { write(file); } catch (IOException e) { }\n}", "Please log or rethrow `e` instead of ignoring it."},
+	{"void save(Path file) {\ntry { write(file); } catch (IOException e) { }\n}", "Don't swallow `e`: log it or rethrow it."},
 }
 
 // A conversation encodes the turns of a chat.

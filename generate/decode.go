@@ -11,17 +11,32 @@ import (
 // maxRefusals bounds the search for a token that the rules of prose accept.
 const maxRefusals = 32
 
-func decode(ctx context.Context, model Model, tok Tokenizer, config Config, prompt Prompt) (Result, error) {
+// A guide has a say in each token of an answer.
+type guide interface {
+	// bias returns what to add to the logits of the token after answer.
+	bias(answer []int) map[int]float32
+	judge(answer []int, token int) verdict
+	// trim returns how much to keep of an answer that ended, or was cut off by the budget.
+	trim(answer []int, cutOff bool) int
+}
+
+// free lets a fine-tuned model write what it will, up to one of these stop tokens.
+type free []int
+
+func (free) bias([]int) map[int]float32    { return nil }
+func (free) trim(answer []int, _ bool) int { return len(answer) }
+
+func (stop free) judge(_ []int, token int) verdict {
+	if slices.Contains(stop, token) {
+		return end
+	}
+	return accept
+}
+
+// decode continues the prompt by at most limit tokens. The log-probabilities
+// are the model's own, whatever the guide preferred.
+func decode(ctx context.Context, model Model, tok Tokenizer, g guide, prompt Prompt, limit int) (Result, error) {
 	r := Result{Prompt: prompt}
-	judge := func(_ []int, token int) verdict {
-		if slices.Contains(config.Stop, token) {
-			return end
-		}
-		return accept
-	}
-	if config.Chat != nil {
-		judge = prose{tok, config.Stop}.judge
-	}
 	logits, err := model.Start(ctx, prompt.Tokens)
 	for {
 		if err == nil {
@@ -34,21 +49,19 @@ func decode(ctx context.Context, model Model, tok Tokenizer, config Config, prom
 		if math.IsNaN(total) || math.IsInf(total, 0) {
 			return Result{}, errors.New("the model's scores are not finite numbers; its weights may be damaged")
 		}
-		token, ok := choose(logits, func(token int) verdict { return judge(r.Tokens, token) })
+		token, ok := choose(logits, g, r.Tokens)
 		if !ok {
 			break
 		}
 		r.Tokens = append(r.Tokens, token)
 		r.LogProbs = append(r.LogProbs, float64(logits[token])-total)
-		if len(r.Tokens) == config.OutputTokens {
-			if config.Chat != nil {
-				keep := wholeSentences(tok, r.Tokens)
-				r.Tokens, r.LogProbs = r.Tokens[:keep], r.LogProbs[:keep]
-			}
+		if len(r.Tokens) == limit {
 			break
 		}
 		logits, err = model.Next(ctx, token)
 	}
+	keep := g.trim(r.Tokens, len(r.Tokens) == limit)
+	r.Tokens, r.LogProbs = r.Tokens[:keep], r.LogProbs[:keep]
 	r.Text = strings.TrimSpace(tok.Decode(r.Tokens))
 	return r, nil
 }
@@ -62,20 +75,20 @@ const (
 	end            // the answer is complete without it
 )
 
-// choose returns the most likely token that is not refused, or false at the end of the answer.
-func choose(logits []float32, judge func(token int) verdict) (int, bool) {
-	var refused []int
-	for len(refused) < min(maxRefusals, len(logits)) {
-		best := -1
-		for token, logit := range logits {
-			if (best < 0 || logit > logits[best]) && !slices.Contains(refused, token) {
-				best = token
-			}
+// choose returns the best token that is not refused, or false at the end of the answer.
+func choose(logits []float32, g guide, answer []int) (int, bool) {
+	scores := slices.Clone(logits)
+	for token, bias := range g.bias(answer) {
+		if token >= 0 && token < len(scores) {
+			scores[token] += bias
 		}
-		if v := judge(best); v != refuse {
+	}
+	for range min(maxRefusals, len(scores)) {
+		best := slices.Index(scores, slices.Max(scores))
+		if v := g.judge(answer, best); v != refuse {
 			return best, v == accept
 		}
-		refused = append(refused, best)
+		scores[best] = float32(math.Inf(-1))
 	}
 	return 0, false
 }

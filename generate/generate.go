@@ -100,12 +100,17 @@ func (r Result) MeanLogProb() float64 {
 }
 
 // Draft has the model comment on code, given exemplars with the best first.
-// Decoding is greedy. In the few-shot form, the answer is also held to at most
-// two sentences of prose that do not repeat themselves.
+// Decoding is greedy. In the few-shot form, it also leans towards the wording of
+// the exemplars' comments, and is held to at most two sentences of prose that
+// do not repeat themselves.
 func Draft(ctx context.Context, model Model, tok Tokenizer, config Config, code string, exemplars []Exemplar) (Result, error) {
 	prompt, err := BuildPrompt(tok, config, code, exemplars)
 	if err != nil {
 		return Result{}, err
 	}
-	return decode(ctx, model, tok, config, prompt)
+	var g guide = free(config.Stop)
+	if config.Chat != nil {
+		g = prose{tok, newEcho(tok, config, code, exemplars, prompt.Used)}
+	}
+	return decode(ctx, model, tok, g, prompt, config.OutputTokens)
 }

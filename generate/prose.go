@@ -18,7 +18,7 @@ const (
 // badOpening matches how a small model starts to describe the code, to
 // rewrite it, or to chat, instead of reviewing it.
 var badOpening = regexp.MustCompile(`^(?:` + "```" + `|[@#*/{>-]|\d|(?:public|private|protected|static|void|import|package|class|Here|Sure|Yes|No|Nothing)\b|` +
-	`(?:This|The|Your) (?:code|method|function|class|Java|given|provided|snippet)\b)`)
+	`(?:This|The|Your) (?:code|method|function|class|Java|given|provided|snippet)\b|This (?:is an?|looks)\b)`)
 
 // sentenceEnd is the punctuation after a word, where the word is not an abbreviation.
 var (
@@ -29,27 +29,26 @@ var (
 
 // prose holds a model that was not fine-tuned to the form of a review comment.
 type prose struct {
-	tok  Tokenizer
-	stop []int
+	tok Tokenizer
+	echo
 }
 
 func (p prose) judge(answer []int, token int) verdict {
-	before := strings.TrimSpace(p.tok.Decode(answer))
 	next := append(slices.Clip(answer), token)
-	text := strings.TrimLeft(p.tok.Decode(next), " ")
-	if slices.Contains(p.stop, token) || strings.HasPrefix(strings.TrimLeft(strings.TrimPrefix(text, before), " "), "\n") {
-		// A colon promises code or a list, which would not be shown.
+	before, text := strings.TrimSpace(p.tok.Decode(answer)), strings.TrimLeft(p.tok.Decode(next), " ")
+	added := strings.TrimLeft(strings.TrimPrefix(text, before), " ")
+	switch {
+	case slices.Contains(p.stop, token), strings.HasPrefix(added, "\n"):
 		if before == "" {
 			return refuse
 		}
 		return end
-	}
-	switch {
 	case sentences(text) >= maxSentences && sentences(before+" ") >= maxSentences:
 		return end
-	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, "```"), strings.HasSuffix(text, ":") && !strings.Contains(text, "`") && false:
+	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, "```"),
+		repeats(strings.Fields(text), repeatWords), repeats(next, repeatTokens):
 		return refuse
-	case badOpening.MatchString(text), repeats(strings.Fields(text), repeatWords), repeats(next, repeatTokens):
+	case badOpening.MatchString(text) && !badOpening.MatchString(before) && !p.quotes(next):
 		return refuse
 	}
 	return accept
@@ -70,12 +69,16 @@ func repeats[T comparable](items []T, n int) bool {
 	return false
 }
 
-// wholeSentences returns how much of an answer that ran out of tokens to keep:
-// up to the end of its last sentence, or all if it has none.
-func wholeSentences(tok Tokenizer, answer []int) int {
-	count := sentences(tok.Decode(answer) + " ")
+// trim drops what follows the last whole sentence, if there is one, from an
+// answer that was cut off or that announces code which will not be shown.
+func (p prose) trim(answer []int, cutOff bool) int {
+	text := strings.TrimSpace(p.tok.Decode(answer))
+	if !cutOff && !strings.HasSuffix(text, ":") {
+		return len(answer)
+	}
+	count := sentences(text + " ")
 	for keep := len(answer); count > 0 && keep > 0; keep-- {
-		if sentences(tok.Decode(answer[:keep-1])+" ") < count {
+		if sentences(p.tok.Decode(answer[:keep-1])+" ") < count {
 			return keep
 		}
 	}

@@ -47,7 +47,8 @@ func parseMerges(data json.RawMessage) ([][2]string, error) {
 	var lines []string
 	if json.Unmarshal(data, &lines) != nil {
 		var pairs [][2]string
-		return pairs, json.Unmarshal(data, &pairs)
+		err := json.Unmarshal(data, &pairs)
+		return pairs, err
 	}
 	pairs := make([][2]string, len(lines))
 	for i, line := range lines {
