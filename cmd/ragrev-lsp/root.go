@@ -1,7 +1,15 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
 	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
 // app holds the flags that every command takes.
@@ -13,12 +21,30 @@ type app struct {
 func newRoot() *cobra.Command {
 	a := &app{}
 	root := &cobra.Command{
-		Use:           "ragrev-lsp",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:               "ragrev-lsp",
+		Short:             "Bring your team's past code reviews to the Java code you are writing",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.enter() },
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
+	root.AddCommand(learnCommand(a), reviewCommand(a))
 	root.AddCommand(modelCommands(a)...)
 	return root
+}
+
+// enter obeys -C, so that every other path is relative to that folder, as in git.
+func (a *app) enter() error {
+	if a.dir == "" {
+		return nil
+	}
+	if failure, ok := errors.AsType[*fs.PathError](os.Chdir(a.dir)); ok {
+		return fmt.Errorf("-C %s: %w", a.dir, failure.Err)
+	}
+	return nil
+}
+
+func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
+	return workspace.Find(ctx, ".", a.store)
 }

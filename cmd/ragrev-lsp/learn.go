@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/learn"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/source"
+)
+
+func learnCommand(a *app) *cobra.Command {
+	var (
+		opts       learn.Options
+		sourceOpts learn.SourceOptions
+		noEmbed    bool
+	)
+	cmd := &cobra.Command{
+		Use:   "learn [SOURCE...]",
+		Short: "Import past reviews and build the index",
+		Long: `Import past reviews and build the index.
+
+A source is a git directory with Gerrit's notes, or a file of JSON Lines, CSV or TSV.
+Running it again reads only what is new.`,
+		Example: `  ragrev-lsp learn ../project.git
+  ragrev-lsp learn reviews.jsonl --until 2024-01-01`,
+	}
+	format := addListingFormat(cmd)
+	cmd.Flags().Var((*day)(&opts.Until), "until", "use only what was known before `DATE` (UTC), such as 2024-03-01")
+	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "do without vectors")
+	cmd.Flags().BoolVarP(&opts.Verbose, "verbose", "v", false, "name every comment that is skipped")
+	cmd.Flags().StringVar(&sourceOpts.DateOrder, "date-order", "", "read a file's 01/02/2024 in this `ORDER`: dmy or mdy")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		w, err := a.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		opts.Store, opts.Reporter = w.Store, progress.New(cmd.ErrOrStderr())
+		sources, err := learn.OpenSources(ctx, w, args, sourceOpts)
+		if err != nil {
+			return err
+		}
+		if !noEmbed {
+			personal, err := config.LoadPersonal()
+			if err != nil {
+				return err
+			}
+			if embedder, err := models.OpenEmbedder(personal, 0); err != nil {
+				opts.Reporter.Notef("Learning without vectors: %v.", err)
+			} else {
+				defer embedder.Close()
+				opts.Embedder = embedder
+			}
+		}
+		summary, err := learn.Run(ctx, sources, opts)
+		if err != nil {
+			return err
+		}
+		return format.print(cmd.OutOrStdout(), learnListing{summary})
+	}
+	return cmd
+}
+
+type learnListing struct{ *learn.Summary }
+
+func (l learnListing) String() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Learned %s; the memory holds %d.\n", english.Plural(l.Added, "new thread", ""), l.Threads)
+	if len(l.Skipped) > 0 {
+		out.WriteString("Skipped:\n")
+	}
+	for _, reason := range slices.SortedFunc(maps.Keys(l.Skipped), func(a, b source.Reason) int {
+		return cmp.Or(l.Skipped[b]-l.Skipped[a], cmp.Compare(a, b))
+	}) {
+		fmt.Fprintf(&out, "%8d  %s\n", l.Skipped[reason], reason)
+	}
+	return out.String()
+}
+
+// A day is a flag that takes a date.
+type day time.Time
+
+func (d *day) Type() string { return "date" }
+
+func (d *day) String() string {
+	if time.Time(*d).IsZero() {
+		return ""
+	}
+	return time.Time(*d).Format(time.DateOnly)
+}
+
+func (d *day) Set(value string) error {
+	date, err := time.Parse(time.DateOnly, value)
+	if err != nil {
+		return errors.New("write the date as year-month-day, such as 2024-03-01")
+	}
+	*d = day(date)
+	return nil
+}

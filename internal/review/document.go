@@ -1,0 +1,70 @@
+package review
+
+import (
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+// A Document is a snapshot of one Java file.
+type Document struct {
+	// Path is relative to the workspace's root, with slashes.
+	Path  string
+	Lines *text.Lines
+	File  *javaparse.File
+}
+
+// NewDocument parses content. It fails only past one of the parser's limits.
+func NewDocument(path, content string) (*Document, error) {
+	file, err := javaparse.Parse(content)
+	if err != nil {
+		return nil, err
+	}
+	return &Document{path, text.NewLines(content), file}, nil
+}
+
+// MemberOn returns the innermost member on a line, counted from 0, or nil.
+func (d *Document) MemberOn(line int) *javaparse.Member {
+	span := d.Lines.Trimmed(line)
+	first, last := d.File.MemberAt(span.Start), d.File.MemberAt(span.End)
+	if first == nil || last != nil && last.IsMethod() && !first.IsMethod() {
+		return last
+	}
+	return first
+}
+
+// NameSpan returns where a member is named or, if it has no name, its first line.
+func (d *Document) NameSpan(m *javaparse.Member) text.Span {
+	if name := m.Node.Child("name"); name != nil {
+		return text.Span(name.Span)
+	}
+	return d.firstLine(text.Span(m.Span))
+}
+
+// firstLine cuts a span at the end of its first line.
+func (d *Document) firstLine(span text.Span) text.Span {
+	span.End = max(min(span.End, d.Lines.Trimmed(d.Lines.Line(span.Start)).End), span.Start)
+	return span
+}
+
+// code returns a member as the store would keep it: whole lines, with "\n" ends.
+func (d *Document) code(m *javaparse.Member) string {
+	return text.UnixLines(d.Lines.Range(d.Lines.Line(m.Doc.Start), d.Lines.Line(max(m.Start, m.End-1))))
+}
+
+// parts returns the places of a member that a comment could be about: its
+// signature and its statements.
+func (d *Document) parts(m *javaparse.Member) []text.Span {
+	signature := text.Span(m.Span)
+	if body := m.Node.Child("body"); body != nil && m.IsMethod() {
+		signature = text.Span{Start: d.Lines.Trimmed(d.Lines.Line(d.NameSpan(m).Start)).Start, End: body.Start}
+	}
+	parts := []text.Span{signature}
+	if m.IsMethod() {
+		for _, statement := range m.Statements() {
+			parts = append(parts, text.Span(statement))
+		}
+	}
+	return parts
+}
+
+func (d *Document) text(span text.Span) string { return span.Of(d.File.Source) }

@@ -1,0 +1,91 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+// maxExemplars is the paper's limit for pairs.
+const maxExemplars = 8
+
+// Draft has the generator comment on a member. It returns nil if the model had
+// nothing worth showing, and a *models.MissingError if there is no model.
+func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) (*Finding, error) {
+	if e.opts.Models == nil {
+		return nil, errors.New("drafts are turned off")
+	}
+	generator, err := e.opts.Models.Generator()
+	if err != nil {
+		return nil, err
+	}
+	neighbours, err := e.neighbours(ctx, doc, m, Fused)
+	if err != nil {
+		return nil, err
+	}
+	neighbours = slices.DeleteFunc(neighbours, func(n neighbour) bool { return !teaches(n.Thread) })
+	neighbours = neighbours[:min(len(neighbours), maxExemplars)]
+	exemplars := make([]generate.Exemplar, len(neighbours))
+	for i, n := range neighbours {
+		prose, _ := thread.CutSuggestion(n.Comment)
+		exemplars[i] = generate.Exemplar{Code: text.Dedent(n.Commented()), Comment: prose}
+	}
+	code := text.Dedent(text.UnixLines(doc.Lines.Range(doc.Lines.Line(m.Start), doc.Lines.Line(max(m.Start, m.End-1)))))
+	draft, err := generator.Draft(ctx, code, exemplars)
+	if err != nil || draft.Text == "" {
+		return nil, err
+	}
+
+	f := &Finding{
+		ID:   findingID(Draft, m.Name),
+		Kind: Draft, Severity: Info, Confidence: 0.2 * math.Exp(draft.LogProb),
+		Span: doc.NameSpan(m), Method: m.Name, Message: text.Printable(draft.Text), Model: generator.Name(),
+	}
+	for i, used := range draft.Used {
+		if n := neighbours[used]; i == 0 && n.similarity >= related {
+			f.Span = doc.firstLine(n.span)
+		}
+		f.Evidence = append(f.Evidence, NewEvidence(neighbours[used].Thread))
+	}
+	if span, ok := anchor(doc, m, draft.Text); ok {
+		f.Span = doc.firstLine(span)
+	}
+	return f, nil
+}
+
+// teaches reports whether a thread makes a good example: it is a sentence or
+// two that stand alone, and its request was not turned down.
+func teaches(t *thread.Thread) bool {
+	words := len(strings.Fields(t.Comment))
+	return words > 3 && words <= 60 && t.Outcome() != thread.Declined
+}
+
+// anchor returns the part of a member that a comment names most of. A name
+// counts for less the more parts have it.
+func anchor(doc *Document, m *javaparse.Member, comment string) (best text.Span, ok bool) {
+	parts := doc.parts(m)
+	holders := map[string][]int{}
+	for i, part := range parts {
+		for _, token := range lex.Code(doc.text(part)) {
+			if token.Kind == lex.Word && !slices.Contains(holders[token.Text], i) {
+				holders[token.Text] = append(holders[token.Text], i)
+			}
+		}
+	}
+	scores := make([]float64, len(parts))
+	for _, name := range lex.Mentions(comment) {
+		for _, i := range holders[name] {
+			scores[i] += 1 / float64(len(holders[name]))
+		}
+	}
+	top := slices.Max(scores)
+	return parts[slices.Index(scores, top)], top > 0
+}

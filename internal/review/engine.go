@@ -1,0 +1,154 @@
+// Package review is the one engine behind the editor, the command line and the
+// evaluation. It turns a document and a memory into findings: it anchors,
+// scores and suppresses them. It does not know how they are shown.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/index"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/starter"
+	"github.com/ragrev/ragrev-lsp/internal/store"
+)
+
+// Options says what an Engine reviews with.
+type Options struct {
+	// Store is the folder of the team's memory, which need not exist yet.
+	Store string
+	// Root is the folder that holds .ragrev.
+	Root string
+	// NoStarter leaves out the starter memory.
+	NoStarter bool
+	// Models is nil to do without them. Several engines may share one.
+	Models *Models
+	// Warn is told, once for each, of what is missing or broken but can be done without.
+	Warn func(message string)
+}
+
+// An Engine reviews documents. It may be used from several goroutines, and
+// takes up a new index at its next call.
+type Engine struct {
+	opts    Options
+	starter *index.Index // nil if left out
+	warned  sync.Map
+
+	// mu is held for reading for as long as a call uses the index.
+	mu    sync.RWMutex
+	store *store.Store
+	team  *index.Index // nil until something is learned
+	stamp string
+}
+
+// Open returns an engine. A store that cannot be read is an error; an index
+// that cannot is built again.
+func Open(ctx context.Context, opts Options) (*Engine, error) {
+	e := &Engine{opts: opts}
+	if !opts.NoStarter {
+		e.starter = index.InMemory(starter.Threads())
+	}
+	if err := e.load(ctx); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// Close releases the memory. It does not close the models.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	err := e.unload()
+	if e.starter != nil {
+		err = errors.Join(err, e.starter.Close())
+		e.starter = nil
+	}
+	return err
+}
+
+// Threads returns how many threads of the team's the engine knows.
+func (e *Engine) Threads(ctx context.Context) int {
+	defer e.use(ctx)()
+	if e.team == nil {
+		return 0
+	}
+	return e.team.Threads
+}
+
+func (e *Engine) warn(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if _, said := e.warned.LoadOrStore(message, true); !said && e.opts.Warn != nil {
+		e.opts.Warn(message)
+	}
+}
+
+// use takes up any new index, and holds it until release is called.
+func (e *Engine) use(ctx context.Context) (release func()) {
+	stamp := index.Stamp(e.opts.Store)
+	e.mu.RLock()
+	if stamp != e.stamp {
+		e.mu.RUnlock()
+		e.mu.Lock()
+		if stamp != e.stamp {
+			if err := errors.Join(e.unload(), e.load(context.WithoutCancel(ctx))); err != nil {
+				e.warn("%v", err)
+			}
+		}
+		e.mu.Unlock()
+		e.mu.RLock()
+	}
+	return e.mu.RUnlock
+}
+
+func (e *Engine) load(ctx context.Context) (err error) {
+	e.stamp = index.Stamp(e.opts.Store)
+	if e.store, err = store.Open(ctx, e.opts.Store); errors.Is(err, store.ErrNone) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if e.team, err = index.Open(e.store); errors.Is(err, index.ErrUnusable) {
+		if err := e.rebuild(ctx); err != nil {
+			e.warn("reviewing without the team's memory: %v", err)
+			return nil
+		}
+		e.team, err = index.Open(e.store)
+	}
+	if err == nil {
+		e.stamp = e.team.Stamp()
+	}
+	return err
+}
+
+func (e *Engine) rebuild(ctx context.Context) error {
+	unlock, err := store.Lock(ctx, e.opts.Store, func() error { return errors.New("`ragrev-lsp learn` is still building it") })
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return index.Update(ctx, e.store, progress.Discard)
+}
+
+func (e *Engine) unload() (err error) {
+	if e.team != nil {
+		err = e.team.Close()
+	}
+	if e.store != nil {
+		err = errors.Join(err, e.store.Close())
+	}
+	e.team, e.store = nil, nil
+	return err
+}
+
+// memories returns the team's memory and then the starter memory, of those that there are.
+func (e *Engine) memories() []*index.Index {
+	var all []*index.Index
+	for _, x := range []*index.Index{e.team, e.starter} {
+		if x != nil {
+			all = append(all, x)
+		}
+	}
+	return all
+}

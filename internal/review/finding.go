@@ -1,0 +1,96 @@
+package review
+
+import (
+	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
+)
+
+// maxMessage is the most characters of a message, a draft's aside.
+const maxMessage = 200
+
+// Kind says where a finding comes from.
+type Kind string
+
+// The kinds of finding.
+const (
+	// Lesson is a request that reviewers made repeatedly, which this code has not met.
+	Lesson Kind = "lesson"
+	// Precedent is a past comment on similar code, or on this very method.
+	Precedent Kind = "precedent"
+	// Draft is a generated comment.
+	Draft Kind = "draft"
+)
+
+// Severity says how much a finding asks for attention.
+type Severity string
+
+// The severities, from least to most.
+const (
+	Hint    Severity = "hint"
+	Info    Severity = "info"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// A Finding is one thing to say about a document. Its spans count bytes of the
+// document's content. All its text is plain, and may hold anything.
+type Finding struct {
+	// ID stays the same when the code moves or the file is renamed.
+	ID         string
+	Kind       Kind
+	Severity   Severity
+	Confidence float64
+	Span       text.Span
+	// Method is the name of the enclosing member.
+	Method   string
+	Message  string
+	Evidence []Evidence
+	// Fix is in order and does not overlap. It is empty where none is known to be safe.
+	Fix []Edit
+	// Starter marks what comes from the starter memory rather than the team.
+	Starter bool
+
+	// Lesson is the ID of a lesson, which Changes distinct changes were asked for.
+	Lesson  string
+	Changes int
+	// Repeats are the further places of the file with the same point.
+	Repeats []Repeat
+
+	// Similarity is that of a precedent's code to this code, from 0 to 1.
+	Similarity float64
+	// SameMethod marks a precedent that was written on this very method.
+	SameMethod bool
+	// Model is the name of the generator that wrote a draft.
+	Model string
+}
+
+// A Repeat is another place for a finding.
+type Repeat struct {
+	Span text.Span
+	Fix  []Edit
+}
+
+// An Edit replaces a span with text.
+type Edit struct {
+	Span text.Span
+	Text string
+}
+
+// Evidence is a past thread, as it is shown.
+type Evidence struct {
+	// Thread is the thread's key.
+	Thread   string
+	Comment  string
+	Date     time.Time
+	Reviewer string
+	// URL is empty or an http or https link.
+	URL    string
+	Source string
+	Path   string
+	// Before is the commented code. After is what became of it if Changed, and may then be empty.
+	Before, After string
+	Changed       bool
+	Outcome       thread.Outcome
+}

@@ -1,0 +1,62 @@
+package review
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/infer"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+)
+
+// Models opens the encoder and the generator when they are first needed. One
+// that is missing is looked for again each time, so installing it needs no restart.
+type Models struct {
+	settings config.Personal
+	idle     time.Duration
+
+	mu        sync.Mutex
+	embedder  *infer.Embedder
+	generator *infer.Generator
+}
+
+// NewModels returns the models that the settings choose. A worker that has
+// been unused for idle is stopped, unless idle is 0.
+func NewModels(settings config.Personal, idle time.Duration) *Models {
+	return &Models{settings: settings, idle: idle}
+}
+
+// Embedder returns the encoder, or a *models.MissingError. It starts no process.
+func (m *Models) Embedder() (_ *infer.Embedder, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.embedder == nil {
+		m.embedder, err = models.OpenEmbedder(m.settings, m.idle)
+	}
+	return m.embedder, err
+}
+
+// Generator returns the generator, or a *models.MissingError. It starts no process.
+func (m *Models) Generator() (_ *infer.Generator, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.generator == nil {
+		m.generator, err = models.OpenGenerator(m.settings, m.idle)
+	}
+	return m.generator, err
+}
+
+// Close stops the workers.
+func (m *Models) Close() (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.embedder != nil {
+		err = m.embedder.Close()
+	}
+	if m.generator != nil {
+		err = errors.Join(err, m.generator.Close())
+	}
+	m.embedder, m.generator = nil, nil
+	return err
+}

@@ -1,0 +1,207 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/index"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+	"github.com/ragrev/ragrev-lsp/retrieve"
+)
+
+const (
+	// candidates is how many threads a search brings, as in the paper.
+	candidates    = 30
+	maxPrecedents = 5
+	// related is the similarity below which a thread is not listed even on request.
+	related = 0.3
+	// similar is the similarity from which a precedent is offered unasked.
+	similar = 0.55
+	// recognisable is the similarity by which a moved or renamed method is known.
+	recognisable = 0.6
+)
+
+// Close reports whether a precedent is near enough to be offered unasked, as in a code lens.
+func (f *Finding) Close() bool { return f.SameMethod || f.Similarity >= similar }
+
+// Search says how precedents are looked for.
+type Search int
+
+// The ways to search.
+const (
+	// Fused uses vectors too, where there are any.
+	Fused Search = iota
+	// LexicalOnly never waits for a model.
+	LexicalOnly
+)
+
+// A neighbour is a thread on code that is like a member's.
+type neighbour struct {
+	*thread.Thread
+	// span is the part of the member that is most like the commented lines.
+	span                text.Span
+	similarity          float64
+	sameMethod, starter bool
+}
+
+// Precedents returns past comments on a member and on code like it, best first.
+func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]Finding, error) {
+	neighbours, err := e.neighbours(ctx, doc, m, how)
+	if err != nil {
+		return nil, err
+	}
+	var findings []Finding
+	for _, n := range neighbours {
+		if len(findings) == maxPrecedents || !n.sameMethod && n.similarity < related {
+			break
+		}
+		lead := "On similar code: "
+		if n.sameMethod {
+			lead = "On this method: "
+		}
+		findings = append(findings, Finding{
+			ID:   findingID(Precedent, n.Key, m.Name),
+			Kind: Precedent, Severity: Hint, Confidence: precedentConfidence(n),
+			Span: doc.firstLine(n.span), Method: m.Name, Message: text.OneLine(lead+n.Comment, maxMessage),
+			Evidence: []Evidence{NewEvidence(n.Thread)},
+			Starter:  n.starter, Similarity: n.similarity, SameMethod: n.sameMethod,
+		})
+	}
+	return findings, nil
+}
+
+func precedentConfidence(n neighbour) float64 { return 0.2 * n.similarity * n.similarity }
+
+func findingID(kind Kind, facts ...string) string {
+	return thread.NewKey(append(facts, string(kind))...)[:10]
+}
+
+// neighbours returns threads that differ in what they say: those on this very
+// method, then the team's close ones, the starter memory's, and the rest.
+func (e *Engine) neighbours(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
+	defer e.use(ctx)()
+	var all []neighbour
+	for _, x := range e.memories() {
+		found, err := e.neighboursIn(ctx, x, doc, m, how)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	tier := func(n neighbour) int {
+		return slices.Index([]bool{n.sameMethod, n.similarity >= similar, n.similarity >= related, true}, true)
+	}
+	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(tier(a), tier(b)) })
+	said := map[string]bool{}
+	return slices.DeleteFunc(all, func(n neighbour) bool {
+		words := strings.Join(strings.Fields(strings.ToLower(n.Comment)), " ")
+		again := said[words]
+		said[words] = true
+		// A word or two mean nothing without the fix that followed.
+		return again || strings.Count(words, " ") < 3 && (n.Revision == nil || !n.Revision.Changed)
+	}), nil
+}
+
+func (e *Engine) neighboursIn(ctx context.Context, x *index.Index, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
+	lexical, err := x.Lexical()
+	if err != nil {
+		return nil, err
+	}
+	parts := doc.parts(m)
+	query := retrieve.Query{Method: doc.code(m)}
+	profiles := make([]retrieve.Profile, len(parts))
+	for i, part := range parts {
+		query.Lines = append(query.Lines, doc.text(part))
+		profiles[i] = lexical.Profile(doc.text(part))
+	}
+	hits, err := e.search(ctx, x, lexical, query, how)
+	if err != nil {
+		return nil, err
+	}
+	ids := x.OnMember(m.QualifiedName())
+	for _, hit := range hits {
+		if !slices.Contains(ids, hit.ID) {
+			ids = append(ids, hit.ID)
+		}
+	}
+
+	whole := lexical.Profile(query.Method)
+	var found []neighbour
+	for _, id := range ids {
+		t, err := x.Thread(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if t == nil {
+			continue
+		}
+		byMethod, byLine := whole.Similarity(lexical.Profile(t.Code)), 0.0
+		n := neighbour{Thread: t, span: parts[0], starter: x == e.starter}
+		commented := lexical.Profile(t.Commented())
+		for i, profile := range profiles {
+			if s := profile.Similarity(commented); s > byLine {
+				byLine, n.span = s, parts[i]
+			}
+		}
+		// A comment is about its lines; the method around them only adds context.
+		n.similarity = 0.7*byLine + 0.3*byMethod
+		if t.Line == 0 {
+			n.similarity, n.span = byMethod, parts[0]
+		}
+		n.sameMethod = !n.starter && isSameMethod(t, doc, m, byMethod)
+		found = append(found, n)
+	}
+	return found, nil
+}
+
+// isSameMethod recognises a member that kept its name, moved to another class,
+// or was renamed within its own.
+func isSameMethod(t *thread.Thread, doc *Document, m *javaparse.Member, similarity float64) bool {
+	switch {
+	case m.Name == "" || t.Member == "":
+		return false
+	case t.Member == m.QualifiedName():
+		return similarity >= related && (m.Parent != nil || m.Kind == javaparse.Type)
+	case t.MemberName() == m.Name:
+		return similarity >= recognisable+0.2
+	}
+	return similarity >= recognisable && path.Base(t.Path) == path.Base(doc.Path) &&
+		!slices.ContainsFunc(doc.File.Members, func(other *javaparse.Member) bool { return other.Name == t.MemberName() })
+}
+
+// search falls back on BM25 whenever the vectors cannot be used, and says why once.
+func (e *Engine) search(ctx context.Context, x *index.Index, lexical *retrieve.Lexical, q retrieve.Query, how Search) ([]retrieve.Hit, error) {
+	if how == Fused && e.opts.Models != nil {
+		hits, err := e.searchFused(ctx, x, lexical, q)
+		if hits != nil || ctx.Err() != nil {
+			return hits, err
+		} else if _, missing := errors.AsType[*models.MissingError](err); missing {
+			e.warn("searching by BM25 alone, with no drafts: %v", err)
+		} else if err != nil {
+			e.warn("searching by BM25 alone: %v", err)
+		}
+	}
+	return retrieve.Retriever{Lexical: lexical}.Search(ctx, q, candidates)
+}
+
+// searchFused returns no hits and no error for an index without vectors.
+func (e *Engine) searchFused(ctx context.Context, x *index.Index, lexical *retrieve.Lexical, q retrieve.Query) ([]retrieve.Hit, error) {
+	embedder, err := e.opts.Models.Embedder()
+	if err != nil || x.Encoder == "" {
+		return nil, err
+	}
+	if x.Encoder != embedder.ID() {
+		return nil, errors.New("the memory's vectors come from another encoder; `ragrev-lsp learn` makes new ones")
+	}
+	dense, err := x.Dense()
+	if err != nil {
+		return nil, err
+	}
+	return retrieve.Retriever{Lexical: lexical, Dense: dense, Embedder: embedder}.Search(ctx, q, candidates)
+}

@@ -1,0 +1,170 @@
+// Package store keeps what was learned in one SQLite file. It is the only copy
+// of a team's memory; indexes are derived from it. Readers and the one writer
+// never block each other. It knows nothing of sources or of searching.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3" // the driver
+)
+
+const (
+	// Version is the version of the schema, kept in SQLite's user_version.
+	Version = 1
+	// applicationID marks a SQLite file as a store: "rgrv".
+	applicationID = 0x72677276
+	fileName      = "store.sqlite"
+)
+
+//go:embed schema.sql
+var schema string
+
+// ErrNone is returned where nothing has been learned.
+var ErrNone = errors.New("nothing learned yet")
+
+// A Store is an open store. It may be used from several goroutines.
+type Store struct {
+	dir string
+	db  *sql.DB
+}
+
+// Open opens the store in dir, or returns ErrNone.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	if _, err := os.Stat(filepath.Join(dir, fileName)); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNone
+	}
+	return open(ctx, dir, false)
+}
+
+// Create opens the store in dir, and makes an empty one if there is none.
+func Create(ctx context.Context, dir string) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("make the store: %w", err)
+	}
+	return open(ctx, dir, true)
+}
+
+func open(ctx context.Context, dir string, create bool) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, fileName)
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_busy_timeout=30000&_foreign_keys=on&_txlock=immediate&_synchronous=FULL&_secure_delete=on&_stmt_cache_size=32",
+	}
+	db, err := sql.Open("sqlite3", address.String())
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir, db}
+	if err := s.prepare(ctx, create); err != nil {
+		_ = db.Close()
+		if errors.Is(err, ErrNone) {
+			return nil, err
+		}
+		return nil, fmt.Errorf("store %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// prepare checks that the file is a store of this version before anything is written to it.
+func (s *Store) prepare(ctx context.Context, create bool) error {
+	var application, version, tables int
+	err := s.db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w; move it away and run `ragrev-lsp learn` to make a new one", err)
+	case tables == 0 && !create:
+		return ErrNone
+	case tables == 0:
+		if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
+		return s.update(ctx, func(tx *sql.Tx) error {
+			_, err := tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, Version))
+			return errors.Join(err, touch(ctx, tx))
+		})
+	case application != applicationID:
+		return errors.New("this database belongs to another program")
+	case version > Version:
+		return fmt.Errorf("made by a newer ragrev-lsp (format %d; this one reads up to %d); upgrade to use it", version, Version)
+	}
+	return nil
+}
+
+// Dir returns the store's folder.
+func (s *Store) Dir() string { return s.dir }
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+func (s *Store) update(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// touch records that the content has changed, which makes every index stale.
+func touch(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "UPDATE state SET revision = ?", strings.ToLower(rand.Text()[:12]))
+	return err
+}
+
+// Revision returns a value that differs whenever the content does.
+func (s *Store) Revision(ctx context.Context) (revision string, err error) {
+	err = s.db.QueryRowContext(ctx, "SELECT revision FROM state").Scan(&revision)
+	return revision, err
+}
+
+// Until returns the day from which the store shows nothing, or the zero time.
+func (s *Store) Until(ctx context.Context) (time.Time, error) {
+	var until sql.NullInt64
+	err := s.db.QueryRowContext(ctx, "SELECT until FROM state").Scan(&until)
+	return fromUnix(until), err
+}
+
+// SetUntil hides from every reader what was not known before until. Nothing is
+// removed: the zero time shows it all again.
+func (s *Store) SetUntil(ctx context.Context, until time.Time) error {
+	if old, err := s.Until(ctx); err != nil || old.Equal(until) {
+		return err
+	}
+	return s.update(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "UPDATE state SET until = ?", toUnix(until))
+		return errors.Join(err, touch(ctx, tx))
+	})
+}
+
+// visible is the condition on a row's date that SetUntil asks for.
+const visible = "(SELECT until IS NULL OR date < until FROM state)"
+
+func toUnix(t time.Time) sql.NullInt64 { return sql.NullInt64{Int64: t.Unix(), Valid: !t.IsZero()} }
+
+func fromUnix(n sql.NullInt64) time.Time {
+	if !n.Valid {
+		return time.Time{}
+	}
+	return time.Unix(n.Int64, 0).UTC()
+}

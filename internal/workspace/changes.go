@@ -1,0 +1,91 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/diff"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// javaFiles is the pathspec of the files that are reviewed.
+const javaFiles = "*.java"
+
+var errNoRepository = errors.New("not in a git repository; name the files or folders to review")
+
+// Diff lists the Java files that differ between two commits, given as "A..B" or
+// "A...B" with git diff's meaning. Call done when they have been read.
+func (w *Workspace) Diff(ctx context.Context, revisions string) (files []File, done func(), err error) {
+	if w.Repo == nil {
+		return nil, nil, errNoRepository
+	}
+	from, to, fromBase := strings.Cut(revisions, "...")
+	if !fromBase {
+		var ok bool
+		if from, to, ok = strings.Cut(revisions, ".."); !ok {
+			return nil, nil, fmt.Errorf("%q is not a range; write A..B, or A...B to start from their merge base", revisions)
+		}
+	}
+	if from, err = w.commit(ctx, from); err != nil {
+		return nil, nil, err
+	}
+	if to, err = w.commit(ctx, to); err != nil {
+		return nil, nil, err
+	}
+	if fromBase {
+		out, err := w.Repo.Run(ctx, "", "merge-base", from, to)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s has no merge base; in a shallow clone, fetch more history", revisions)
+		}
+		from = strings.TrimSpace(string(out))
+	}
+
+	reader := w.Repo.NewReader(ctx, javaFiles)
+	changes, err := reader.Changes(from, to)
+	if err != nil {
+		reader.Close()
+		return nil, nil, err
+	}
+	var mu sync.Mutex
+	blob := func(id string) func() ([]byte, error) {
+		if id == "" {
+			return nil
+		}
+		return func() ([]byte, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			return reader.Object(id)
+		}
+	}
+	for _, change := range changes {
+		files = append(files, File{Path: change.Path, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)})
+	}
+	return files, reader.Close, nil
+}
+
+// commit resolves a revision, or HEAD if it is empty.
+func (w *Workspace) commit(ctx context.Context, revision string) (string, error) {
+	if revision == "" {
+		revision = "HEAD"
+	}
+	out, err := w.Repo.Run(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return "", fmt.Errorf("%q names no commit of this repository", revision)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// ChangedSpans returns the runs of lines that old does not have. It is never nil.
+// A line that was only indented anew, or given another ending, has not changed.
+func ChangedSpans(old string, lines *text.Lines) []text.Span {
+	spans := []text.Span{}
+	for _, h := range diff.Lines(text.UnixLines(old), text.UnixLines(lines.Content())) {
+		if h.NewEnd > h.New {
+			spans = append(spans, text.Span{Start: lines.Span(h.New).Start, End: lines.Span(h.NewEnd - 1).End})
+		}
+	}
+	return spans
+}

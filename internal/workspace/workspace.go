@@ -1,0 +1,73 @@
+// Package workspace knows where a user is working: the repository, its store,
+// and which of its Java files and lines have changed. It knows nothing of
+// reviewing them.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/git"
+)
+
+// A Workspace is a repository, or a folder outside any. Its paths are absolute.
+type Workspace struct {
+	// Repo is nil outside git.
+	Repo *git.Repo
+	// Root is the top of the work tree or, without one, the folder itself.
+	Root string
+	// Store is the folder of the memory, which need not exist.
+	Store string
+}
+
+// Find returns the workspace that holds dir. A store that is not empty
+// overrides the usual place.
+func Find(ctx context.Context, dir, store string) (*Workspace, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Root: resolve(dir)}
+	w.Repo, err = git.Open(ctx, dir)
+	if err != nil && !errors.Is(err, git.ErrNoRepository) && !errors.Is(err, git.ErrNotInstalled) {
+		return nil, err
+	}
+	if w.Repo != nil && w.Repo.Root != "" {
+		w.Root = w.Repo.Root
+	}
+	switch {
+	case store != "":
+		w.Store, err = filepath.Abs(store)
+	case w.Repo != nil:
+		w.Store, err = filepath.Join(w.Repo.CommonDir, "ragrev"), nil
+	default:
+		dir, err = config.DataDir()
+		w.Store = filepath.Join(dir, "store")
+	}
+	return w, err
+}
+
+// Rel returns how findings name a file: relative to the root, with slashes.
+func (w *Workspace) Rel(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = filepath.Join(resolve(filepath.Dir(abs)), filepath.Base(abs))
+	}
+	if rel, err := filepath.Rel(w.Root, path); err == nil {
+		path = rel
+	}
+	return filepath.ToSlash(path)
+}
+
+// IsJava reports whether a path names a Java source.
+func IsJava(path string) bool { return strings.EqualFold(filepath.Ext(path), ".java") }
+
+// resolve follows the symbolic links of a folder, as git does, if it exists.
+func resolve(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}

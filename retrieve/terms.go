@@ -1,0 +1,104 @@
+package retrieve
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+)
+
+// maxTerm leaves out hashes and encoded data.
+const maxTerm = 64
+
+// terms analyses code: each identifier whole and as its words, so that
+// readLine meets both readLine and readAllLines; the words of strings and
+// comments; numbers; and the operators that carry meaning.
+func terms(code string) []string {
+	var all []string
+	for _, t := range lex.All(code) {
+		switch t.Kind {
+		case lex.Word:
+			parts := lex.Parts(t.Text)
+			if all = append(all, parts...); len(parts) > 1 {
+				all = append(all, strings.Join(parts, ""))
+			}
+		case lex.String, lex.Comment:
+			all = append(all, lex.Parts(t.Text)...)
+		default:
+			if t.Kind == lex.Number || len(t.Text) > 1 {
+				all = append(all, t.Text)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(term string) bool { return len(term) > maxTerm })
+}
+
+// A Profile is a piece of code as weighted terms, for comparing with others.
+type Profile struct{ weights map[string]float64 }
+
+// Profile weighs the terms of code by how rare they are in the index.
+func (l *Lexical) Profile(code string) Profile {
+	weights := map[string]float64{}
+	for _, term := range terms(code) {
+		weights[term]++
+	}
+	length := 0.0
+	for _, term := range slices.Sorted(maps.Keys(weights)) {
+		weights[term] = (1 + math.Log(weights[term])) * l.rarity(methodField, term)
+		length += weights[term] * weights[term]
+	}
+	for term := range weights {
+		weights[term] /= math.Sqrt(length)
+	}
+	return Profile{weights}
+}
+
+// Similarity returns the cosine of two profiles, from 0 to 1. Unlike the score
+// of a hit, it compares across queries.
+func (p Profile) Similarity(other Profile) float64 {
+	if len(p.weights) > len(other.weights) {
+		p, other = other, p
+	}
+	sum := 0.0
+	for term, weight := range p.weights {
+		sum += weight * other.weights[term]
+	}
+	return math.Round(sum*1e6) / 1e6 // the same whatever the order of summing
+}
+
+func (l *Lexical) rarity(field, term string) float64 {
+	n := float64(l.frequency(field, term))
+	return math.Log(1 + (float64(l.documents)-n+0.5)/(n+0.5))
+}
+
+// mostTelling returns the n distinct lines that have most in them to search for.
+func (l *Lexical) mostTelling(lines []string, n int) []string {
+	weights := map[string]float64{}
+	for _, line := range lines {
+		weights[line] = 0
+		for _, term := range l.searchable(linesField, line) {
+			weights[line] += l.rarity(linesField, term)
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
+	})
+	return ranked[:min(n, len(ranked))]
+}
+
+// searchable returns the terms of code that are worth searching for, rarest
+// first. Those found in over a twentieth of a large index cost nearly all of
+// the time and hardly change the ranking.
+func (l *Lexical) searchable(field, code string) []string {
+	const mostTerms, smallIndex = 48, 200
+	all := slices.Compact(slices.Sorted(slices.Values(terms(code))))
+	all = slices.DeleteFunc(all, func(term string) bool {
+		n := l.frequency(field, term)
+		return n == 0 || n > max(l.documents/20, smallIndex)
+	})
+	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(l.frequency(field, a), l.frequency(field, b)) })
+	return all[:min(mostTerms, len(all))]
+}
