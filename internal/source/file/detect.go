@@ -1,0 +1,179 @@
+package file
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+const (
+	// probeLines and probeBytes bound the start of a file that decides its layout.
+	probeLines = 200
+	probeBytes = 4 << 20
+	separators = "\t,;|"
+)
+
+type format int
+
+const (
+	jsonFormat format = iota
+	tableFormat
+	pairsFormat
+)
+
+// A layout says how a file's text divides into rows.
+type layout struct {
+	format format
+	// skip counts the lines before the first row: titles and the header.
+	skip int
+	// The rest describes a table.
+	separator byte
+	// padded says that a space follows each separator.
+	padded  bool
+	columns columns
+	width   int
+}
+
+// A rowReader gives rows, good and bad, and then io.EOF.
+type rowReader interface{ next() (row, error) }
+
+func (l layout) rows(in io.Reader) rowReader {
+	lines := &lineReader{in: newStream(in)}
+	for range l.skip {
+		_, _ = lines.next() // the first row meets the same error
+	}
+	switch l.format {
+	case jsonFormat:
+		return &jsonReader{in: lines.in, line: l.skip + 1}
+	case pairsFormat:
+		return pairReader{lines}
+	default:
+		return &tableReader{layout: l, lines: lines}
+	}
+}
+
+func (l layout) mayHaveDates() bool {
+	return l.format == jsonFormat || l.format == tableFormat && (l.columns.has(colDate) || l.columns.has(colRevisedDate))
+}
+
+var startsJSON = regexp.MustCompile(`^\s*(?:(?:\[\s*)?\{\s*(?:["'}]|$)|\[\s*\]?\s*$)`)
+
+// detect finds a file's layout from its content, since extensions often lie.
+func detect(in io.Reader) (layout, error) {
+	head, err := io.ReadAll(io.LimitReader(in, probeBytes))
+	if err != nil {
+		return layout{}, err
+	}
+	var lines []string
+	for reader := (lineReader{in: newStream(bytes.NewReader(head))}); len(lines) < probeLines; {
+		next, err := reader.next()
+		if err != nil {
+			break
+		}
+		lines = append(lines, next.text)
+	}
+	if err := refuseArchive(head); err != nil {
+		return layout{}, err
+	}
+
+	var incomplete error // about a header that lacks a column
+	candidates := separators
+	for i, s := range lines {
+		if declared, ok := strings.CutPrefix(strings.ToLower(strings.Trim(s, `" `)), "sep="); ok && len(declared) == 1 {
+			candidates = declared + separators
+		}
+		if incomplete == nil && startsJSON.MatchString(s) {
+			return layout{format: jsonFormat, skip: i}, nil
+		}
+		if strings.Contains(s, "{") {
+			continue // in a method, f(id, code, comment) is no header
+		}
+		for _, separator := range []byte(candidates) {
+			names := splitLine(s, separator)
+			found, err := findColumns(names)
+			switch missing := found.missing(); {
+			case len(names) < 2:
+			case missing == "" && err != nil:
+				return layout{}, fmt.Errorf("line %d: %w", i+1, err)
+			case missing == "":
+				padded := strings.Count(s, string(separator)+" ") >= len(names)-1
+				return layout{format: tableFormat, skip: i + 1, separator: separator, padded: padded, columns: found, width: len(names)}, nil
+			case incomplete == nil && (found.has(colCode) || found.has(colComment) || found.count() > 1):
+				incomplete = fmt.Errorf("line %d: the header has no %q column, only %s; rename or add it",
+					i+1, missing, quote(strings.Join(names, ", ")))
+			}
+		}
+	}
+	if headerless, ok := detectHeaderless(lines); ok {
+		return headerless, nil
+	}
+	return layout{}, whyUnknown(head, lines, incomplete)
+}
+
+func refuseArchive(head []byte) error {
+	switch s := string(head[:min(len(head), 4)]); {
+	case s == "PK\x03\x04", s == "\xd0\xcf\x11\xe0":
+		return errors.New("a workbook or a zip archive, not text; save the sheet as CSV, or unpack the archive")
+	case strings.HasPrefix(s, "\x1f\x8b"), s == "\x28\xb5\x2f\xfd":
+		return errors.New("compressed data, not text; unpack it first")
+	}
+	return nil
+}
+
+func whyUnknown(head []byte, lines []string, incomplete error) error {
+	const formats = `JSON Lines, a CSV or TSV whose header names "code" and "comment", or lines of method<TAB>comment`
+	first := slices.IndexFunc(lines, func(s string) bool { return strings.TrimSpace(s) != "" })
+	switch _, _, err := text.Decode(head); {
+	case first < 0:
+		return errors.New("the file is empty; export the reviews again")
+	case err != nil:
+		return fmt.Errorf("%w; give %s", err, formats)
+	case incomplete != nil:
+		return incomplete
+	}
+	return fmt.Errorf("unknown format: line %d is %s, which is neither a header nor a method and a comment; give %s", first+1, quote(lines[first]), formats)
+}
+
+// detectHeaderless recognises lines of a method and a comment. A method never
+// starts with a quote, so one that does was saved by a spreadsheet, and only
+// then are quotes more than text.
+func detectHeaderless(lines []string) (layout, bool) {
+	skip := slices.IndexFunc(lines, func(s string) bool { return strings.Contains(s, "(") && strings.ContainsAny(s, "{;") })
+	if skip < 0 {
+		return layout{}, false
+	}
+	rows := slices.DeleteFunc(slices.Clone(lines[skip:]), func(s string) bool {
+		return strings.Trim(s, " "+separators) == "" || isFence(s)
+	})
+	half := func(fits func(string) bool) bool {
+		n := 0
+		for _, s := range rows {
+			if fits(s) {
+				n++
+			}
+		}
+		return n > 0 && 2*n >= len(rows)
+	}
+	quoted := slices.ContainsFunc(rows, func(s string) bool { return strings.HasPrefix(s, `"`) && isMethod(splitLine(s, '\t')[0]) })
+	if !quoted && half(func(s string) bool { method, _, ok := cutPair(s); return ok && isMethod(method) }) {
+		return layout{format: pairsFormat, skip: skip}, true
+	}
+	for _, separator := range []byte(separators) {
+		for _, order := range []columns{{colCode: 1, colComment: 2}, {colComment: 1, colCode: 2}} {
+			if half(func(s string) bool {
+				values := splitLine(s, separator)
+				code := order.pick(values)[colCode]
+				return len(values) >= 2 && isBlank(values[2:]) && isMethod(code) && strings.Contains(code, "{")
+			}) {
+				return layout{format: tableFormat, skip: skip, separator: separator, columns: order, width: 2}, true
+			}
+		}
+	}
+	return layout{}, false
+}
