@@ -55,6 +55,10 @@ func (j *job) setChat(g *manifest.Generator) error {
 	}
 	if template == "" {
 		g.Chat = &transcript
+		// Many base models write nonsense unless a document opens with their start token.
+		if markers := j.tokenizer.Wrap(nil, 0); len(markers) > 0 {
+			g.Prefix = j.tokenizer.Spelling(markers[0])
+		}
 	}
 	for _, format := range chatFormats {
 		if strings.Contains(template, format.mark) {

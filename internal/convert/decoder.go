@@ -79,7 +79,9 @@ func (j *job) decoder() error {
 		return err
 	}
 	j.manifest.Role, j.manifest.Generator = manifest.RoleGenerator, g
-	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: {File: graphFile, Precision: precision}}
+	// The runtime places each operator where it has a kernel, so one graph serves both devices.
+	form := manifest.Form{File: graphFile, Precision: precision}
+	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: form, manifest.CUDA: form}
 	return j.writeDecoder(llama, bits)
 }
 

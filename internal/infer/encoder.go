@@ -30,7 +30,7 @@ func (e *encoder) embed(ctx context.Context, tok *tokenizer.Tokenizer, texts []s
 	vectors := make([][]float32, len(texts))
 	for order := byLength(len(rows), func(i int) int { return len(rows[i]) }); len(order) > 0; {
 		batch := [][]int{rows[order[0]]}
-		for n := 1; n < len(order) && (n+1)*len(rows[order[n]]) <= batchTokens[e.status.Device]; n++ {
+		for n := 1; n < len(order) && (n+1)*len(rows[order[n]]) <= batchTokens[e.device]; n++ {
 			batch = append(batch, rows[order[n]])
 		}
 		pooled, err := e.embedBatch(ctx, batch)

@@ -46,27 +46,25 @@ func loadRuntime(path string) error {
 type session struct {
 	native *ort.DynamicAdvancedSession
 	inputs []string
-	status Status
+	device string
 }
 
-// openSession loads the model on CUDA if it can, and else on the CPU.
-func openSession(opts Options, m *manifest.Manifest) (*session, error) {
+// chooseDevice starts the model on CUDA if it can, and else on the CPU.
+func chooseDevice(setting string, forms map[string]manifest.Form, start func(device string) error) (Status, error) {
 	var reason string
-	if _, hasForm := m.Forms[manifest.CUDA]; opts.Device == manifest.CPU {
+	if _, hasForm := forms[manifest.CUDA]; setting == manifest.CPU {
 		reason = "the device setting is cpu"
 	} else if !hasForm {
 		reason = "the model has no form for CUDA"
-	} else if s, err := openOn(manifest.CUDA, "CUDA is available", opts.Dir, m); err != nil {
-		reason = oneLine(err.Error())
+	} else if err := start(manifest.CUDA); err != nil {
+		reason = strings.Join(strings.Fields(err.Error()), " ")
 	} else {
-		return s, nil
+		return Status{Device: manifest.CUDA, Reason: "CUDA is available"}, nil
 	}
-	return openOn(manifest.CPU, reason, opts.Dir, m)
+	return Status{Device: manifest.CPU, Reason: reason}, start(manifest.CPU)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func openOn(device, reason, dir string, m *manifest.Manifest) (*session, error) {
+func openSession(device, dir string, m *manifest.Manifest) (*session, error) {
 	path := manifest.Path(dir, m.Forms[device].File)
 	sig, err := onnx.Inspect(path)
 	if err != nil {
@@ -96,7 +94,7 @@ func openOn(device, reason, dir string, m *manifest.Manifest) (*session, error) 
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime %s cannot load %s on %s (%w); install the model again with `ragrev-lsp model pull`", ort.GetVersion(), path, device, err)
 	}
-	return &session{native, sig.Inputs, Status{device, reason, ort.GetVersion()}}, nil
+	return &session{native, sig.Inputs, device}, nil
 }
 
 func useCUDA(options *ort.SessionOptions) error {

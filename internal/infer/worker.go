@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 
+	ort "github.com/yalue/onnxruntime_go"
+
 	"github.com/ragrev/ragrev-lsp/generate"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/tokenizer"
@@ -105,18 +107,32 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 	if w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0])); err != nil {
 		return err
 	}
-	s, err := openSession(opts, m)
+	w.status, err = chooseDevice(opts.Device, m.Forms, func(device string) error { return w.start(device, opts.Dir, m) })
+	w.status.RuntimeVersion = ort.GetVersion()
+	return err
+}
+
+// start loads the model on a device and runs it once: a missing CUDA library
+// or a full GPU may show only then, and there is still the CPU to fall back on.
+func (w *worker) start(device, dir string, m *manifest.Manifest) error {
+	s, err := openSession(device, dir, m)
 	if err != nil {
 		return err
 	}
-	w.status = s.status
 	if m.Role == manifest.RoleEncoder {
 		w.encoder = &encoder{s, m.Encoder}
-		return nil
+		_, err = w.encoder.embed(context.Background(), w.tokenizer, []string{"trial"})
+	} else if w.decoder, err = newDecoder(s, m.Generator); err == nil {
+		w.config = promptConfig(m.Generator)
+		if _, err = w.decoder.Start(context.Background(), []int{0}); err != nil {
+			w.decoder.owned.free()
+		}
 	}
-	w.config = promptConfig(m.Generator)
-	w.decoder, err = newDecoder(s, m.Generator)
-	return err
+	if err != nil {
+		destroy(s.native)
+		return fmt.Errorf("a trial run on %s failed: %w", device, err)
+	}
+	return nil
 }
 
 func (w *worker) draft(ctx context.Context, req *draftRequest) (Draft, error) {

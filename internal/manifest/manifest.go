@@ -144,13 +144,18 @@ func Load(dir string) (*Manifest, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return parse(path, data)
+}
+
+func parse(path string, data []byte) (*Manifest, error) {
 	// The version is read alone, since a newer format may not decode at all.
 	var head struct{ Version int }
 	if json.Unmarshal(data, &head) == nil && head.Version > Version {
 		return nil, fmt.Errorf("%s has format version %d, and this program reads up to %d; upgrade ragrev-lsp", path, head.Version, Version)
 	}
 	m := new(Manifest)
-	if err = json.Unmarshal(data, m); err == nil {
+	err := json.Unmarshal(data, m)
+	if err == nil {
 		err = m.validate()
 	}
 	if err != nil {

@@ -38,7 +38,8 @@ type Output struct {
 }
 
 // Convert streams the checkpoint's weights to out, and returns the ONNX model
-// that uses them. It computes in single precision, which suits only the CPU.
+// that uses them. It computes in single precision, for which attention runs on
+// the CPU even under CUDA.
 func (l *Llama) Convert(ctx context.Context, checkpoint *Checkpoint, out Output) ([]byte, error) {
 	if out.Bits != 4 && out.Bits != 8 && out.Bits != 32 {
 		return nil, fmt.Errorf("weights cannot have %d bits", out.Bits)

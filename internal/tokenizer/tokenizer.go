@@ -165,6 +165,10 @@ func (t *Tokenizer) Decode(ids []int) string {
 	return strings.ToValidUTF8(strings.Join(t.decode(tokens), ""), "\uFFFD")
 }
 
+// Spelling returns a token as the vocabulary writes it. For a control token,
+// that is the markup which EncodeMarkup turns into id.
+func (t *Tokenizer) Spelling(id int) string { return t.tokens[id] }
+
 // IsControl reports whether id is a control token.
 func (t *Tokenizer) IsControl(id int) bool { return t.control[id] }
 

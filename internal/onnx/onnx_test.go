@@ -1,0 +1,114 @@
+package onnx
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"math/rand"
+	"slices"
+	"strings"
+	"testing"
+	"testing/quick"
+)
+
+// Whether a converted graph computes the right thing is tested in package infer, which can run it.
+
+func TestQuantizeIsWithinOneStep(t *testing.T) {
+	for _, bits := range []int{4, 8} {
+		within := func(raw [blockSize]int16, exponent int8) bool {
+			var block [blockSize]float32
+			var largest float64
+			for i, v := range raw {
+				block[i] = float32(math.Ldexp(float64(v), int(exponent)/2))
+				largest = max(largest, math.Abs(float64(block[i])))
+			}
+			packed := make([]byte, blockSize)
+			scale, zero := quantize(packed, block[:], bits), 1<<(bits-1)
+			for i, v := range block {
+				code := int(packed[i*bits/8]) >> (i * bits % 8) & (1<<bits - 1)
+				// Rounding costs half a step; only the top code, which is clamped, may cost a whole one.
+				steps := 0.501
+				if code == 1<<bits-1 {
+					steps = 1.001
+				}
+				if math.Abs(float64(float32(code-zero)*scale-v)) > steps*largest/float64(zero) {
+					return false
+				}
+			}
+			return true
+		}
+		if !within([blockSize]int16{}, 0) {
+			t.Errorf("%d bits: zeros do not stay zeros", bits)
+		}
+		if err := quick.Check(within, &quick.Config{MaxCount: 500, Rand: rand.New(rand.NewSource(1))}); err != nil {
+			t.Errorf("%d bits: %v", bits, err)
+		}
+	}
+}
+
+func llamaConfig(extra string) []byte {
+	return []byte(`{"vocab_size":8,"hidden_size":64,"intermediate_size":64,"num_hidden_layers":1,"num_attention_heads":2,` + extra + `}`)
+}
+
+func TestParseLlamaRefusesWhatItWouldGetWrong(t *testing.T) {
+	for extra, want := range map[string]string{
+		`"hidden_act":"gelu"`:                          `activation "gelu"`,
+		`"use_sliding_window":true`:                    "sliding-window",
+		`"quantization_config":{"quant_method":"awq"}`: "already quantised (awq)",
+		`"rope_scaling":{"type":"yarn","factor":4}`:    `"yarn"`,
+		`"rope_scaling":{"rope_type":"llama3"}`:        "incomplete rope settings",
+		`"partial_rotary_factor":0.5`:                  "partial_rotary_factor",
+		`"head_dim":24`:                                "head size (24)",
+		`"intermediate_size":70`:                       "multiple of 32",
+		`"num_key_value_heads":3`:                      "impossible",
+		`"num_attention_heads":0`:                      "impossible",
+		`"vocab_size":"many"`:                          "not valid",
+	} {
+		if _, err := ParseLlama(llamaConfig(extra)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", extra, err, want)
+		}
+	}
+}
+
+func TestBothSpellingsOfRope(t *testing.T) {
+	want := rope{Type: "linear", Theta: 500, Factor: 2}
+	for _, extra := range []string{
+		`"rope_theta":500,"rope_scaling":{"rope_type":"linear","factor":2}`,
+		`"rope_parameters":{"rope_type":"linear","factor":2,"rope_theta":500}`,
+	} {
+		if l, err := ParseLlama(llamaConfig(extra)); err != nil || l.rope != want {
+			t.Errorf("%s: got %+v, %v", extra, l, err)
+		}
+	}
+}
+
+func identityModel() []byte {
+	var g graph
+	g.node("", "Identity", []string{g.declare(graphInput, "x", typeFloat, "n", 2)}, []string{g.declare(graphOutput, "y", typeFloat, "n", 2)})
+	return g.model("identity")
+}
+
+func inspectBytes(model []byte) (Signature, error) {
+	return inspect(io.NewSectionReader(bytes.NewReader(model), 0, int64(len(model))))
+}
+
+func TestInspect(t *testing.T) {
+	model := identityModel()
+	if sig, err := inspectBytes(model); err != nil || !slices.Equal(sig.Inputs, []string{"x"}) || !slices.Equal(sig.Outputs, []string{"y"}) {
+		t.Errorf("got %v, %v", sig, err)
+	}
+	for size := range bytes.Index(model, []byte("identity")) + len("identity") + 1 {
+		if _, err := inspectBytes(model[:size]); err == nil {
+			t.Errorf("the first %d of %d bytes pass for a model", size, len(model))
+		}
+	}
+}
+
+func FuzzInspect(f *testing.F) {
+	f.Add(identityModel())
+	f.Fuzz(func(t *testing.T, model []byte) {
+		if sig, err := inspectBytes(model); err == nil && len(sig.Outputs) == 0 {
+			t.Error("accepted a graph without outputs")
+		}
+	})
+}
