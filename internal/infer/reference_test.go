@@ -1,0 +1,150 @@
+package infer
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/manifest"
+)
+
+type logitsFixture struct {
+	Prompt []int
+	// Cases are the best tokens at each step of greedy decoding.
+	Cases []struct {
+		Tokens []int
+		Logits []float32
+	}
+}
+
+func distance(a, b []float32) (most float64) {
+	for i := range a {
+		most = max(most, math.Abs(float64(a[i]-b[i])))
+	}
+	return most
+}
+
+// loadHere loads a generator into the test's own process, where its logits can be seen.
+func loadHere(t *testing.T, dir string) *decoder {
+	t.Helper()
+	var w worker
+	if err := w.load(Options{Runtime: RealRuntime(t), Device: manifest.CPU, Dir: dir}, must(manifest.Load(dir))(t)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		w.decoder.owned.free()
+		destroy(w.decoder.native)
+	})
+	return w.decoder
+}
+
+func TestEmbeddingsMatchPython(t *testing.T) {
+	cases := fixture[struct {
+		Cases []struct {
+			Text   string
+			Vector []float32
+		}
+	}](t, "embeddings.json").Cases
+	var texts []string
+	for _, c := range cases {
+		texts = append(texts, c.Text)
+	}
+	e := realEmbedder(t)
+	together := must(e.Embed(t.Context(), texts))(t)
+	if len(together) == 0 || e.Dim() != len(cases[0].Vector) {
+		t.Fatalf("got %d vectors of %d numbers", len(together), e.Dim())
+	}
+	var worst float64
+	for i, c := range cases {
+		alone := must(e.Embed(t.Context(), texts[i:i+1]))(t)[0]
+		worst = max(worst, distance(c.Vector, alone), distance(c.Vector, together[i]))
+	}
+	if t.Logf("largest difference: %.2g", worst); !(worst < 1e-4) {
+		t.Error("the vectors differ from Python's")
+	}
+}
+
+func TestLogitsMatchPython(t *testing.T) {
+	check := func(t *testing.T, name, dir string, tolerance float64) {
+		want := fixture[logitsFixture](t, name+".logits.json")
+		d := loadHere(t, dir)
+		logits := must(d.Start(t.Context(), want.Prompt))(t)
+		var worst float64
+		for step, c := range want.Cases {
+			got := make([]float32, len(c.Tokens))
+			for i, token := range c.Tokens {
+				got[i] = logits[token]
+			}
+			worst = max(worst, distance(got, c.Logits))
+			decisive := float64(c.Logits[0]-c.Logits[1]) > tolerance
+			if best := slices.Index(logits, slices.Max(logits)); decisive && best != c.Tokens[0] {
+				t.Errorf("step %d: the best token is %d, want %d", step, best, c.Tokens[0])
+			}
+			logits = must(d.Next(t.Context(), c.Tokens[0]))(t)
+		}
+		if t.Logf("largest difference: %.2g", worst); len(want.Cases) == 0 || !(worst < tolerance) {
+			t.Errorf("the logits differ from Python's by more than %g", tolerance)
+		}
+	}
+	for _, name := range []string{"llama2", "llama3", "qwen2"} {
+		for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 0.6} {
+			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, tiny(t, name, precision), tolerance) })
+		}
+	}
+	t.Run("smollm2/int8", func(t *testing.T) { check(t, "smollm2", RealGenerator(t), 1.5) })
+}
+
+func TestCacheAgreesWithNoCache(t *testing.T) {
+	tokens := fixture[logitsFixture](t, "qwen2.logits.json").Prompt
+	dir := tiny(t, "qwen2", "fp32")
+	stepwise, whole := loadHere(t, dir), loadHere(t, dir)
+	must(stepwise.Start(t.Context(), tokens[:1]))(t)
+	for n := 2; n <= len(tokens); n++ {
+		got := must(stepwise.Next(t.Context(), tokens[n-1]))(t)
+		whole.length = 0
+		if err := whole.extend(t.Context(), tokens[:n]); err != nil {
+			t.Fatal(err)
+		}
+		if d := distance(got, whole.logits); !(d < 1e-3) {
+			t.Fatalf("after %d tokens the logits differ by %g", n, d)
+		}
+	}
+}
+
+func TestEarlierPromptsLeaveNoTrace(t *testing.T) {
+	tokens := fixture[logitsFixture](t, "llama3.logits.json").Prompt
+	dir := tiny(t, "llama3", "int8")
+	used := loadHere(t, dir)
+	for _, prompt := range [][]int{
+		tokens, tokens, tokens[:2*chunkTokens], tokens[:chunkTokens+1],
+		slices.Concat(tokens[:chunkTokens+5], tokens[:70]), tokens[3:], tokens[:1],
+	} {
+		want := must(loadHere(t, dir).Start(t.Context(), prompt))(t)
+		if !slices.Equal(must(used.Start(t.Context(), prompt))(t), want) {
+			t.Errorf("a prompt of %d tokens gives other logits than on a fresh model", len(prompt))
+		}
+		must(used.Next(t.Context(), 7))(t)
+	}
+	if _, err := used.Start(t.Context(), make([]int, used.capacity+1)); err == nil || !strings.Contains(err.Error(), "budget") {
+		t.Errorf("a prompt beyond the cache: got %v", err)
+	}
+}
+
+func TestRealGeneratorDrafts(t *testing.T) {
+	g := must(NewGenerator(Options{Runtime: RealRuntime(t), Dir: RealGenerator(t)}))(t)
+	defer g.Close()
+	const code = `boolean isAdmin(User user) { return user.getRole() == "admin"; }`
+	exemplars := []generate.Exemplar{{Code: `return name == "root";`, Comment: "Compare strings with equals, not with ==."}}
+	draft := must(g.Draft(t.Context(), code, exemplars))(t)
+	if !strings.Contains(draft.Text, "equals") || !slices.Equal(draft.Used, []int{0}) || draft.LogProb >= 0 || draft.Tokens == 0 {
+		t.Errorf("got %+v", draft)
+	}
+	if _, err := g.Draft(t.Context(), " ", nil); err == nil || !strings.Contains(err.Error(), "no code") {
+		t.Errorf("got %v", err)
+	}
+	if again := must(g.Draft(t.Context(), code, exemplars))(t); again.Text != draft.Text || again.LogProb != draft.LogProb {
+		t.Errorf("got %+v, and then %+v", draft, again)
+	}
+}
