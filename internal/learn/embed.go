@@ -17,10 +17,14 @@ const embedBatch = 64
 type Embedder interface {
 	retrieve.Embedder
 	ID() string
+	Dim() int
 }
 
 // embed gives vectors to the threads that have none from this encoder, and returns how many.
 func embed(ctx context.Context, s *store.Store, embedder Embedder, reporter progress.Reporter) (done int, err error) {
+	if err := s.DropMisfits(ctx, embedder.ID(), embedder.Dim()); err != nil {
+		return 0, err
+	}
 	total, err := s.CountUnembedded(ctx, embedder.ID())
 	if err != nil || total == 0 {
 		return 0, err

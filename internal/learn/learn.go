@@ -52,7 +52,7 @@ func Run(ctx context.Context, sources []source.Source, opts Options) (*Summary, 
 			}
 		}
 		if len(failures) > 0 && summary.Added == 0 {
-			return errors.Join(failures...)
+			return errors.Join(append(failures, index.Update(ctx, s, opts.Reporter))...)
 		}
 		if err := s.SetUntil(ctx, opts.Until); err != nil {
 			return err
@@ -90,6 +90,12 @@ func withStore(ctx context.Context, dir string, reporter progress.Reporter,
 }
 
 func read(ctx context.Context, s *store.Store, src source.Source, opts Options, summary *Summary) error {
+	if forgotten, err := s.Forgotten(ctx, store.KindSource, src.Name()); err != nil {
+		return err
+	} else if forgotten {
+		opts.Reporter.Notef("%s was forgotten and is not read; `ragrev-lsp forget --undo source` with its name allows it again.", src.Name())
+		return nil
+	}
 	writer, err := s.NewWriter(ctx, src.Name())
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ragrev/ragrev-lsp/internal/export"
 	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 	"github.com/ragrev/ragrev-lsp/internal/source/file"
@@ -20,9 +21,16 @@ type SourceOptions struct {
 	DateOrder string
 }
 
-// OpenSources checks every named source, and touches no store. With no name,
-// the source is the workspace's own history.
+// OpenSources checks every named source, and writes to no store. With no name,
+// the sources are the exports that the store remembers, or the workspace's own history.
 func OpenSources(ctx context.Context, w *workspace.Workspace, names []string, opts SourceOptions) ([]source.Source, error) {
+	if len(names) == 0 {
+		return usualSources(ctx, w.Store, func() ([]source.Source, error) { return openSources(ctx, w, nil, opts) })
+	}
+	return openSources(ctx, w, names, opts)
+}
+
+func openSources(ctx context.Context, w *workspace.Workspace, names []string, opts SourceOptions) ([]source.Source, error) {
 	if len(names) == 0 {
 		if w.Repo == nil {
 			return nil, errors.New("not in a git repository; name a source to learn from")
@@ -41,6 +49,9 @@ func OpenSources(ctx context.Context, w *workspace.Workspace, names []string, op
 }
 
 func openSource(ctx context.Context, name string, opts SourceOptions) (source.Source, error) {
+	if src := export.Open(name); src != nil {
+		return src, nil
+	}
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return file.Open(name, file.Options{DateOrder: opts.DateOrder})
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -28,11 +27,12 @@ var (
 		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(256<<20))
 		return decoder
 	})
-	errDamaged = errors.New("a file in the store is damaged")
+	errDamaged = errors.New("a file in the store is damaged; move the store away and run `ragrev-lsp learn` to make a new one")
 )
 
 type querier interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 }
 
 // putFile stores a text and returns its row, which is NULL for no text.
@@ -49,17 +49,26 @@ func putFile(ctx context.Context, tx *sql.Tx, source int64, filePath, content st
 	if err := tx.QueryRowContext(ctx, "SELECT max(id) FROM files WHERE source = ? AND name = ? AND base IS NULL", source, name).Scan(&base); err != nil {
 		return id, err
 	}
-	baseContent, err := getFile(ctx, tx, base)
+	data, base, err := encodeFile(ctx, tx, base, content)
 	if err != nil {
 		return id, err
+	}
+	err = tx.QueryRowContext(ctx, "INSERT INTO files (source, hash, name, base, data) VALUES (?, ?, ?, ?, ?) RETURNING id",
+		source, hash[:16], name, base, data).Scan(&id)
+	return id, err
+}
+
+// encodeFile returns the data of a file's row, and the base if it was worth using.
+func encodeFile(ctx context.Context, tx *sql.Tx, base sql.NullInt64, content string) ([]byte, sql.NullInt64, error) {
+	baseContent, err := getFile(ctx, tx, base)
+	if err != nil {
+		return nil, base, err
 	}
 	data := delta(baseContent, content)
 	if len(data) > len(content)/3 {
 		data, base = []byte(content), sql.NullInt64{}
 	}
-	err = tx.QueryRowContext(ctx, "INSERT INTO files (source, hash, name, base, data) VALUES (?, ?, ?, ?, ?) RETURNING id",
-		source, hash[:16], name, base, compressor().EncodeAll(data, nil)).Scan(&id)
-	return id, err
+	return compressor().EncodeAll(data, nil), base, nil
 }
 
 func getFile(ctx context.Context, db querier, id sql.NullInt64) (string, error) {
@@ -82,50 +91,80 @@ func getFile(ctx context.Context, db querier, id sql.NullInt64) (string, error) 
 	return string(data), nil
 }
 
+// sweepFiles removes the files that nothing uses. Those that were kept as
+// differences from such a file get another base, so that none of it is left.
+func sweepFiles(ctx context.Context, tx *sql.Tx) error {
+	const unused = `id NOT IN (SELECT file FROM threads WHERE file IS NOT NULL
+		UNION SELECT merged_file FROM threads WHERE merged_file IS NOT NULL UNION SELECT file FROM additions)`
+	if _, err := tx.ExecContext(ctx, "DELETE FROM files WHERE base IS NOT NULL AND "+unused); err != nil {
+		return err
+	}
+	var orphans [][2]sql.NullInt64
+	err := each(ctx, tx, func(rows *sql.Rows) error {
+		var id, base sql.NullInt64
+		err := rows.Scan(&id, &base)
+		orphans = append(orphans, [2]sql.NullInt64{id, base})
+		return err
+	}, "SELECT id, base FROM files WHERE base IN (SELECT id FROM files WHERE "+unused+") ORDER BY base, id")
+	if err != nil {
+		return err
+	}
+	var heir sql.NullInt64
+	for i, orphan := range orphans {
+		if i > 0 && orphan[1] != orphans[i-1][1] {
+			heir = sql.NullInt64{}
+		}
+		content, err := getFile(ctx, tx, orphan[0])
+		if err != nil {
+			return err
+		}
+		data, base, err := encodeFile(ctx, tx, heir, content)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, "UPDATE files SET base = ?, data = ? WHERE id = ?", base, data, orphan[0]); err != nil {
+			return err
+		}
+		if !base.Valid {
+			heir = orphan[0]
+		}
+	}
+	_, err = tx.ExecContext(ctx, "DELETE FROM files WHERE "+unused)
+	return err
+}
+
 // delta describes content as steps of three numbers and some bytes: copy this
 // many bytes of base, skip this many, and insert this many, which follow.
 func delta(base, content string) []byte {
-	old, updated := strings.SplitAfter(base, "\n"), strings.SplitAfter(content, "\n")
-	size := func(lines []string) (n uint64) {
-		for _, line := range lines {
-			n += uint64(len(line))
-		}
-		return n
-	}
 	var out []byte
-	at := 0
-	for _, h := range diff.Hunks(old, updated) {
-		for _, lines := range [][]string{old[at:h.Old], old[h.Old:h.OldEnd], updated[h.New:h.NewEnd]} {
-			out = binary.AppendUvarint(out, size(lines))
+	for _, e := range diff.Edits(base, content) {
+		for _, size := range []int{e.Keep, e.Drop, len(e.Add)} {
+			out = binary.AppendUvarint(out, uint64(size))
 		}
-		for _, line := range updated[h.New:h.NewEnd] {
-			out = append(out, line...)
-		}
-		at = h.OldEnd
+		out = append(out, e.Add...)
 	}
 	return out
 }
 
 func applyDelta(base, steps []byte) (string, error) {
-	var out strings.Builder
-	out.Grow(len(base) + len(steps))
+	var edits []diff.Edit
 	for len(steps) > 0 {
-		var sizes [3]uint64
+		var sizes [3]int
 		for i := range sizes {
 			value, n := binary.Uvarint(steps)
-			if n <= 0 || value > 1<<31 {
+			if n <= 0 || value >= 1<<31 {
 				return "", errDamaged
 			}
-			sizes[i], steps = value, steps[n:]
+			sizes[i], steps = int(value), steps[n:]
 		}
-		keep, skip, insert := sizes[0], sizes[1], sizes[2]
-		if keep+skip > uint64(len(base)) || insert > uint64(len(steps)) {
+		if sizes[2] > len(steps) {
 			return "", errDamaged
 		}
-		out.Write(base[:keep])
-		out.Write(steps[:insert])
-		base, steps = base[keep+skip:], steps[insert:]
+		edits, steps = append(edits, diff.Edit{Keep: sizes[0], Drop: sizes[1], Add: string(steps[:sizes[2]])}), steps[sizes[2]:]
 	}
-	out.Write(base)
-	return out.String(), nil
+	content, ok := diff.Apply(string(base), edits)
+	if !ok {
+		return "", errDamaged
+	}
+	return content, nil
 }

@@ -14,8 +14,8 @@ import (
 // errStop ends a query early, for a consumer that has had enough.
 var errStop = errors.New("stop")
 
-func (s *Store) each(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.db.QueryContext(ctx, query, args...)
+func each(ctx context.Context, db querier, visit func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (s *Store) each(ctx context.Context, visit func(*sql.Rows) error, query str
 // stream runs a query as the consumer asks for values. An error is the last pair.
 func stream[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		err := s.each(ctx, func(rows *sql.Rows) error {
+		err := each(ctx, s.db, func(rows *sql.Rows) error {
 			value, err := scan(rows)
 			if err == nil && !yield(value, nil) {
 				return errStop
@@ -78,6 +78,20 @@ func (s *Store) NewestThreads(ctx context.Context) iter.Seq2[*thread.Thread, err
 	return s.threads(ctx, true, "ORDER BY t.date DESC, t.id DESC")
 }
 
+// WholeThreads returns every thread, with its files and its embedding, in the order learned.
+func (s *Store) WholeThreads(ctx context.Context) iter.Seq2[*thread.Thread, error] {
+	return func(yield func(*thread.Thread, error) bool) {
+		for t, err := range s.threads(ctx, true, "ORDER BY t.id") {
+			if err == nil {
+				t.Embedding, err = s.embedding(ctx, t.ID)
+			}
+			if !yield(t, err) {
+				return
+			}
+		}
+	}
+}
+
 // Thread returns one thread without its files, or nil if it is gone.
 func (s *Store) Thread(ctx context.Context, id int64) (*thread.Thread, error) {
 	for t, err := range s.threads(ctx, false, "AND t.id = ?", id) {
@@ -103,6 +117,11 @@ func (s *Store) additions(ctx context.Context, rest string, args ...any) iter.Se
 	}, "SELECT change, path, date, merged, lines, file FROM additions WHERE "+visible+" "+rest, args...)
 }
 
+// Additions returns the code that reviewed changes added, in the order learned.
+func (s *Store) Additions(ctx context.Context) iter.Seq2[*thread.Addition, error] {
+	return s.additions(ctx, "ORDER BY id")
+}
+
 // NewestAdditions returns the code that reviewed changes added, newest first.
 func (s *Store) NewestAdditions(ctx context.Context) iter.Seq2[*thread.Addition, error] {
 	return s.additions(ctx, "ORDER BY date DESC, id DESC")
@@ -112,6 +131,24 @@ func (s *Store) NewestAdditions(ctx context.Context) iter.Seq2[*thread.Addition,
 func (s *Store) Count(ctx context.Context) (n int, err error) {
 	err = s.db.QueryRowContext(ctx, "SELECT count(*) FROM threads WHERE "+visible).Scan(&n)
 	return n, err
+}
+
+// Reviewers returns the name of everyone who opened a thread, hidden ones included.
+func (s *Store) Reviewers(ctx context.Context) ([]string, error) {
+	return column(ctx, s.db, "SELECT DISTINCT reviewer FROM threads WHERE reviewer != '' ORDER BY 1")
+}
+
+// Remembered returns the sources that a run which names none should read.
+func (s *Store) Remembered(ctx context.Context) ([]string, error) {
+	return column(ctx, s.db, "SELECT name FROM sources WHERE remembered ORDER BY id")
+}
+
+func column(ctx context.Context, db querier, query string, args ...any) (values []string, err error) {
+	err = each(ctx, db, func(rows *sql.Rows) error {
+		values = append(values, "")
+		return rows.Scan(&values[len(values)-1])
+	}, query, args...)
+	return values, err
 }
 
 // A Source is a history that the store has learned from.
@@ -125,7 +162,7 @@ type Source struct {
 // Sources lists the sources in the order in which they were first learned.
 func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 	var all []Source
-	err := s.each(ctx, func(rows *sql.Rows) error {
+	err := each(ctx, s.db, func(rows *sql.Rows) error {
 		var source Source
 		var learned sql.NullInt64
 		err := rows.Scan(&source.Name, &learned, &source.Threads)

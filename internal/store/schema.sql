@@ -6,11 +6,13 @@ CREATE TABLE state (
 );
 INSERT INTO state VALUES ('', NULL);
 
+-- A remembered source's name is an address that a plain `learn` reads again.
 CREATE TABLE sources (
-    id      INTEGER PRIMARY KEY,
-    name    TEXT NOT NULL UNIQUE,
-    cursor  TEXT NOT NULL DEFAULT '',
-    learned INTEGER
+    id         INTEGER PRIMARY KEY,
+    name       TEXT NOT NULL UNIQUE,
+    cursor     TEXT NOT NULL DEFAULT '',
+    learned    INTEGER,
+    remembered INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE records (
@@ -72,5 +74,10 @@ CREATE TABLE vectors (
     lines   BLOB NOT NULL
 );
 
--- Hashes of the threads, people and sources that must not be learned again.
-CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID
+-- Hashes of the threads, additions, people and sources that must not be learned
+-- again. cause is the hash of what the user asked to forget.
+CREATE TABLE forgotten (
+    hash  TEXT NOT NULL,
+    cause TEXT NOT NULL,
+    PRIMARY KEY (hash, cause)
+) WITHOUT ROWID

@@ -126,6 +126,11 @@ func (s *Store) update(ctx context.Context, change func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+func affected(result sql.Result) int {
+	n, _ := result.RowsAffected() // SQLite always knows
+	return int(n)
+}
+
 // touch records that the content has changed, which makes every index stale.
 func touch(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, "UPDATE state SET revision = ?", strings.ToLower(rand.Text()[:12]))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"errors"
 	"iter"
 	"math"
 
@@ -65,6 +66,29 @@ func (s *Store) Vectors(ctx context.Context, encoder string) iter.Seq2[Vectors, 
 		err := rows.Scan(&id, &method, &lines)
 		return Vectors{id, unpackFloats(method), unpackFloats(lines)}, err
 	}, "SELECT thread, method, lines FROM vectors v JOIN threads t ON t.id = v.thread WHERE encoder = ? AND "+visible+" ORDER BY thread", encoder)
+}
+
+// DropMisfits removes vectors that claim to be the encoder's and have another
+// length than its own. Only an imported memory can have brought them.
+func (s *Store) DropMisfits(ctx context.Context, encoder string, dim int) error {
+	return s.update(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, "DELETE FROM vectors WHERE encoder = ? AND length(method) != ?", encoder, 4*dim)
+		if err != nil || affected(result) == 0 {
+			return err
+		}
+		return touch(ctx, tx)
+	})
+}
+
+// embedding returns a thread's vectors, or nil if it has none.
+func (s *Store) embedding(ctx context.Context, id int64) (*thread.Embedding, error) {
+	var encoder string
+	var method, lines []byte
+	err := s.db.QueryRowContext(ctx, "SELECT encoder, method, lines FROM vectors WHERE thread = ?", id).Scan(&encoder, &method, &lines)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return &thread.Embedding{Encoder: encoder, Method: unpackFloats(method), Lines: unpackFloats(lines)}, err
 }
 
 func packFloats(values []float32) []byte {

@@ -3,13 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
-
-	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
 
 // commitAfter bounds the work that a crash can cost.
@@ -44,7 +41,7 @@ func (s *Store) NewWriter(ctx context.Context, name string) (*Writer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return w, s.each(ctx, func(rows *sql.Rows) error {
+	return w, each(ctx, s.db, func(rows *sql.Rows) error {
 		var key, version string
 		err := rows.Scan(&key, &version)
 		w.versions[key] = version
@@ -78,6 +75,11 @@ func (w *Writer) SetCursor(cursor string) error {
 // Finish records that the source was read to its end.
 func (w *Writer) Finish(now time.Time) error {
 	return w.write(func() error { return w.exec("UPDATE sources SET learned = ? WHERE id = ?", toUnix(now), w.source) })
+}
+
+// Remember marks the source as one that Remembered returns.
+func (w *Writer) Remember() error {
+	return w.write(func() error { return w.exec("UPDATE sources SET remembered = 1 WHERE id = ?", w.source) })
 }
 
 // Close commits what is pending.
@@ -126,144 +128,9 @@ func (w *Writer) write(change func() error) error {
 		err = change()
 	}
 	if err != nil {
+		w.timer.Stop()
 		_ = w.tx.Rollback()
 		w.failure, w.tx = w.wrap(err), nil
 	}
 	return w.failure
-}
-
-// Put stores a record in place of any other version of it.
-func (w *Writer) Put(record thread.Record) (tally Tally, err error) {
-	err = w.write(func() error {
-		var id int64
-		err := w.tx.QueryRowContext(w.ctx, `INSERT INTO records (source, key, version) VALUES (?, ?, ?)
-			ON CONFLICT DO UPDATE SET version = excluded.version RETURNING id`, w.source, record.Key, record.Version).Scan(&id)
-		if err != nil {
-			return err
-		}
-		changed := len(record.Threads)+len(record.Additions) > 0
-		if _, old := w.versions[record.Key]; old && !record.Partial {
-			removed, err := w.prune(id, record)
-			if err != nil {
-				return err
-			}
-			changed = changed || removed
-		}
-		w.versions[record.Key] = record.Version
-		for _, t := range record.Threads {
-			if err := w.putThread(id, t, record.Partial, &tally); err != nil {
-				return err
-			}
-		}
-		for _, addition := range record.Additions {
-			if err := w.putAddition(id, addition); err != nil {
-				return err
-			}
-		}
-		if changed {
-			return touch(w.ctx, w.tx)
-		}
-		return nil
-	})
-	return tally, err
-}
-
-// prune removes what an earlier version of the record had and this one has not.
-func (w *Writer) prune(id int64, record thread.Record) (removed bool, err error) {
-	keys := []string{}
-	for _, t := range record.Threads {
-		keys = append(keys, t.Key)
-	}
-	for _, addition := range record.Additions {
-		keys = append(keys, additionKey(addition))
-	}
-	list, _ := json.Marshal(keys) // strings always marshal
-	for _, query := range []string{
-		"DELETE FROM threads WHERE record = ? AND key NOT IN (SELECT value FROM json_each(?))",
-		"DELETE FROM additions WHERE record = ? AND key NOT IN (SELECT value FROM json_each(?))",
-	} {
-		result, err := w.tx.ExecContext(w.ctx, query, id, string(list))
-		if err != nil {
-			return false, err
-		}
-		n, _ := result.RowsAffected() // SQLite always knows
-		removed = removed || n > 0
-	}
-	return removed, nil
-}
-
-func (w *Writer) putThread(record int64, t thread.Thread, partial bool, tally *Tally) error {
-	var forgotten bool
-	var id, owner sql.NullInt64
-	var oldBody sql.NullString
-	err := w.tx.QueryRowContext(w.ctx, `SELECT EXISTS (SELECT 1 FROM forgotten WHERE hash IN (?, ?)), id, record, body
-		FROM state LEFT JOIN threads ON key = ?`, tombstone("thread", t.Key), tombstone("person", t.Reviewer), t.Key).
-		Scan(&forgotten, &id, &owner, &oldBody)
-	switch {
-	case err != nil:
-		return err
-	case forgotten:
-		tally.Forgotten++
-		return nil
-	case id.Valid && owner.Int64 != record:
-		tally.Duplicate++
-		return nil
-	case !id.Valid:
-		tally.Added++
-	default:
-		var old thread.Thread
-		if err := json.Unmarshal([]byte(oldBody.String), &old); err != nil {
-			return err
-		}
-		if partial && (old.Revision != nil || t.Revision == nil && len(old.Replies) > len(t.Replies)) {
-			return nil // the stored one knows more
-		}
-		if old.Code != t.Code || old.Commented() != t.Commented() {
-			if err := w.exec("DELETE FROM vectors WHERE thread = ?", id); err != nil {
-				return err
-			}
-		}
-	}
-
-	file, err := putFile(w.ctx, w.tx, w.source, t.Path, t.File)
-	if err != nil {
-		return err
-	}
-	t.File = ""
-	var mergedFile sql.NullInt64
-	if t.Revision != nil {
-		revision := *t.Revision
-		if mergedFile, err = putFile(w.ctx, w.tx, w.source, t.Path, revision.File); err != nil {
-			return err
-		}
-		revision.File, t.Revision = "", &revision
-	}
-	body, err := json.Marshal(t)
-	if err != nil {
-		return err
-	}
-	return w.exec(`INSERT INTO threads (id, record, key, date, reviewer, file, merged_file, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET date = excluded.date, reviewer = excluded.reviewer, file = excluded.file,
-			merged_file = excluded.merged_file, body = excluded.body`,
-		id, record, t.Key, toUnix(t.Date), t.Reviewer, file, mergedFile, string(body))
-}
-
-func additionKey(a thread.Addition) string {
-	return thread.NewKey(a.Change, a.Path, fmt.Sprint(a.Date.Unix(), a.Merged, a.Lines))
-}
-
-func (w *Writer) putAddition(record int64, a thread.Addition) error {
-	key := additionKey(a)
-	var stored bool
-	err := w.tx.QueryRowContext(w.ctx, "SELECT EXISTS (SELECT 1 FROM additions WHERE key = ?)", key).Scan(&stored)
-	if err != nil || stored || a.File == "" {
-		return err
-	}
-	file, err := putFile(w.ctx, w.tx, w.source, a.Path, a.File)
-	if err != nil {
-		return err
-	}
-	lines, _ := json.Marshal(a.Lines) // numbers always marshal
-	return w.exec("INSERT INTO additions (record, key, change, path, date, merged, lines, file) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-		record, key, a.Change, a.Path, toUnix(a.Date), a.Merged, string(lines), file)
 }

@@ -1,6 +1,9 @@
 package thread
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Record is what a source gives and the store keeps in one piece: a change
 // on a forge, or a row of a file.
@@ -27,4 +30,9 @@ type Addition struct {
 	// Lines are the added lines of File, as first and last of each run, from 1.
 	Lines [][2]int `json:"lines"`
 	File  string   `json:"file"`
+}
+
+// Key identifies the addition in every store.
+func (a *Addition) Key() string {
+	return NewKey(a.Change, a.Path, fmt.Sprint(a.Date.Unix(), a.Merged, a.Lines))
 }

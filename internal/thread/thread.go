@@ -67,6 +67,15 @@ type Thread struct {
 	// store was not asked for files.
 	File   string `json:"file,omitempty"`
 	Offset int    `json:"offset,omitempty"`
+
+	// Embedding is set only on the way into and out of an exported memory.
+	Embedding *Embedding `json:"-"`
+}
+
+// An Embedding is what one encoder made of a thread's member and of its commented lines.
+type Embedding struct {
+	Encoder       string
+	Method, Lines []float32
 }
 
 // A Revision is a thread's code as it was merged.
