@@ -30,9 +30,16 @@ func learnCommand(a *app) *cobra.Command {
 		Short: "Import past reviews and build the index",
 		Long: `Import past reviews and build the index.
 
-A source is a git directory with Gerrit's notes, or a file of JSON Lines, CSV or TSV.
-Running it again reads only what is new.`,
-		Example: `  ragrev-lsp learn ../project.git
+A source is the URL of a project on GitHub, GitLab or Gerrit, a git directory with
+Gerrit's notes, a file of JSON Lines, CSV or TSV, or an export. With none, it is this
+repository's notes, or else its origin. Running it again reads only what is new.
+
+A token is taken from GH_TOKEN or GITLAB_TOKEN, from gh, or from git's credential
+helper. For a server of your own, set GH_HOST and GH_ENTERPRISE_TOKEN; GITLAB_HOST and
+GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
+		Example: `  ragrev-lsp learn
+  ragrev-lsp learn https://github.com/team/project
+  ragrev-lsp learn ../project.git
   ragrev-lsp learn reviews.jsonl --until 2024-01-01`,
 	}
 	format := addListingFormat(cmd)
@@ -40,6 +47,7 @@ Running it again reads only what is new.`,
 	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "do without vectors")
 	cmd.Flags().BoolVarP(&opts.Verbose, "verbose", "v", false, "name every comment that is skipped")
 	cmd.Flags().StringVar(&sourceOpts.DateOrder, "date-order", "", "read a file's 01/02/2024 in this `ORDER`: dmy or mdy")
+	cmd.Flags().StringVar(&sourceOpts.Forge, "forge", "", "the `KIND` of server, if it is not recognised: github, gitlab or gerrit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		w, err := a.workspace(ctx)

@@ -98,8 +98,11 @@ func (r *Repo) Refs(ctx context.Context, pattern string) ([]Ref, error) {
 }
 
 // Origin returns the URL of the remote named origin, or "".
-func (r *Repo) Origin(ctx context.Context) string {
-	out, _ := r.Run(ctx, "", "config", "--get", "remote.origin.url") // fails when there is none
+func (r *Repo) Origin(ctx context.Context) string { return r.remoteURL(ctx, "origin") }
+
+// remoteURL obeys the user's url.*.insteadOf settings.
+func (r *Repo) remoteURL(ctx context.Context, name string) string {
+	out, _ := r.Run(ctx, "", "remote", "get-url", "--", name) // fails when there is none
 	return strings.TrimSpace(string(out))
 }
 
@@ -111,6 +114,7 @@ func IsID(s string) bool {
 // inherited names the variables that git sets for a hook. They describe the
 // hook's repository, which need not be the one being read.
 var inherited = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_DIFF_OPTS"}
 
 func command(ctx context.Context, args ...string) *exec.Cmd {

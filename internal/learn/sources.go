@@ -1,17 +1,22 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/export"
 	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 	"github.com/ragrev/ragrev-lsp/internal/source/file"
+	"github.com/ragrev/ragrev-lsp/internal/source/forge"
 	"github.com/ragrev/ragrev-lsp/internal/source/gerrit"
+	"github.com/ragrev/ragrev-lsp/internal/source/github"
+	"github.com/ragrev/ragrev-lsp/internal/source/gitlab"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
@@ -19,6 +24,8 @@ import (
 type SourceOptions struct {
 	// DateOrder is that of file.Options.
 	DateOrder string
+	// Forge is the kind of forge at a project's URL, or empty to find out.
+	Forge string
 }
 
 // OpenSources checks every named source, and writes to no store. With no name,
@@ -39,7 +46,7 @@ func openSources(ctx context.Context, w *workspace.Workspace, names []string, op
 	}
 	var sources []source.Source
 	for _, name := range names {
-		src, err := openSource(ctx, name, opts)
+		src, err := openSource(ctx, w, name, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -48,20 +55,65 @@ func openSources(ctx context.Context, w *workspace.Workspace, names []string, op
 	return sources, nil
 }
 
-func openSource(ctx context.Context, name string, opts SourceOptions) (source.Source, error) {
+func openSource(ctx context.Context, w *workspace.Workspace, name string, opts SourceOptions) (source.Source, error) {
 	if src := export.Open(name); src != nil {
 		return src, nil
 	}
-	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+	switch info, err := os.Stat(name); {
+	case err != nil && forge.IsAddress(name):
+		return openProject(ctx, w, w.Repo, name, opts)
+	case err != nil || !info.IsDir():
 		return file.Open(name, file.Options{DateOrder: opts.DateOrder})
+	default:
+		return openRepository(ctx, w, name, opts)
 	}
-	repo, err := git.Open(ctx, name)
+}
+
+// maxClones is how far a clone of a clone is followed. Origins can form a circle.
+const maxClones = 3
+
+// openRepository returns a repository's Gerrit notes or, without any, the reviews of its origin.
+func openRepository(ctx context.Context, w *workspace.Workspace, name string, opts SourceOptions) (source.Source, error) {
+	dir := name
+	for range maxClones {
+		repo, err := git.Open(ctx, dir)
+		if err != nil && dir == name {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		} else if err != nil {
+			break
+		}
+		notes, err := gerrit.OpenNotes(ctx, filepath.ToSlash(repo.CommonDir), repo)
+		if err == nil {
+			return notes, nil
+		} else if !errors.Is(err, gerrit.ErrNoNotes) {
+			return nil, fmt.Errorf("%s: %w", dir, err)
+		}
+		origin := repo.Origin(ctx)
+		if forge.IsAddress(origin) {
+			return openProject(ctx, w, repo, origin, opts)
+		} else if origin == "" {
+			break
+		}
+		if dir = strings.TrimPrefix(origin, "file://"); !filepath.IsAbs(dir) {
+			dir = filepath.Join(cmp.Or(repo.Root, repo.GitDir), dir)
+		}
+	}
+	return nil, fmt.Errorf("%s: %w, and no origin on GitHub, GitLab or Gerrit; name the project's URL or a file of reviews", name, gerrit.ErrNoNotes)
+}
+
+// openProject returns the source for a project on a server. Local may be a clone of it, or nil.
+func openProject(ctx context.Context, w *workspace.Workspace, local *git.Repo, url string, opts SourceOptions) (source.Source, error) {
+	project, err := forge.Locate(ctx, url, forge.Kind(strings.ToLower(opts.Forge)))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	notes, err := gerrit.OpenNotes(ctx, filepath.ToSlash(repo.CommonDir), repo)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	options := forge.Options{Cache: filepath.Join(w.Store, "git"), Local: local}
+	switch project.Kind {
+	case forge.GitHub:
+		return github.New(project, options), nil
+	case forge.GitLab:
+		return gitlab.New(project, options), nil
+	default:
+		return gerrit.NewREST(project, options), nil
 	}
-	return notes, nil
 }

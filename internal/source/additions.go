@@ -53,11 +53,11 @@ func (h *harvester) addition(file git.FileChange) (thread.Addition, error) {
 	addition := thread.Addition{Change: h.Label, Path: file.Path}
 	var old string
 	var err error
-	if addition.File, err = decode(h.repo.Object(file.Blob)); err != nil || len(addition.File) > maxAddition {
+	if addition.File, err = Decode(h.repo.Object(file.Blob)); err != nil || len(addition.File) > maxAddition {
 		return addition, err
 	}
 	if file.OldBlob != "" {
-		if old, err = decode(h.repo.Object(file.OldBlob)); err != nil {
+		if old, err = Decode(h.repo.Object(file.OldBlob)); err != nil {
 			return addition, err
 		}
 	}

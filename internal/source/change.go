@@ -50,6 +50,35 @@ type Comment struct {
 	Column, EndColumn int
 	// OldSide says that the comment is on the code before the change.
 	OldSide bool
+	// Excerpt is the reviewed lines up to EndLine, if the forge quotes them. It
+	// corrects the line numbers, and stands in for a commit that is gone.
+	Excerpt []string
+}
+
+// Add appends a comment. One by a reviewer shows that its revision was reviewed.
+func (c *Change) Add(comment Comment) {
+	if c.Comments = append(c.Comments, comment); !comment.Bot && !c.isOwn(comment) {
+		c.ReviewedAt(comment.Commit, comment.Date)
+	}
+}
+
+// ReviewedAt records that a reviewer saw a commit. The earliest date counts.
+func (c *Change) ReviewedAt(commit string, date time.Time) {
+	if commit != "" && (c.Reviewed.Commit == "" || date.Before(c.Reviewed.Date)) {
+		c.Reviewed = Revision{Commit: commit, Date: date}
+	}
+}
+
+// Commits returns those that Harvest will read, each once.
+func (c *Change) Commits() []string {
+	commits := []string{c.Reviewed.Base, c.Reviewed.Commit, c.Merged.Base, c.Merged.Commit}
+	for _, comment := range c.Comments {
+		if comment.ReplyTo == "" && IsJava(comment.Path) {
+			commits = append(commits, comment.Commit)
+		}
+	}
+	slices.Sort(commits)
+	return slices.DeleteFunc(slices.Compact(commits), func(id string) bool { return id == "" })
 }
 
 // A discussion is an opening comment and the author's answers to it.
@@ -117,7 +146,7 @@ func (c *Change) discussions(sink Sink) []*discussion {
 		default:
 			d = &discussion{Comment: comment}
 			all = append(all, d)
-			if !c.isOwn(comment) && !comment.Bot {
+			if !c.isOwn(comment) && !comment.Bot && comment.Line > 0 {
 				bySpot[at] = d
 			}
 		}

@@ -23,6 +23,12 @@ func Triage(comment string) Reason {
 	return ""
 }
 
+// botName matches how forges name their apps and service accounts, and how teams name theirs.
+var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_. ])(?:bot|robot)(?:$|[-_. ])|^service_account_|^(?:gitlabduo|jenkins|sonarqube)$`)
+
+// IsBot reports whether an account's name is that of a program.
+func IsBot(name string) bool { return botName.MatchString(name) }
+
 var nonWord = regexp.MustCompile(`[^\pL\pN'+]+`)
 
 func plainWords(comment string) string {

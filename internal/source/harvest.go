@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ragrev/ragrev-lsp/internal/diff"
 	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
@@ -13,6 +12,9 @@ import (
 
 // JavaFiles is the pathspec of the files that a Repository lists.
 const JavaFiles = "*.java"
+
+// IsJava reports whether a path in a repository names a Java file.
+func IsJava(path string) bool { return strings.HasSuffix(path, ".java") }
 
 // A Repository gives the code of changes. What it does not have is git.ErrMissing.
 type Repository interface {
@@ -60,6 +62,8 @@ func Harvest(change Change, repo Repository, sink Sink) error {
 	if record.Additions, err = h.additions(); err != nil {
 		return err
 	}
+	// What was learned while the code could still be had must outlive the code.
+	record.Partial = record.Partial || h.codeMissing
 	return sink.Put(record)
 }
 
@@ -67,6 +71,8 @@ type harvester struct {
 	Change
 	repo  Repository
 	sites map[[2]string]*Site // by commit and path
+	// codeMissing says that a comment's file could not be had.
+	codeMissing bool
 }
 
 func (h *harvester) thread(d *discussion) (thread.Thread, Reason, error) {
@@ -77,11 +83,11 @@ func (h *harvester) thread(d *discussion) (thread.Thread, Reason, error) {
 	}
 	verdict := Triage(t.Comment)
 	switch {
-	case !strings.HasSuffix(d.Path, ".java"):
+	case !IsJava(d.Path):
 		return t, NotJava, nil
 	case d.Bot:
 		return t, Bot, nil
-	case h.isOwn(d.Comment):
+	case d.Author != "" && d.Author == h.Author:
 		return t, OwnNote, nil
 	case d.OldSide:
 		return t, OldSide, nil
@@ -91,26 +97,61 @@ func (h *harvester) thread(d *discussion) (thread.Thread, Reason, error) {
 		return t, verdict, nil
 	}
 
-	site, err := h.site(d.Commit, d.Path)
-	if err != nil {
-		reason, err := reasonFor(err)
+	if reason, err := h.place(&t, d.Comment); reason != "" || err != nil {
 		return t, reason, err
 	}
-	first, last, selection := markedLines(site.reviewed, d.Comment)
-	if _, block := thread.CutSuggestion(t.Comment); block != nil {
-		if t.Suggestion = &block.Code; block.Ranged {
-			first, last = max(last-block.Above, 1), last+block.Below
-		}
-	}
-	if err := site.Place(&t, first, last); errors.Is(err, ErrNoSuchLine) {
-		return t, NoLine, nil
-	} else if err != nil {
-		return t, Unreadable, nil //nolint:nilerr // a file past a limit costs only its own threads
-	}
-	if t.Selection = selection; t.Revision != nil {
+	if t.Revision != nil {
 		t.Revision.Date = h.Merged.Date.UTC()
 	}
+	// A reviewer may rebase a change and then review it, or take it over and
+	// explain what they did. Only a request is answered or acted on.
+	if h.isOwn(d.Comment) && len(t.Replies) == 0 && t.Outcome() != thread.Fixed {
+		return t, OwnNote, nil
+	}
 	return t, verdict, nil
+}
+
+// place gives a thread its code, or returns why it cannot.
+func (h *harvester) place(t *thread.Thread, c Comment) (Reason, error) {
+	site, err := h.site(c.Commit, c.Path)
+	h.codeMissing = h.codeMissing || errors.Is(err, git.ErrMissing)
+	if len(c.Excerpt) > 0 && (errors.Is(err, git.ErrMissing) || err == nil && !c.align(site.reviewed)) {
+		return h.placeInExcerpt(t, c)
+	}
+	if err != nil {
+		return reasonFor(err)
+	}
+	first, last, selection := markedLines(site.reviewed, c)
+	first, last = takeSuggestion(t, first, last)
+	if reason := reasonForPlace(site.Place(t, first, last)); reason != "" {
+		return reason, nil
+	}
+	if t.Selection = selection; t.Revision != nil && t.Revision.Code == "" && t.Member != "" {
+		return "", h.followMove(t, c.Commit, first, last)
+	}
+	return "", nil
+}
+
+// takeSuggestion gives a thread its comment's suggestion, and returns the lines which that replaces.
+func takeSuggestion(t *thread.Thread, first, last int) (int, int) {
+	if _, block := thread.CutSuggestion(t.Comment); block != nil {
+		if t.Suggestion = &block.Code; block.Ranged {
+			return max(last-block.Above, 1), last + block.Below
+		}
+	}
+	return first, last
+}
+
+// reasonForPlace explains an error of Site.Place. A file past a limit costs only its own threads.
+func reasonForPlace(err error) Reason {
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, ErrNoSuchLine):
+		return NoLine
+	default:
+		return Unreadable
+	}
 }
 
 // reasonFor tells trouble with one file from trouble that ends the run.
@@ -149,7 +190,7 @@ func (h *harvester) site(commit, path string) (*Site, error) {
 	if site := h.sites[[2]string{commit, path}]; site != nil {
 		return site, nil
 	}
-	reviewed, err := decode(h.repo.File(commit, path))
+	reviewed, err := Decode(h.repo.File(commit, path))
 	if err != nil {
 		return nil, err
 	}
@@ -167,53 +208,8 @@ func (h *harvester) site(commit, path string) (*Site, error) {
 	return site, nil
 }
 
-// mergedFile returns a file as merged, under whatever name, or "" if it was dropped.
-func (h *harvester) mergedFile(commit, path, reviewed string) (string, error) {
-	content, err := decode(h.repo.File(h.Merged.Commit, path))
-	if !errors.Is(err, git.ErrMissing) {
-		return content, err
-	}
-	changed, err := h.repo.Changes(h.Merged.Base, h.Merged.Commit)
-	if err != nil {
-		return "", err
-	}
-	lines, best := telling(reviewed), 0.3
-	for _, file := range changed[:min(len(changed), 4*maxFiles)] {
-		if _, err := h.repo.File(commit, file.Path); !errors.Is(err, git.ErrMissing) {
-			continue // it was there beside the reviewed file
-		}
-		candidate, err := decode(h.repo.Object(file.Blob))
-		if err != nil {
-			continue
-		}
-		score := diff.Similarity(lines, telling(candidate))
-		if baseName(file.Path) == baseName(path) {
-			score += 0.5
-		}
-		if score > best {
-			content, best = candidate, score
-		}
-	}
-	return content, nil
-}
-
-// telling returns the lines of a file that set it apart from others, leaving
-// out its licence, its imports and lone brackets.
-func telling(content string) []string {
-	var lines []string
-	for line := range strings.Lines(content) {
-		line = strings.TrimSpace(line)
-		if len(line) > 3 && line[0] != '*' && line[0] != '/' && !strings.HasPrefix(line, "import ") {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-// decode returns a file's text with its lines as git counts them.
-func decode(data []byte, err error) (string, error) {
+// Decode returns a file's text with its lines as git counts them.
+func Decode(data []byte, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}

@@ -92,11 +92,6 @@ func assemble(m meta, events []event, comments []noteComment, site site) source.
 	key := strconv.Itoa(m.number)
 	change := source.Change{Key: key, Version: m.tip, Label: key, Author: accountName(events[0].account)}
 	commits, uploaders := map[int]string{}, map[int]string{}
-	reviewedAt := func(commit string, date time.Time) {
-		if commit != "" && (change.Reviewed.Commit == "" || date.Before(change.Reviewed.Date)) {
-			change.Reviewed = source.Revision{Commit: commit, Date: date}
-		}
-	}
 	latest := 0
 	for _, e := range events {
 		set, _ := strconv.Atoi(e.footer("Patch-set"))
@@ -105,7 +100,7 @@ func assemble(m meta, events []event, comments []noteComment, site site) source.
 			commits[set], uploaders[set], latest = commit, cmp.Or(uploaders[set], who), max(latest, set)
 		}
 		if e.votes() && who != change.Author && who != uploaders[set] {
-			reviewedAt(commits[set], e.date)
+			change.ReviewedAt(commits[set], e.date)
 		}
 		if strings.EqualFold(e.footer("Status"), "merged") {
 			change.Merged = source.Revision{Commit: cmp.Or(commits[set], commits[latest]), Date: e.date}
@@ -116,10 +111,7 @@ func assemble(m meta, events []event, comments []noteComment, site site) source.
 		comment.Commit = cmp.Or(comment.Commit, commits[c.Key.PatchSet])
 		comment.Uploader = uploaders[c.Key.PatchSet]
 		comment.URL = site.link(m.number, comment.ID)
-		if !comment.Bot && comment.Author != change.Author && comment.Author != comment.Uploader {
-			reviewedAt(comment.Commit, comment.Date)
-		}
-		change.Comments = append(change.Comments, comment)
+		change.Add(comment)
 	}
 	return change
 }

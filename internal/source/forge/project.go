@@ -1,0 +1,195 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// A Kind is a make of forge.
+type Kind string
+
+// The kinds.
+const (
+	GitHub Kind = "github"
+	GitLab Kind = "gitlab"
+	Gerrit Kind = "gerrit"
+)
+
+var kinds = []Kind{GitHub, GitLab, Gerrit}
+
+// A Project is a repository on a forge.
+type Project struct {
+	Kind Kind
+	// Site is the URL of the forge's front page, with no slash at its end.
+	Site string
+	// Path is the project's name there.
+	Path string
+
+	given address
+}
+
+// Name identifies the project, however its URL was written.
+func (p Project) Name() string {
+	_, site, _ := strings.Cut(p.Site, "://")
+	if p.Kind == Gerrit {
+		return site + "/" + p.Path
+	}
+	return site + "/" + strings.ToLower(p.Path)
+}
+
+// Locate finds the project that a URL names, be it of a page or for git. Unless
+// the host's name or the environment tells which forge is there, it asks the
+// server, without any token. A kind that is not empty settles the question.
+func Locate(ctx context.Context, name string, kind Kind) (Project, error) {
+	if _, ok := siteVariables[kind]; !ok && kind != "" {
+		return Project{}, fmt.Errorf("unknown forge %q; --forge takes github, gitlab or gerrit", kind)
+	}
+	a, err := parseAddress(ctx, name)
+	if err != nil {
+		return Project{}, err
+	}
+	p, ok := recognise(a, kind)
+	if !ok {
+		if p, err = probe(ctx, a, kind); err != nil {
+			return Project{}, err
+		}
+	}
+	p.given = a
+	if p.Path = p.pathOf(a); p.Path == "" {
+		return Project{}, fmt.Errorf("the URL names no project on %s; write it like %[1]s/team/project", p.Site)
+	}
+	return p, nil
+}
+
+// siteVariables name a forge's server, as its own tools and its CI do.
+var siteVariables = map[Kind][]string{
+	GitHub: {"GH_HOST", "GITHUB_SERVER_URL"},
+	GitLab: {"GITLAB_HOST", "CI_SERVER_URL"},
+	Gerrit: {"GERRIT_HOST"},
+}
+
+// siteIn returns the URL that a variable holds, or nil.
+func siteIn(variable string) *url.URL {
+	value := strings.TrimRight(strings.TrimSpace(os.Getenv(variable)), "/")
+	if !strings.Contains(value, "://") {
+		value = "https://" + value
+	}
+	if u, err := url.Parse(value); err == nil && u.Host != "" {
+		return u
+	}
+	return nil
+}
+
+func recognise(a address, kind Kind) (Project, bool) {
+	p := Project{Site: a.scheme + "://" + a.host}
+	switch name, google := strings.CutSuffix(a.host, ".googlesource.com"); {
+	case a.host == "github.com" || strings.HasSuffix(a.host, ".ghe.com"):
+		p.Kind = GitHub
+	case a.host == "gitlab.com":
+		p.Kind = GitLab
+	case google:
+		p.Kind, p.Site = Gerrit, "https://"+strings.TrimSuffix(name, "-review")+"-review.googlesource.com"
+	}
+	if p.Kind != "" {
+		return p, kind == "" || kind == p.Kind
+	}
+	for _, k := range kinds {
+		for _, variable := range siteVariables[k] {
+			site := siteIn(variable)
+			// An ssh URL does not tell the web site's scheme, port or path.
+			if site != nil && (kind == "" || kind == k) &&
+				(origin(site) == p.Site || a.remote != "" && strings.EqualFold(site.Hostname(), a.host)) {
+				return Project{Kind: k, Site: origin(site) + site.EscapedPath()}, true
+			}
+		}
+	}
+	return p, false
+}
+
+// A sign is a request whose answer only one kind of forge gives, logged in or not.
+type sign struct {
+	path  string
+	shows func(header http.Header, body string) bool
+}
+
+var signs = map[Kind]sign{
+	GitHub: {"/api/v3/meta", func(header http.Header, _ string) bool {
+		return header.Get("X-GitHub-Enterprise-Version")+header.Get("X-GitHub-Request-Id") != ""
+	}},
+	GitLab: {"/api/v4/version", func(header http.Header, body string) bool {
+		return header.Get("X-Gitlab-Meta") != "" || strings.HasPrefix(body, `{"message":"401 Unauthorized"`)
+	}},
+	Gerrit: {"/a/config/server/version", func(header http.Header, body string) bool {
+		return strings.Contains(header.Get("WWW-Authenticate"), "Gerrit") || strings.HasPrefix(body, ")]}'")
+	}},
+}
+
+// probe looks for a forge at the top of a host, and where one is often put.
+func probe(ctx context.Context, a address, kind Kind) (Project, error) {
+	root := a.scheme + "://" + a.host
+	first, _, _ := strings.Cut(a.path, "/")
+	folders := []string{"", "/" + url.PathEscape(first)}
+	if a.remote != "" {
+		folders = []string{"", "/r", "/gerrit", "/gitlab"}
+	}
+	if kind == "" && a.sshPort == "29418" {
+		kind = Gerrit
+	}
+	client := &http.Client{Timeout: 20 * time.Second}
+	for _, folder := range folders {
+		for _, k := range kinds {
+			if kind != "" && kind != k {
+				continue
+			}
+			request, err := http.NewRequestWithContext(ctx, http.MethodGet, root+folder+signs[k].path, nil)
+			if err != nil {
+				return Project{}, err
+			}
+			response, err := client.Do(request)
+			if failure, ok := errors.AsType[*url.Error](err); ok {
+				return Project{}, fmt.Errorf("cannot reach %s: %w; if the reviews are elsewhere, give the URL of the project's web page", root, failure.Err)
+			}
+			body, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // a broken answer shows nothing
+			response.Body.Close()
+			if signs[k].shows(response.Header, string(body)) {
+				return Project{Kind: k, Site: root + folder}, nil
+			}
+		}
+	}
+	if kind == "" {
+		return Project{}, fmt.Errorf("%s does not answer as GitHub, GitLab or Gerrit; if it is one, say which with --forge", root)
+	}
+	return Project{Kind: kind, Site: root}, nil
+}
+
+var (
+	gitHubPath = regexp.MustCompile(`^([\w.-]+/[\w.-]+)(?:/|$)`)
+	gitLabPath = regexp.MustCompile(`^([\w.+-]+(?:/[\w.+-]+)+?)(?:/-(?:/|$)|$)`)
+	// gerritPath matches the URLs for cloning, and those of a project's pages and changes.
+	gerritPath = regexp.MustCompile(`^(?:a/|c/|admin/repos/|q/project:|plugins/gitiles/)?([^"]+?)(?:/\+(?:/|$)|,\w+$|\+\w+:|$)`)
+)
+
+// pathOf returns the name of the project at an address on p's site, or "".
+func (p Project) pathOf(a address) string {
+	path := a.path
+	if site, err := url.Parse(p.Site); err == nil && a.remote == "" {
+		path = strings.TrimPrefix(strings.TrimPrefix("/"+path+"/", site.Path+"/"), "/")
+		path = strings.TrimSuffix(path, "/")
+	}
+	if p.Kind == Gerrit && a.remote != "" {
+		return path
+	}
+	found := map[Kind]*regexp.Regexp{GitHub: gitHubPath, GitLab: gitLabPath, Gerrit: gerritPath}[p.Kind].FindStringSubmatch(path)
+	if found == nil || strings.Contains("/"+found[1]+"/", "/../") {
+		return ""
+	}
+	return found[1]
+}
