@@ -20,9 +20,9 @@ const (
 
 var (
 	email = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
-	word  = regexp.MustCompile(`@?[\pL\pN_]+(?:[.-][\pL\pN_]+)*`)
+	word  = regexp.MustCompile(`(?:\{@|\B@)?[\pL\pN_]+(?:[.-][\pL\pN_]+)*`)
 	// credit matches from where a comment in code starts to name people, to the end of its line.
-	credit = regexp.MustCompile(`(?i)(@author|\bauthor:|\bcreated by|\bcopyright(?: \(c\)| ©)?[ \d,-]*\d|\bcopyright (?:\(c\)|©))[^*]*`)
+	credit = regexp.MustCompile(`(?i)(@author|^[/* \t]+(?-i:Author:|Created by)|\bcopyright(?: \(c\)| ©)?[ \d,-]*\d|\bcopyright (?:\(c\)|©))[^*]*`)
 	// javadocTag matches what looks like a mention, and is none.
 	javadocTag = regexp.MustCompile(`^@(?:author|code|deprecated|exception|formatter|hidden|index|inheritDoc|interface|link|linkplain|literal|` +
 		`apiNote|implNote|implSpec|no[a-z]+|params?|returns?|see|serial\w*|since|snippet|summary|throws|value|version|javax?\..*)$`)
