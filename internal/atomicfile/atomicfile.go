@@ -23,6 +23,9 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 // fails, the old file is left as it was.
 func WriteFunc(path string, perm fs.FileMode, write func(io.Writer) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // the temporary name would only confuse
+	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}

@@ -101,7 +101,7 @@ func run(s string, in func(byte) bool) int {
 func quoted(s, quote string) int {
 	for i := len(quote); i < len(s); i++ {
 		switch c := s[i]; {
-		case c == '\\':
+		case c == '\\' && i+1 < len(s) && s[i+1] != '\n' && s[i+1] != '\r':
 			i++
 		case c == quote[0] && strings.HasPrefix(s[i:], quote):
 			return i + len(quote)

@@ -18,6 +18,9 @@ var (
 // as code, and those that no ordinary word is spelled like. Keywords are left out.
 func Mentions(prose string) []string {
 	prose = link.ReplaceAllString(prose, " ")
+	if !strings.Contains(prose, "`") {
+		prose = strings.ReplaceAll(prose, "(s) ", "s ") // a plural, not a call
+	}
 	var found []string
 	add := func(word string) {
 		if !IsKeyword(word) && !slices.Contains(found, word) {

@@ -12,6 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
 // Unit says what a task counts.
@@ -50,7 +52,19 @@ func New(w io.Writer) Reporter {
 	if IsTerminal(w) {
 		return &terminal{w: w}
 	}
-	return plain{w}
+	return plain{&serial{w: w}}
+}
+
+// A serial writer takes one write at a time, as a file does by itself.
+type serial struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (s *serial) Write(data []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.w.Write(data)
 }
 
 // IsTerminal reports whether w is a terminal that understands escape codes.
@@ -62,7 +76,12 @@ func IsTerminal(w io.Writer) bool {
 type terminal struct{ w io.Writer }
 
 func (t *terminal) Notef(format string, args ...any) {
-	fmt.Fprintf(t.w, "\r\x1b[K"+format+"\n", args...) // over the bar, which redraws itself
+	fmt.Fprint(t.w, "\r\x1b[K"+note(format, args...)) // over the bar, which redraws itself
+}
+
+// note may quote a file or a server, which must not steer the terminal.
+func note(format string, args ...any) string {
+	return text.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
 func (t *terminal) Start(title string, total int64, unit Unit) Task {
@@ -88,7 +107,7 @@ func (b bar) Done()       { _ = b.Finish() }
 
 type plain struct{ w io.Writer }
 
-func (p plain) Notef(format string, args ...any) { fmt.Fprintf(p.w, format+"\n", args...) }
+func (p plain) Notef(format string, args ...any) { fmt.Fprint(p.w, note(format, args...)) }
 
 func (p plain) Start(title string, total int64, unit Unit) Task {
 	now := time.Now()

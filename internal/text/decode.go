@@ -2,13 +2,13 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 )
 
 // ErrBinary is returned for data that is not text in any usual encoding.
@@ -29,17 +29,17 @@ const (
 	windows1252
 )
 
-func (f form) codec() encoding.Encoding {
-	switch f {
-	case utf16LE:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case utf16BE:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case windows1252:
-		return charmap.Windows1252
-	default:
-		return encoding.Nop
+// fromUTF16 replaces each stray surrogate by a character of its own, so that
+// offsets after it still map to the file. The x/text decoder merges two into one.
+func fromUTF16(data []byte, order binary.ByteOrder) []byte {
+	units := make([]uint16, len(data)/2, len(data)/2+1)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
 	}
+	if len(data)%2 != 0 {
+		units = append(units, utf8.RuneError)
+	}
+	return []byte(string(utf16.Decode(units)))
 }
 
 // Decode returns the text of a file as UTF-8 without a byte order mark. It
@@ -47,11 +47,13 @@ func (f form) codec() encoding.Encoding {
 func Decode(data []byte) (string, Encoding, error) {
 	enc := sniff(data)
 	data = data[enc.bom:]
-	if enc.form != utf8Form {
-		var err error
-		if data, err = enc.form.codec().NewDecoder().Bytes(data); err != nil {
-			return "", enc, ErrBinary
-		}
+	switch enc.form {
+	case utf16LE:
+		data = fromUTF16(data, binary.LittleEndian)
+	case utf16BE:
+		data = fromUTF16(data, binary.BigEndian)
+	case windows1252:
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // every byte decodes
 	}
 	if isBinary(data) {
 		return "", enc, ErrBinary

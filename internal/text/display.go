@@ -23,8 +23,10 @@ func OneLine(s string, limit int) string {
 	s = Printable(strings.Join(strings.Fields(s), " "))
 	if utf8.RuneCountInString(s) <= limit {
 		return s
+	} else if limit <= 0 {
+		return ""
 	}
-	s = string([]rune(s)[:max(limit-1, 0)])
+	s = string([]rune(s)[:limit-1])
 	if space := strings.LastIndexByte(s, ' '); space > len(s)*3/4 {
 		s = s[:space]
 	}

@@ -36,3 +36,13 @@ type Addition struct {
 func (a *Addition) Key() string {
 	return NewKey(a.Change, a.Path, fmt.Sprint(a.Date.Unix(), a.Merged, a.Lines))
 }
+
+// A Change is a reviewed change, as a store lists it.
+type Change struct {
+	// ID is its number in one store, and Name what its threads call it.
+	ID   int64
+	Name string
+	// Date is when it was first reviewed.
+	Date   time.Time
+	Merged bool
+}

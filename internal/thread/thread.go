@@ -147,8 +147,8 @@ func (t *Thread) Rewind(until time.Time) bool {
 	if t.Revision != nil && !Known(t.Revision.Date, until) {
 		t.Revision = nil
 	}
-	for len(t.Replies) > 0 && !Known(t.Replies[len(t.Replies)-1].Date, until) {
-		t.Replies = t.Replies[:len(t.Replies)-1]
+	if late := func(r Reply) bool { return !Known(r.Date, until) }; slices.ContainsFunc(t.Replies, late) {
+		t.Replies = slices.DeleteFunc(slices.Clone(t.Replies), late)
 	}
 	return Known(t.Date, until)
 }
