@@ -8,6 +8,7 @@ package retrieve
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 )
 
@@ -59,6 +60,8 @@ func (r Retriever) Search(ctx context.Context, q Query, k int) ([]Hit, error) {
 		vectors, err := r.Embedder.Embed(ctx, append([]string{q.Method}, q.Lines...))
 		if err != nil {
 			return nil, err
+		} else if len(vectors) != 1+len(q.Lines) {
+			return nil, fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), 1+len(q.Lines))
 		}
 		if q.Method == "" {
 			vectors[0] = nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/lex"
@@ -91,14 +92,16 @@ func (l *Lexical) mostTelling(lines []string, n int) []string {
 
 // searchable returns the terms of code that are worth searching for, rarest
 // first. Those found in over a twentieth of a large index cost nearly all of
-// the time and hardly change the ranking.
+// the time and hardly change the ranking, so they serve only for a method that
+// has no others.
 func (l *Lexical) searchable(field, code string) []string {
-	const mostTerms, smallIndex = 48, 200
+	const mostTerms, mostCommon, smallIndex = 48, 4, 200
 	all := slices.Compact(slices.Sorted(slices.Values(terms(code))))
-	all = slices.DeleteFunc(all, func(term string) bool {
-		n := l.frequency(field, term)
-		return n == 0 || n > max(l.documents/20, smallIndex)
-	})
+	all = slices.DeleteFunc(all, func(term string) bool { return l.frequency(field, term) == 0 })
 	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(l.frequency(field, a), l.frequency(field, b)) })
-	return all[:min(mostTerms, len(all))]
+	n := sort.Search(len(all), func(i int) bool { return l.frequency(field, all[i]) > max(l.documents/20, smallIndex) })
+	if n == 0 && field == methodField {
+		n = min(mostCommon, len(all))
+	}
+	return all[:min(mostTerms, n)]
 }
