@@ -8,11 +8,16 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/testenv/history"
 )
 
-// historyCmd is `history notes DIR [DAY]`: it writes history.Sample as a bare
-// repository with Gerrit's notes, whole or as it stood on a day of January 2024.
+// historyCmd gives a script history.Sample, whole or as it stood on a day of January 2024.
+//
+//	history notes DIR [DAY]     writes it as a bare repository with Gerrit's notes
+//	history serve KIND [DAY]    serves it as github, gitlab or gerrit, at $SITE and $PROJECT
+//
+// After serve, `forge update` gives the server the whole history, and `forge
+// require TOKEN` makes the project private.
 func historyCmd(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 || args[0] != "notes" {
-		ts.Fatalf("usage: history notes DIR [DAY]")
+	if negated || len(args) < 2 || args[0] != "notes" && args[0] != "serve" {
+		ts.Fatalf("usage: history notes DIR [DAY] | history serve KIND [DAY]")
 	}
 	h := history.Sample()
 	if len(args) > 2 {
@@ -20,5 +25,26 @@ func historyCmd(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Check(err)
 		h = h.Before(history.Day(day))
 	}
-	h.WriteNotes(world(ts).t, ts.MkAbs(args[1]))
+	if args[0] == "notes" {
+		h.WriteNotes(world(ts).t, ts.MkAbs(args[1]))
+		return
+	}
+	style := history.Rebased
+	if args[1] == "gerrit" {
+		style = history.Amended
+	}
+	server := history.Serve(world(ts).t, args[1], style, h)
+	ts.Setenv("SITE", server.URL)
+	ts.Setenv("PROJECT", server.ProjectURL())
+	ts.Setenv("GIT_CONFIG_NOSYSTEM", "1") // which may name the user's keychain
+	ts.SetCmd("forge", func(ts *testscript.TestScript, negated bool, args []string) {
+		switch {
+		case !negated && len(args) == 1 && args[0] == "update":
+			server.Update(history.Sample())
+		case !negated && len(args) == 2 && args[0] == "require":
+			server.Require(args[1])
+		default:
+			ts.Fatalf("usage: forge update | forge require TOKEN")
+		}
+	})
 }

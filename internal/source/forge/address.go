@@ -27,7 +27,7 @@ type address struct {
 }
 
 // scpLike matches git's short form for ssh. One letter before the colon is a Windows drive.
-var scpLike = regexp.MustCompile(`^((?:\w[\w.+-]*@)?\w[\w.-]+):/?([^/\\].*)$`)
+var scpLike = regexp.MustCompile(`^((?:\w[\w.+-]*@)?\w[\w.-]+):/?([^/\\:].*)$`)
 
 var gitSchemes = []string{"ssh", "git+ssh", "ssh+git", "git"}
 

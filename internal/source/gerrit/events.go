@@ -44,8 +44,8 @@ func readEvents(ctx context.Context, repo *git.Repo, changes []meta) (map[string
 	return events, nil
 }
 
-// history returns the events that lead to tip, oldest first.
-func history(events map[string]event, tip string) []event {
+// leadingTo returns the events that lead to tip, oldest first.
+func leadingTo(events map[string]event, tip string) []event {
 	var all []event
 	for e, ok := events[tip]; ok; e, ok = events[e.parent] {
 		all = append(all, e)

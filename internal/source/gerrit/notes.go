@@ -95,7 +95,7 @@ func (n *Notes) Read(ctx context.Context, sink source.Sink) error {
 					return err
 				}
 				for _, m := range batch {
-					if err := harvest(m, history(events, m.tip), site, reader, sink); err != nil {
+					if err := harvest(m, leadingTo(events, m.tip), site, reader, sink); err != nil {
 						return fmt.Errorf("change %d: %w", m.number, err)
 					}
 					task.Add(1)

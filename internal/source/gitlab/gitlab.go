@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strconv"
 	"time"
 
@@ -89,9 +90,15 @@ func (p project) list(ctx context.Context, since time.Time, reporter progress.Re
 		options.UpdatedAfter = &since
 	}
 	var entries []forge.Entry
-	err := all(func(page api.ListOptions) ([]*api.BasicMergeRequest, *api.Response, error) {
+	err := all(func(page api.ListOptions) (requests []*api.BasicMergeRequest, response *api.Response, err error) {
+		// The client's own method for this panics at a null in the list.
 		options.ListOptions = page
-		return p.client.MergeRequests.ListProjectMergeRequests(p.path, &options, api.WithContext(ctx))
+		request, err := p.client.NewRequest(http.MethodGet, "projects/"+api.PathEscape(p.path)+"/merge_requests",
+			&options, []api.RequestOptionFunc{api.WithContext(ctx)})
+		if err == nil {
+			response, err = p.client.Do(request, &requests)
+		}
+		return requests, response, err
 	}, func(request *api.BasicMergeRequest) {
 		task.Add(1)
 		request.Description = "" // the largest part, and not needed
