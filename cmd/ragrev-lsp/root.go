@@ -30,7 +30,9 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
 	root.AddCommand(learnCommand(a), reviewCommand(a))
+	root.AddCommand(exportCommand(a), forgetCommand(a))
 	root.AddCommand(modelCommands(a)...)
+	addServe(root, a)
 	return root
 }
 

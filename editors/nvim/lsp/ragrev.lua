@@ -1,0 +1,19 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'ragrev-lsp' },
+  filetypes = { 'java' },
+  root_markers = { '.git' },
+  commands = {
+    ['ragrev.showEvidence'] = function(command, context)
+      require('ragrev').show_evidence(command.arguments[1], context.bufnr)
+    end,
+  },
+  handlers = {
+    ['workspace/codeLens/refresh'] = function(...)
+      return require('ragrev.lens').on_refresh(...)
+    end,
+    ['$/progress'] = function(...)
+      return require('ragrev.progress').on_progress(...)
+    end,
+  },
+}

@@ -1,0 +1,42 @@
+-- Follows the server's long commands, so that they can be seen and cancelled.
+local M = {}
+
+---@type table<string|integer, { client_id: integer, title: string, message_id: (string|integer)? }>
+local running = {}
+
+function M.on_progress(err, params, context)
+  local value, token = params.value, params.token
+  if value.kind == 'begin' then
+    running[token] = { client_id = context.client_id, title = value.title }
+  end
+  local task = running[token]
+  if task then
+    local finished = value.kind == 'end'
+    task.message_id = vim.api.nvim_echo({ { value.message or (finished and 'ended' or '…') } }, false, {
+      id = task.message_id,
+      kind = 'progress',
+      source = 'ragrev',
+      title = task.title,
+      status = finished and 'success' or 'running',
+      percent = value.percentage,
+    })
+    running[token] = not finished and task or nil
+  end
+  return vim.lsp.handlers['$/progress'](err, params, context)
+end
+
+--- Cancels all that is running, and returns whether there was anything.
+function M.cancel()
+  local found = false
+  for token, task in pairs(running) do
+    local client = vim.lsp.get_client_by_id(task.client_id)
+    if client then
+      found = client:notify('window/workDoneProgress/cancel', { token = token }) or found
+    else
+      running[token] = nil
+    end
+  end
+  return found
+end
+
+return M

@@ -1,0 +1,25 @@
+if vim.g.loaded_ragrev then
+  return
+end
+vim.g.loaded_ragrev = true
+
+vim.api.nvim_create_user_command('Ragrev', function(opts)
+  require('ragrev.command').run(opts.fargs)
+end, {
+  nargs = '*',
+  desc = "Review Java with your team's past code reviews",
+  complete = function(...)
+    return require('ragrev.command').complete(...)
+  end,
+})
+
+-- Not the configuration's on_attach, which a user's own would replace.
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = vim.api.nvim_create_augroup('ragrev', {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'ragrev' then
+      require('ragrev.lens').attach(client, event.buf)
+    end
+  end,
+})

@@ -1,0 +1,21 @@
+-- Tries ragrev-lsp in Neovim 0.12 or later, apart from your own configuration:
+--
+--   make build
+--   nvim -u examples/init.lua examples/OrderService.java
+--
+-- In a method, :Ragrev shows past reviews and :Ragrev draft asks for a draft.
+-- On an underline, K explains it and gra offers its fix.
+
+local checkout = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, 'S').source:sub(2))))
+vim.opt.runtimepath:prepend(checkout .. '/editors/nvim')
+
+vim.lsp.config('ragrev', {
+  cmd = { checkout .. '/bin/ragrev-lsp' },
+  -- The example is committed, so by default none of its lines would be reviewed.
+  settings = { ragrev = { scope = 'file' } },
+})
+vim.lsp.enable('ragrev')
+
+vim.diagnostic.config({ virtual_lines = { current_line = true }, severity_sort = true })
+vim.o.number = true
+vim.o.signcolumn = 'yes'

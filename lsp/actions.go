@@ -1,0 +1,121 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+const (
+	kindFix    = protocol.CodeActionKindQuickFix
+	kindFixAll = protocol.CodeActionKindSourceFixAll + ".ragrev"
+)
+
+func (s *server) codeAction(params *protocol.CodeActionParams) (answer, error) {
+	snap := s.snapshotOf(params.TextDocument.URI)
+	if snap != nil && len(params.Context.Only) == 0 { // else it is about the whole file, as on saving
+		s.guessCursor(snap.doc, params.Range.Start)
+	}
+	return about(snap, func(_ context.Context, a *analysis) (any, error) {
+		actions := s.actions(a, params)
+		if s.client.can.actions {
+			return actions, nil
+		}
+		commands := []protocol.Command{}
+		for _, action := range actions {
+			if action.Edit == nil {
+				commands = append(commands, action.Command)
+			}
+		}
+		return commands, nil
+	}), nil
+}
+
+func (s *server) actions(a *analysis, params *protocol.CodeActionParams) []protocol.CodeAction {
+	only, marks := params.Context.Only, s.marks(a)
+	wants := func(kind protocol.CodeActionKind) bool {
+		return slices.ContainsFunc(only, func(want protocol.CodeActionKind) bool {
+			return want == kind || strings.HasPrefix(string(kind), string(want)+".")
+		})
+	}
+	actions := []protocol.CodeAction{}
+	edits, fixes := combineFixes(marks)
+	fixAll := func(kind protocol.CodeActionKind) protocol.CodeAction {
+		return protocol.CodeAction{Title: fmt.Sprintf("Apply all review fixes in this file (%d)", fixes), Kind: &kind, Edit: s.edit(a, edits)}
+	}
+	if fixes > 0 && wants(kindFixAll) {
+		actions = append(actions, fixAll(kindFixAll))
+	}
+	if len(only) > 0 && !wants(kindFix) {
+		return actions
+	}
+
+	// Whole lines, since a terminal editor's cursor is seldom on the underline itself.
+	asked := s.client.span(a.lines, params.Range)
+	asked = text.Span{Start: a.lines.Span(a.lines.Line(asked.Start)).Start, End: a.lines.Span(a.lines.Line(asked.End)).End}
+	here := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !touches(m.at, asked) })
+	var others []protocol.CodeAction
+	for _, m := range here {
+		action := protocol.CodeAction{Kind: new(kindFix), Diagnostics: []protocol.Diagnostic{s.diagnostic(a.doc.uri, a.lines, m)}}
+		if len(m.fix) > 0 {
+			fix := action
+			fix.Title, fix.Edit, fix.IsPreferred = "Fix: "+notice(text.OneLine(m.Message, 70)), s.edit(a, m.fix), new(true)
+			actions = append(actions, fix)
+		}
+		for _, command := range s.commandsFor(a, m) {
+			if len(here) > 1 {
+				command.Title += ": " + notice(text.OneLine(m.Message, 40))
+			}
+			action.Title, action.Command = command.Title, command
+			others = append(others, action)
+		}
+	}
+	if fixes > 1 && slices.ContainsFunc(here, func(m mark) bool { return len(m.fix) > 0 }) {
+		actions = append(actions, fixAll(kindFix))
+	}
+	return append(actions, others...)
+}
+
+// commandsFor returns what can be done with a finding, its fix aside.
+func (s *server) commandsFor(a *analysis, m mark) []protocol.Command {
+	target := arguments{URI: string(a.doc.uri), ID: m.ID, Position: new(s.client.position(a.lines, m.at.Start))}
+	return []protocol.Command{target.command("Show the evidence", commandShowEvidence)}
+}
+
+// combineFixes returns the edits of all fixes that do not clash, and how many
+// fixes that is. An edit that several share, such as an import, is made once.
+func combineFixes(marks []mark) (edits []review.Edit, fixes int) {
+	for _, m := range marks {
+		fresh := slices.DeleteFunc(slices.Clone(m.fix), func(e review.Edit) bool { return slices.Contains(edits, e) })
+		clashes := slices.ContainsFunc(fresh, func(e review.Edit) bool {
+			return slices.ContainsFunc(edits, func(made review.Edit) bool { return made.Span.Overlaps(e.Span) || made.Span.Start == e.Span.Start })
+		})
+		if len(fresh) > 0 && !clashes {
+			edits, fixes = append(edits, fresh...), fixes+1
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b review.Edit) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	return edits, fixes
+}
+
+// edit names the document's version where it can, so that the editor refuses a stale fix.
+func (s *server) edit(a *analysis, edits []review.Edit) *protocol.WorkspaceEdit {
+	plain, versioned := make([]protocol.TextEdit, len(edits)), &protocol.TextDocumentEdit{}
+	versioned.TextDocument.URI, versioned.TextDocument.Version = a.doc.uri, &a.version
+	for i, e := range edits {
+		plain[i] = protocol.TextEdit{Range: s.client.rangeOf(a.lines, e.Span), NewText: e.Text}
+		versioned.Edits = append(versioned.Edits, &plain[i])
+	}
+	if s.client.can.versionedEdits {
+		return &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{versioned}}
+	}
+	return &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{a.doc.uri: plain}}
+}

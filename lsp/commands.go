@@ -1,0 +1,131 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+// The commands. Editors' configurations name them, so they cannot change.
+const (
+	commandReviewMethod  = "ragrev.reviewMethod"
+	commandReviewFile    = "ragrev.reviewFile"
+	commandReviewChanges = "ragrev.reviewChanges"
+	commandShowEvidence  = "ragrev.showEvidence"
+	commandLearn         = "ragrev.learn"
+	commandSetup         = "ragrev.setup"
+)
+
+var commands = map[string]func(*server, context.Context, call) (any, error){
+	commandReviewMethod:  (*server).reviewMethod,
+	commandReviewFile:    (*server).reviewFile,
+	commandReviewChanges: (*server).reviewChanges,
+	commandShowEvidence:  (*server).showEvidence,
+	commandLearn:         (*server).learn,
+	commandSetup:         (*server).setup,
+}
+
+// arguments is the one argument of every command. Each uses some of its fields.
+type arguments struct {
+	URI      string             `json:"uri,omitempty"`
+	Position *protocol.Position `json:"position,omitzero"`
+	// ID names a finding, as the code of its diagnostic does.
+	ID      string   `json:"id,omitempty"`
+	Sources []string `json:"sources,omitempty"`
+}
+
+func (a arguments) command(title, name string) protocol.Command {
+	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{raw(a)}}
+}
+
+func (a arguments) key() (uri.URI, error) {
+	if a.URI == "" {
+		return "", nil
+	}
+	key, err := uri.Parse(a.URI)
+	if err != nil {
+		return "", jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%q is not a URI: %v", a.URI, err)
+	}
+	return key, nil
+}
+
+// path returns the file or folder that picks a project, or "" for the first.
+func (a arguments) path() (string, error) {
+	key, err := a.key()
+	return localPath(key), err
+}
+
+// A call is one run of a command.
+type call struct {
+	arguments
+	// local is the path of the URI, if it has one.
+	local string
+	// snap is the document as it was when the user asked, or nil if it is not open.
+	snap  *snapshot
+	token protocol.ProgressToken
+}
+
+func (s *server) newCall(args arguments) (call, error) {
+	key, err := args.key()
+	return call{arguments: args, local: localPath(key), snap: s.snapshotOf(key)}, err
+}
+
+func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (answer, error) {
+	run := commands[params.Command]
+	if run == nil {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "there is no command %q; the server's capabilities list them", params.Command)
+	}
+	var args arguments
+	// Lua cannot tell an empty object from an empty list.
+	if len(params.Arguments) > 0 && string(params.Arguments[0]) != "[]" {
+		if err := protocol.Unmarshal(params.Arguments[0], &args); err != nil {
+			return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, `%s takes one object, such as {"uri": …}: %v`, params.Command, err)
+		}
+	}
+	c, err := s.newCall(args)
+	if err != nil {
+		return nil, err
+	}
+	c.token = params.WorkDoneToken
+	return func(ctx context.Context) (any, error) { return run(s, ctx, c) }, nil
+}
+
+// analysis returns the document that a command names.
+func (c call) analysis() (*analysis, error) {
+	switch {
+	case c.URI == "":
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, `the command needs the "uri" of an open Java file`)
+	case c.snap == nil:
+		return nil, fmt.Errorf("%s is not open as a Java file; open it first", c.URI)
+	}
+	return c.snap.analyse()
+}
+
+// offsetOf returns the document and the place in it that a command names.
+func (s *server) offsetOf(c call) (*analysis, int, error) {
+	a, err := c.analysis()
+	if err != nil {
+		return nil, 0, err
+	}
+	if c.Position == nil {
+		return nil, 0, jsonrpc2.NewError(jsonrpc2.InvalidParams, `the command needs a "position" in the file`)
+	}
+	return a, s.client.offset(a.lines, *c.Position), nil
+}
+
+func (s *server) methodOf(c call) (*analysis, *javaparse.Member, error) {
+	a, offset, err := s.offsetOf(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	m := a.methodAt(offset)
+	if m == nil {
+		return nil, nil, fmt.Errorf("line %d is in no method; put the cursor in one", c.Position.Line+1)
+	}
+	return a, m, nil
+}

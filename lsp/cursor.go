@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"context"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+// A cursor is where the user is working in a document. The protocol does not
+// say, so it is the last edit or code action unless the editor reports it.
+type cursor struct {
+	at       *protocol.Position // nil until known
+	reported bool
+	// moved ends the wait for the cursor to rest.
+	moved context.CancelFunc
+	// lens is what the lenses were last told of the method under it.
+	lens cursorLens
+}
+
+type cursorLens struct{ method, title string }
+
+func (s *server) cursor(params *protocol.TextDocumentPositionParams) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.documents[params.TextDocument.URI]; d != nil {
+		d.cursor.at, d.cursor.reported = &params.Position, true
+		s.awaitRestLocked(d)
+	}
+}
+
+func (s *server) guessCursor(d *document, at protocol.Position) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !d.cursor.reported {
+		d.cursor.at = &at
+		s.awaitRestLocked(d)
+	}
+}
+
+func (s *server) methodAtCursor(a *analysis) *javaparse.Member {
+	s.mu.Lock()
+	at := a.doc.cursor.at
+	s.mu.Unlock()
+	if at == nil {
+		return nil
+	}
+	return a.methodAt(s.client.offset(a.lines, *at))
+}
+
+func (s *server) awaitRestLocked(d *document) {
+	if d.cursor.moved != nil {
+		d.cursor.moved()
+	}
+	if d.cursor.at == nil || d.gone || !s.settings.codeLens {
+		return
+	}
+	snap := d.current
+	ctx, moved := context.WithCancel(snap.ctx)
+	d.cursor.moved = moved
+	s.after(ctx, s.pace.rest, func() { s.rest(ctx, snap) })
+}
+
+// rest gives the method under the cursor what is too slow for every method: a
+// search with the encoder, and perhaps a draft.
+func (s *server) rest(ctx context.Context, snap *snapshot) {
+	a, err := snap.analyse()
+	if err != nil {
+		return // publish has said why
+	}
+	var lens cursorLens
+	m := s.methodAtCursor(a)
+	if m != nil {
+		precedents, err := a.closePrecedents(ctx, m, s.bestSearch())
+		s.logError("searching for precedents", err)
+		lens = cursorLens{a.methodKey(m), precedentsTitle(precedents)}
+	}
+	wanted := m != nil && a.isChanged(m) && s.generatorProblem() == nil
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	if started := wanted && s.draftInBackgroundLocked(a, m); started || lens != a.doc.cursor.lens {
+		a.doc.cursor.lens = lens
+		s.client.refreshLenses()
+	}
+}
+
+// bestSearch is Fused if there is an encoder.
+func (s *server) bestSearch() review.Search {
+	if s.encoderProblem() != nil {
+		return review.LexicalOnly
+	}
+	return review.Fused
+}

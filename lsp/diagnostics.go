@@ -1,0 +1,153 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+const (
+	// source is the name that editors show beside a diagnostic.
+	source = "ragrev"
+	// maxCited is how many past comments a diagnostic or a hover quotes.
+	maxCited = 3
+)
+
+var severities = map[review.Severity]protocol.DiagnosticSeverity{
+	review.Hint:    protocol.DiagnosticSeverityHint,
+	review.Info:    protocol.DiagnosticSeverityInformation,
+	review.Warning: protocol.DiagnosticSeverityWarning,
+	review.Error:   protocol.DiagnosticSeverityError,
+}
+
+// A mark is one underline: a finding, at its own place or at one of its repeats.
+type mark struct {
+	*review.Finding
+	at     text.Span
+	fix    []review.Edit
+	repeat bool
+}
+
+func marksOf(findings []review.Finding) (marks []mark) {
+	for i := range findings {
+		f := &findings[i]
+		marks = append(marks, mark{Finding: f, at: f.Span, fix: f.Fix})
+		for _, repeat := range f.Repeats {
+			marks = append(marks, mark{Finding: f, at: repeat.Span, fix: repeat.Fix, repeat: true})
+		}
+	}
+	return marks
+}
+
+// touches reports whether spans overlap or meet, as a cursor just past a word does.
+func touches(a, b text.Span) bool { return a.Start <= b.End && b.Start <= a.End }
+
+// marks returns all that is underlined: the findings, and the drafts that were asked for.
+func (s *server) marks(a *analysis) []mark {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return marksLocked(a)
+}
+
+func marksLocked(a *analysis) []mark {
+	return marksOf(slices.Concat(a.findings, a.askedDraftsLocked()))
+}
+
+// publish reviews a snapshot and sends its diagnostics, unless it has been
+// overtaken or the editor has them already.
+func (s *server) publish(snap *snapshot) {
+	a, err := snap.analyse()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := snap.doc
+	if d.current != snap || d.gone || snap.ctx.Err() != nil || errors.Is(err, context.Canceled) {
+		return
+	}
+	var marks []mark
+	if err != nil {
+		s.client.showOnce(protocol.MessageTypeWarning, err.Error())
+	} else {
+		a.prunePrecedents()
+		a.pruneDraftsLocked()
+		marks = marksLocked(a)
+	}
+	diagnostics := s.diagnostics(d.uri, snap.lines, marks)
+	// An editor moves underlines with the text, and an edit can squash one that
+	// is still wanted in the same range. So only "none" stands for later versions.
+	state := "none"
+	if len(marks) > 0 {
+		state = fmt.Sprint(snap.version, string(raw(diagnostics)))
+	}
+	if state != d.published {
+		d.published = state
+		s.client.notify(protocol.MethodTextDocumentPublishDiagnostics,
+			&protocol.PublishDiagnosticsParams{URI: d.uri, Version: protocol.NewOptional(snap.version), Diagnostics: diagnostics})
+	}
+}
+
+// publishNow publishes a document as it is now, without waiting for a pause in typing.
+func (s *server) publishNow(d *document) {
+	s.mu.Lock()
+	snap := d.current
+	s.mu.Unlock()
+	s.publish(snap)
+}
+
+func (s *server) clearDiagnostics(u uri.URI) {
+	s.client.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: []protocol.Diagnostic{}})
+}
+
+func (s *server) diagnostics(u uri.URI, lines *text.Lines, marks []mark) []protocol.Diagnostic {
+	diagnostics := make([]protocol.Diagnostic, len(marks))
+	for i, m := range marks {
+		diagnostics[i] = s.diagnostic(u, lines, m)
+	}
+	return diagnostics
+}
+
+func (s *server) diagnostic(u uri.URI, lines *text.Lines, m mark) protocol.Diagnostic {
+	d := protocol.Diagnostic{
+		Range:    s.client.rangeOf(lines, m.at),
+		Severity: severities[m.Severity],
+		Code:     protocol.String(m.ID),
+		Source:   protocol.NewOptional(source),
+		Message:  protocol.String(labelled(m.Finding)),
+	}
+	if m.repeat {
+		d.Severity = protocol.DiagnosticSeverityHint // a point is made once
+	}
+	if m.Kind == review.Draft {
+		return d // its evidence was the model's reading, not a source of what it says
+	}
+	for _, e := range m.Evidence[:min(len(m.Evidence), maxCited)] {
+		if s.client.can.links && d.CodeDescription.Href == "" {
+			d.CodeDescription.Href = uri.URI(e.URL)
+		}
+		if s.client.can.related {
+			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{
+				Location: protocol.Location{URI: u, Range: d.Range},
+				Message:  text.OneLine(citation(e)+": "+e.Comment, 300),
+			})
+		}
+	}
+	return d
+}
+
+// labelled returns a finding's message, marked if the team's reviewers are not behind it.
+func labelled(f *review.Finding) string {
+	message := text.OneLine(f.Message, 1000)
+	switch {
+	case f.Kind == review.Draft:
+		return "Draft: " + message
+	case f.Starter:
+		return message + " (starter)"
+	}
+	return message
+}

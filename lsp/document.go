@@ -1,0 +1,176 @@
+package lsp
+
+import (
+	"context"
+	"path"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
+)
+
+// A document is a Java file that is open in the editor.
+type document struct {
+	// uri is spelt as the editor spelt it, which is the only form that it is sure to recognise.
+	uri  uri.URI
+	name string
+	// path is empty for a document that is not a file.
+	path  string
+	ctx   context.Context
+	close context.CancelFunc
+
+	precedents precedentCache
+
+	// The server's lock guards the rest.
+	current *snapshot
+	place   func() (*place, error)
+	// whole is set by the command that reviews the file.
+	whole bool
+	// gone is set while the editor shows a file that was deleted or renamed.
+	gone      bool
+	published string
+	cursor    cursor
+	drafts    map[string]*draft // by methodKey
+}
+
+// openParams is protocol.DidOpenTextDocumentParams, whose URI would be respelt.
+type openParams struct {
+	TextDocument struct {
+		URI        string `json:"uri"`
+		LanguageID string `json:"languageId"`
+		Version    int32  `json:"version"`
+		Text       string `json:"text"`
+	} `json:"textDocument"`
+}
+
+func localPath(u uri.URI) string {
+	if !u.IsFile() || u.Path() == "/" { // Neovim's name for a buffer with none
+		return ""
+	}
+	return u.FsPath()
+}
+
+func (s *server) didOpen(params *openParams) {
+	item := params.TextDocument
+	key, err := uri.Parse(item.URI)
+	if err != nil || item.LanguageID != "java" && !workspace.IsJava(key.Path()) {
+		s.logError("opening "+item.URI, err)
+		return
+	}
+	s.forget(key)
+	d := &document{uri: uri.URI(item.URI), name: path.Base(key.Path()), path: localPath(key), drafts: map[string]*draft{}}
+	d.ctx, d.close = context.WithCancel(s.ctx)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d.path != "" {
+		s.clearUnopenedLocked(d.path)
+	}
+	s.documents[key] = d
+	s.locateLocked(d)
+	s.replaceLocked(d, item.Version, text.NewLines(item.Text), 0)
+	s.spawn(s.mentionMissingModels)
+}
+
+func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := s.documents[params.TextDocument.URI]
+	if d == nil {
+		return
+	}
+	lines, at := d.current.lines, -1
+	for _, change := range params.ContentChanges {
+		var content string
+		switch change := change.(type) {
+		case *protocol.TextDocumentContentChangePartial:
+			span := s.client.span(lines, change.Range)
+			content = lines.Content()[:span.Start] + change.Text + lines.Content()[span.End:]
+			at = span.Start + len(change.Text)
+		case *protocol.TextDocumentContentChangeWholeDocument:
+			content, at = change.Text, firstDifference(lines.Content(), change.Text)
+		}
+		lines = text.NewLines(content)
+	}
+	s.replaceLocked(d, params.TextDocument.Version, lines, s.pace.edit)
+	s.stopBackgroundDraftLocked()
+	if at >= 0 && !d.cursor.reported {
+		d.cursor.at = new(s.client.position(lines, at))
+	}
+	s.awaitRestLocked(d)
+}
+
+func firstDifference(a, b string) (at int) {
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	return at
+}
+
+func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.documents[params.TextDocument.URI]; d != nil && d.gone {
+		d.gone = false
+		s.reviewAgainLocked(d)
+	}
+}
+
+func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
+	s.forget(params.TextDocument.URI)
+}
+
+// forget ends all work on a document, and takes back its diagnostics.
+func (s *server) forget(key uri.URI) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.documents[key]; d != nil {
+		d.close()
+		delete(s.documents, key)
+		s.clearDiagnostics(d.uri)
+	}
+}
+
+func (s *server) didRenameFiles(params *protocol.RenameFilesParams) {
+	for _, file := range params.Files {
+		s.fileIsGone(file.OldURI)
+	}
+}
+
+func (s *server) didDeleteFiles(params *protocol.DeleteFilesParams) {
+	for _, file := range params.Files {
+		s.fileIsGone(file.URI)
+	}
+}
+
+// fileIsGone silences a file, or those of a folder. The editor may keep them
+// open, so their text is still followed in case they are saved again.
+func (s *server) fileIsGone(name string) {
+	u, err := uri.Parse(name)
+	gone := localPath(u)
+	if err != nil || gone == "" {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clearUnopenedLocked(gone)
+	for _, d := range s.documents {
+		if d.path != "" && within(gone, d.path) {
+			d.gone, d.published = true, ""
+			d.dropDraftsLocked(func(string, *draft) bool { return true })
+			s.clearDiagnostics(d.uri)
+		}
+	}
+}
+
+// snapshotOf returns the present state of an open document, or nil.
+func (s *server) snapshotOf(key uri.URI) *snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.documents[key]; d != nil && !d.gone {
+		return d.current
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// hover speaks only on an underline, and on the name of a method with close
+// precedents. Everywhere else the hover is the Java language server's alone.
+func (s *server) hover(params *protocol.HoverParams) (answer, error) {
+	return about(s.snapshotOf(params.TextDocument.URI), func(ctx context.Context, a *analysis) (any, error) {
+		offset := s.client.offset(a.lines, params.Position)
+		here, span := text.Span{Start: offset, End: offset}, text.Span{}
+		p, told := page{markdown: s.client.can.markdown}, map[string]bool{}
+		for _, m := range s.marks(a) {
+			if touches(m.at, here) && !told[m.ID] {
+				span, told[m.ID] = m.at, true
+				if m.Kind == review.Draft {
+					p.finding(m.Finding, 0)
+				} else {
+					p.finding(m.Finding, 1)
+				}
+			}
+		}
+		if m := a.methodAt(offset); m != nil && touches(a.file.NameSpan(m), here) {
+			precedents, err := a.closePrecedents(ctx, m, review.LexicalOnly)
+			if err != nil {
+				return nil, err
+			}
+			for _, f := range precedents[:min(len(precedents), maxCited)] {
+				if span = a.file.NameSpan(m); !told[f.ID] {
+					p.finding(&f, 1)
+				}
+			}
+		}
+		if len(p.blocks) == 0 {
+			return nil, nil
+		}
+		contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: p.String()}
+		if p.markdown {
+			contents.Kind = protocol.MarkupKindMarkdown
+		}
+		return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(a.lines, span))}, nil
+	}), nil
+}
+
+// evidenceFor returns the finding that a call names or, if it names none, the
+// draft and the precedents of the method at its position.
+func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, error) {
+	if c.ID != "" {
+		_, m, err := s.markOf(c)
+		if err != nil {
+			return nil, err
+		}
+		return []review.Finding{*m.Finding}, nil
+	}
+	a, offset, err := s.offsetOf(c)
+	if err != nil {
+		return nil, err
+	}
+	m := a.methodAt(offset)
+	if m == nil {
+		return nil, nil
+	}
+	findings, err := a.precedents(ctx, m, review.LexicalOnly)
+	// Looser ones are shown only for want of those that the lens counts.
+	if slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Close() }) {
+		findings = slices.DeleteFunc(findings, func(f review.Finding) bool { return !f.Close() })
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if draft, _ := a.draftLocked(m); draft != nil {
+		findings = append(findings, *draft)
+	}
+	return findings, err
+}
+
+// markOf returns the underline with a call's ID, the one at its position if there are several.
+func (s *server) markOf(c call) (*analysis, mark, error) {
+	a, err := c.analysis()
+	if err != nil {
+		return nil, mark{}, err
+	}
+	marks := slices.DeleteFunc(s.marks(a), func(m mark) bool { return m.ID != c.ID })
+	if len(marks) == 0 {
+		return nil, mark{}, errors.New("that finding is no longer in the file")
+	}
+	at := s.client.offset(a.lines, orZero(c.Position))
+	return a, marks[max(slices.IndexFunc(marks, func(m mark) bool { return m.at.Start == at }), 0)], nil
+}
+
+func explain(findings []review.Finding, markdown bool) *page {
+	p := &page{markdown: markdown}
+	for _, f := range findings {
+		p.finding(&f, math.MaxInt)
+	}
+	return p
+}
+
+// evidence answers ragrev/evidence, for editors that have a place to show a page.
+func (s *server) evidence(args *arguments) (answer, error) {
+	c, err := s.newCall(*args)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (any, error) {
+		findings, err := s.evidenceFor(ctx, c)
+		if err != nil || len(findings) == 0 {
+			return nil, err
+		}
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: explain(findings, true).String()}, nil
+	}, nil
+}
+
+// showEvidence shows the same page in any editor.
+func (s *server) showEvidence(ctx context.Context, c call) (any, error) {
+	findings, err := s.evidenceFor(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if len(findings) == 0 {
+		s.client.show(protocol.MessageTypeInfo, "No past review is about code like this.")
+		return nil, nil
+	}
+	return nil, s.showPage(ctx, "evidence.md", func(markdown bool) *page { return explain(findings, markdown) })
+}
+
+// showPage opens a page as a file or, in an editor that cannot be asked to,
+// shows its start as a message.
+func (s *server) showPage(ctx context.Context, name string, write func(markdown bool) *page) error {
+	if s.client.can.showDocument {
+		path, err := s.pages.write(name, write(true).String()+"\n")
+		if err != nil {
+			return err
+		}
+		var result protocol.ShowDocumentResult
+		params := &protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}
+		if s.client.call(ctx, protocol.MethodWindowShowDocument, params, &result) == nil && result.Success {
+			return nil
+		}
+	}
+	s.client.show(protocol.MessageTypeInfo, write(false).String())
+	return nil
+}
+
+// A pageFolder is a private folder that lasts as long as the session.
+type pageFolder struct {
+	mu  sync.Mutex
+	dir string
+}
+
+func (f *pageFolder) write(name, content string) (path string, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.dir == "" {
+		if f.dir, err = os.MkdirTemp("", "ragrev-"); err != nil {
+			return "", err
+		}
+	}
+	path = filepath.Join(f.dir, name)
+	return path, atomicfile.Write(path, []byte(content), 0o600)
+}
+
+func (f *pageFolder) remove() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.dir != "" {
+		_ = os.RemoveAll(f.dir) // the system clears what is left
+	}
+}

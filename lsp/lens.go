@@ -1,0 +1,111 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+const (
+	// maxLensMethods bounds the searches that opening a generated file can cost.
+	maxLensMethods = 500
+	// lensBudget is the time after which the lenses found so far are shown, and
+	// the editor is told to ask again for the rest.
+	lensBudget = 500 * time.Millisecond
+)
+
+func (s *server) codeLens(params *protocol.CodeLensParams) (answer, error) {
+	snap := s.snapshotOf(params.TextDocument.URI)
+	if snap == nil || !snap.settings.codeLens {
+		return nil, nil
+	}
+	return about(snap, func(ctx context.Context, a *analysis) (any, error) { return s.lenses(ctx, a) }), nil
+}
+
+func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, error) {
+	current, canDraft := s.methodAtCursor(a), s.generatorProblem() == nil
+	urgency := func(m *javaparse.Member) int { return slices.Index([]bool{m == current, a.isChanged(m), true}, true) }
+	methods := a.methods()
+	slices.SortStableFunc(methods, func(x, y *javaparse.Member) int { return cmp.Compare(urgency(x), urgency(y)) })
+
+	lenses, start := []protocol.CodeLens{}, time.Now()
+	for _, m := range methods[:min(len(methods), maxLensMethods)] {
+		if s.client.can.refreshLenses && time.Since(start) > lensBudget {
+			s.client.refreshLenses()
+			break
+		}
+		precedents, err := a.closePrecedents(ctx, m, review.LexicalOnly)
+		if err != nil {
+			return nil, err
+		}
+		name := a.file.NameSpan(m)
+		target := arguments{URI: string(a.doc.uri), Position: new(s.client.position(a.lines, name.Start))}
+		add := func(title, command string) {
+			line := a.lines.Trimmed(a.lines.Line(name.Start))
+			lenses = append(lenses, protocol.CodeLens{Range: s.client.rangeOf(a.lines, line), Command: target.command(title, command)})
+		}
+		if len(precedents) > 0 {
+			add(precedentsTitle(precedents), commandShowEvidence)
+		}
+		switch title := s.draftTitle(a, m); {
+		case title != "":
+			add(title, commandReviewMethod)
+		case canDraft && (m == current || len(precedents) > 0):
+			add("Draft a review", commandReviewMethod)
+		case m == current && len(precedents) == 0:
+			add("No similar reviews", commandShowEvidence)
+		}
+	}
+	slices.SortStableFunc(lenses, func(x, y protocol.CodeLens) int { return cmp.Compare(x.Range.Start.Line, y.Range.Start.Line) })
+	return lenses, nil
+}
+
+// precedentsTitle counts the team's comments apart from the starter memory's.
+func precedentsTitle(precedents []review.Finding) string {
+	var own, similar, starter int
+	for _, f := range precedents {
+		switch {
+		case f.Starter:
+			starter++
+		case f.SameMethod:
+			own++
+		default:
+			similar++
+		}
+	}
+	var parts []string
+	if own > 0 {
+		parts = append(parts, english.Plural(own, "past review", "")+" of this method")
+	}
+	if similar > 0 {
+		parts = append(parts, english.Plural(similar, "similar review", ""))
+	}
+	if starter > 0 {
+		parts = append(parts, english.Plural(starter, "starter example", ""))
+	}
+	return english.WordSeries(parts, "and")
+}
+
+// draftTitle says how a method's draft stands, or is empty if there is none.
+func (s *server) draftTitle(a *analysis, m *javaparse.Member) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch d := a.doc.drafts[a.methodKey(m)]; {
+	case d == nil:
+		return ""
+	case !d.finished:
+		return "Drafting…"
+	case d.finding == nil:
+		return "Draft: nothing to add"
+	default:
+		return notice(text.OneLine(labelled(d.finding), 100))
+	}
+}

@@ -1,0 +1,46 @@
+package lsp
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/testenv"
+)
+
+// neovim runs a script of testdata/nvim in a real Neovim, started as
+// examples/init.lua says to, with the real program.
+func neovim(dir folder, file, script string) {
+	t := dir.t
+	t.Helper()
+	program(t)
+	for _, part := range []string{"examples", "editors/nvim"} {
+		must(t, os.RemoveAll(filepath.Join(scratch, part)))
+		must(t, os.CopyFS(filepath.Join(scratch, part), os.DirFS(filepath.Join("..", part))))
+	}
+	scripts, err := filepath.Abs(filepath.Join("testdata", "nvim"))
+	must(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, testenv.Neovim(t), "--headless", "-n", "-i", "NONE",
+		"-u", filepath.Join(scratch, "examples", "init.lua"), file, "-l", filepath.Join(scripts, script))
+	cmd.Dir, cmd.Env = dir.dir, append(os.Environ(), "LUA_PATH="+filepath.Join(scripts, "?.lua")+";;")
+	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+		cmd.Env = append(cmd.Env, variable+"="+t.TempDir())
+	}
+	out, err := cmd.CombinedOutput()
+	if t.Logf("%s", out); err != nil {
+		t.Fatalf("%s: %v", script, err)
+	}
+	wantParts(t, string(out), "the script ran to its end")
+}
+
+func TestNeovimGetsALensAndADraft(t *testing.T) {
+	repo := newRepo(t)
+	withModels(t)
+	repo.commit("Poller.java", poller)
+	repo.run(program(t), "learn", repo.history(sleepReview))
+	neovim(repo, "Poller.java", "draft.lua")
+}

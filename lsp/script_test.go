@@ -1,0 +1,118 @@
+package lsp
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+const deliberatePanic = "a test's own panic"
+
+// A script replaces the parts of the engine that a test must control: what is
+// found, and when. It finds every word like "bad1", and searches the real memory.
+type script struct {
+	// onCheck and onDraft, if set, run first and may block.
+	onCheck func(context.Context, *review.Document)
+	onDraft func(context.Context, *javaparse.Member) error
+
+	mu       sync.Mutex
+	searched []string
+	drafted  []string
+}
+
+func (s *script) open(ctx context.Context, opts review.Options) (engine, error) {
+	opts.NoStarter = true
+	actual, err := review.Open(ctx, opts)
+	return &scripted{actual, s}, err
+}
+
+// take returns the names in one of the script's lists, and empties it.
+func (s *script) take(list *[]string) (names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	names, *list = *list, nil
+	return names
+}
+
+func (s *script) note(list *[]string, m *javaparse.Member) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*list = append(*list, m.Name)
+}
+
+type scripted struct {
+	*review.Engine
+	*script
+}
+
+var badWord = regexp.MustCompile(`bad\d`)
+
+func (s *scripted) Check(ctx context.Context, doc *review.Document, scope review.Scope) (findings []review.Finding, _ error) {
+	if s.onCheck != nil {
+		s.onCheck(ctx, doc)
+	}
+	for _, at := range badWord.FindAllStringIndex(doc.File.Source, -1) {
+		span := text.Span{Start: at[0], End: at[1]}
+		if scope.Spans != nil && !slices.ContainsFunc(scope.Spans, span.Overlaps) {
+			continue
+		}
+		word := span.Of(doc.File.Source)
+		fix := []review.Edit{{Span: span, Text: strings.Replace(word, "bad", "good", 1)}}
+		if i := slices.IndexFunc(findings, func(f review.Finding) bool { return f.ID == word }); i >= 0 {
+			findings[i].Repeats = append(findings[i].Repeats, review.Repeat{Span: span, Fix: fix})
+			continue
+		}
+		findings = append(findings, review.Finding{
+			ID: word, Kind: review.Lesson, Severity: review.Warning, Span: span, Message: "Rename " + word, Fix: fix, Changes: 3,
+			Evidence: []review.Evidence{{Comment: "Find a better name.", Reviewer: "Ada", URL: "https://review.example.com/c/1?tab=a+b"}},
+		})
+	}
+	return findings, nil
+}
+
+func (s *scripted) Precedents(ctx context.Context, doc *review.Document, m *javaparse.Member, how review.Search) ([]review.Finding, error) {
+	if how == review.LexicalOnly {
+		s.note(&s.searched, m)
+	}
+	return s.Engine.Precedents(ctx, doc, m, how)
+}
+
+// Draft is about a method's last statement, and has nothing to say without one.
+func (s *scripted) Draft(ctx context.Context, _ *review.Document, m *javaparse.Member) (*review.Finding, error) {
+	s.note(&s.drafted, m)
+	if s.onDraft != nil {
+		if err := s.onDraft(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	statements := m.Statements()
+	if len(statements) == 0 {
+		return nil, nil
+	}
+	span := text.Span(statements[len(statements)-1])
+	return &review.Finding{ID: "draft", Kind: review.Draft, Severity: review.Info, Span: span, Message: "Look at " + m.Name, Model: "script"}, nil
+}
+
+// A gate holds up the engine until a test lets it through.
+type gate struct{ reached, opened, cancelled chan struct{} }
+
+func newGate() *gate {
+	return &gate{make(chan struct{}, 100), make(chan struct{}), make(chan struct{}, 100)}
+}
+
+func (g *gate) pass(ctx context.Context, _ *javaparse.Member) error {
+	g.reached <- struct{}{}
+	select {
+	case <-g.opened:
+		return nil
+	case <-ctx.Done():
+		g.cancelled <- struct{}{}
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,204 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
+	"github.com/ragrev/ragrev-lsp/javaparse"
+)
+
+const byteOrderMark = "\ufeff"
+
+// A snapshot is one version of a document under one set of settings. It never changes.
+type snapshot struct {
+	doc      *document
+	version  int32
+	lines    *text.Lines
+	settings settings
+	// ctx ends at the next edit.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// analyse does its work once, for whoever asks first.
+	analyse func() (*analysis, error)
+}
+
+// A place is where a document stands in its project, whatever its text.
+type place struct {
+	project *project
+	engine  engine
+	// path is how findings name the file.
+	path string
+	// old is the file at the merge base, or nil if all of it is new.
+	old *string
+}
+
+// An analysis is a snapshot, parsed and checked.
+type analysis struct {
+	*snapshot
+	*place
+	file *review.Document
+	// changed is nil if all of the file is new.
+	changed  []text.Span
+	findings []review.Finding
+}
+
+// replaceLocked gives a document new text, and reviews it unless more follows within the delay.
+func (s *server) replaceLocked(d *document, version int32, lines *text.Lines, delay time.Duration) {
+	if d.current != nil {
+		d.current.cancel()
+	}
+	next := snapshot{doc: d, version: version, lines: lines}
+	next.ctx, next.cancel = context.WithCancel(d.ctx)
+	s.installLocked(&next, delay)
+}
+
+// reviewAgainLocked reviews the same text anew. Requests about it go on.
+func (s *server) reviewAgainLocked(d *document) {
+	next := *d.current
+	s.installLocked(&next, 0)
+}
+
+func (s *server) installLocked(snap *snapshot, delay time.Duration) {
+	d := snap.doc
+	d.current, snap.settings = snap, s.settings
+	place, whole := d.place, d.whole || s.settings.scope == scopeFile
+	snap.analyse = sync.OnceValues(func() (*analysis, error) { return analyse(snap, place, whole) })
+	s.after(snap.ctx, delay, func() { s.publish(snap) })
+}
+
+// refresh reviews every document again, after a change to anything but its text.
+func (s *server) refresh() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refreshLocked()
+}
+
+func (s *server) refreshLocked() {
+	for _, d := range s.documents {
+		s.locateLocked(d)
+		s.reviewAgainLocked(d)
+	}
+	if len(s.documents) > 0 {
+		s.client.refreshLenses()
+	}
+}
+
+func (s *server) locateLocked(d *document) {
+	base := s.settings.base
+	d.place = sync.OnceValues(func() (*place, error) { return s.locate(d, base) })
+}
+
+func (s *server) locate(d *document, base string) (*place, error) {
+	p, err := s.projectOf(d.ctx, d.path)
+	if err != nil {
+		return nil, err
+	}
+	at := &place{project: p, path: d.name}
+	if at.engine, err = p.engine(); err != nil || d.path == "" {
+		return at, err
+	}
+	at.path = p.Rel(realPath(d.path))
+	if at.old, err = p.oldText(d.ctx, base, at.path); err != nil && d.ctx.Err() == nil {
+		s.client.showOnce(protocol.MessageTypeWarning, fmt.Sprintf("Reviewing whole files: %v", err))
+	}
+	return at, nil
+}
+
+func (p *project) oldText(ctx context.Context, setting, path string) (*string, error) {
+	base, err := p.base(ctx, setting)
+	if err != nil || base == "" {
+		return nil, err
+	}
+	data, found, err := p.AtBase(ctx, base, path)
+	if !found {
+		return nil, err
+	}
+	old, _, _ := text.Decode(data) // if it was no text, every line is new
+	return &old, nil
+}
+
+func analyse(snap *snapshot, locate func() (*place, error), whole bool) (_ *analysis, err error) {
+	a := &analysis{snapshot: snap}
+	if a.place, err = locate(); err != nil {
+		return nil, err
+	}
+	if a.file, err = review.NewDocument(a.path, snap.lines.Content()); err != nil {
+		return nil, fmt.Errorf("%s is not reviewed: %w", a.path, err)
+	}
+	if a.old != nil {
+		old := *a.old
+		if strings.HasPrefix(snap.lines.Content(), byteOrderMark) {
+			old = byteOrderMark + old
+		}
+		a.changed = workspace.ChangedSpans(old, snap.lines)
+	}
+	scope := review.Scope{Spans: a.changed, MinConfidence: snap.settings.threshold()}
+	if whole {
+		scope.Spans = nil
+	}
+	a.findings, err = a.engine.Check(snap.ctx, a.file, scope)
+	return a, err
+}
+
+// about returns the answer to a request that the editor makes by itself. Such a
+// request fails quietly: publish has told the user what is wrong.
+func about(snap *snapshot, work func(context.Context, *analysis) (any, error)) answer {
+	if snap == nil {
+		return nil
+	}
+	return func(ctx context.Context) (result any, err error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(snap.ctx, cancel)()
+		if a, failure := snap.analyse(); failure == nil {
+			result, err = work(ctx, a)
+		} else if errors.Is(failure, context.Canceled) {
+			err = failure
+		}
+		if err != nil && snap.ctx.Err() != nil {
+			return nil, protocol.ErrContentModified
+		}
+		return result, err
+	}
+}
+
+// methodAt returns the innermost method at an offset, or else on its line, or nil.
+func (a *analysis) methodAt(offset int) *javaparse.Member {
+	for _, m := range []*javaparse.Member{a.file.File.MemberAt(offset), a.file.MemberOn(a.lines.Line(offset))} {
+		for ; m != nil; m = m.Parent {
+			if m.IsMethod() {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+func (a *analysis) isChanged(m *javaparse.Member) bool {
+	for _, span := range a.changed {
+		if span.Overlaps(text.Span(m.Span)) {
+			return true
+		}
+	}
+	return a.changed == nil
+}
+
+// methodKey is what a method's precedents and draft depend on in its file. They
+// are kept by it, with spans from the method's start, and so move with the method.
+func (a *analysis) methodKey(m *javaparse.Member) string {
+	return m.QualifiedName() + "\n" + a.lines.Content()[m.Doc.Start:m.End]
+}
+
+func shifted(f review.Finding, by int) review.Finding {
+	f.Span = text.Span{Start: f.Span.Start + by, End: f.Span.End + by}
+	return f
+}

@@ -1,0 +1,116 @@
+package lsp
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+)
+
+// reportEvery keeps a fast job from flooding the editor.
+const reportEvery = 200 * time.Millisecond
+
+// A task is a long command, shown with the editor's progress and its cancel
+// button. It is a progress.Reporter.
+type task struct {
+	server *server
+	token  protocol.ProgressToken
+	shown  bool
+	cancel context.CancelFunc
+}
+
+// startTask uses the editor's token, or else asks it to accept one of ours.
+func (s *server) startTask(ctx context.Context, token protocol.ProgressToken, title string) (context.Context, *task) {
+	t := &task{server: s, token: token, shown: token != nil}
+	ctx, t.cancel = context.WithCancel(ctx)
+	if token == nil {
+		t.token = protocol.String(rand.Text())
+	}
+	s.mu.Lock()
+	s.tasks[t.token] = t.cancel
+	s.mu.Unlock()
+	if !t.shown && s.client.can.progress {
+		t.shown = s.client.call(ctx, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: t.token}, nil) == nil
+	}
+	t.send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: notice(title), Cancellable: new(true)})
+	return ctx, t
+}
+
+func (s *server) cancelTask(params *protocol.WorkDoneProgressCancelParams) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.tasks[params.Token]; cancel != nil {
+		cancel()
+	}
+}
+
+func (t *task) end() {
+	t.cancel()
+	t.server.mu.Lock()
+	delete(t.server.tasks, t.token)
+	t.server.mu.Unlock()
+	t.send(&protocol.WorkDoneProgressEnd{Kind: "end"})
+}
+
+func (t *task) send(value any) {
+	if t.shown {
+		t.server.client.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: t.token, Value: raw(value)})
+	}
+}
+
+func (t *task) report(message string, percentage *uint32) {
+	t.send(&protocol.WorkDoneProgressReport{Kind: "report", Message: new(notice(message)), Percentage: percentage})
+}
+
+// Notef also logs the note, since the next report replaces it.
+func (t *task) Notef(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	t.report(message, nil)
+	t.server.client.notify(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: protocol.MessageTypeInfo, Message: notice(message)})
+}
+
+func (t *task) Start(title string, total int64, unit progress.Unit) progress.Task {
+	t.report(title, nil)
+	return &step{task: t, title: title, total: total, unit: unit, reported: time.Now()}
+}
+
+// A step is one counted part of a task.
+type step struct {
+	task  *task
+	title string
+	total int64
+	unit  progress.Unit
+
+	mu       sync.Mutex
+	done     int64
+	reported time.Time
+}
+
+func (s *step) Add(n int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.done += n; s.done <= 0 || time.Since(s.reported) < reportEvery {
+		return
+	}
+	s.reported = time.Now()
+	if s.total < s.done {
+		s.task.report(s.title+": "+s.amount(s.done), nil)
+		return
+	}
+	s.task.report(s.title+": "+s.amount(s.done)+" of "+s.amount(s.total), new(uint32(100*s.done/s.total)))
+}
+
+func (s *step) Done() {}
+
+func (s *step) amount(n int64) string {
+	if s.unit == progress.Bytes {
+		return humanize.Bytes(uint64(n))
+	}
+	return humanize.Comma(n)
+}
