@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/export"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/store"
+)
+
+func exportCommand(a *app) *cobra.Command {
+	var opts export.Options
+	cmd := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write the memory as one file that learn reads",
+		Long: `Write the memory as one file that learn reads: memory` + export.Extension + `, unless another is named.
+
+It holds the threads, the reviewed code and the vectors, so share it as you would the source code.`,
+		Example: `  ragrev-lsp export --anonymise team.ragrev
+  ragrev-lsp learn https://ci.example.com/team.ragrev`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	format := addListingFormat(cmd)
+	cmd.Flags().BoolVar(&opts.Anonymise, "anonymise", false, "drop the names of people, and links")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		listing := exportListing{File: append(args, "memory"+export.Extension)[0]}
+		if info, err := os.Stat(listing.File); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && export.Open(listing.File) == nil) {
+			return fmt.Errorf("%s is there already and is not an export; name another file", listing.File)
+		}
+		w, err := a.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		s, err := store.Open(ctx, w.Store)
+		if errors.Is(err, store.ErrNone) {
+			return fmt.Errorf("%w in %s; run `ragrev-lsp learn` first", err, w.Store)
+		} else if err != nil {
+			return err
+		}
+		defer s.Close()
+		opts.Reporter = progress.New(cmd.ErrOrStderr())
+		err = atomicfile.WriteFunc(listing.File, 0o644, func(out io.Writer) (err error) {
+			listing.Summary, err = export.Write(ctx, out, s, opts)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return format.print(cmd.OutOrStdout(), listing)
+	}
+	return cmd
+}
+
+type exportListing struct {
+	File string `json:"file"`
+	export.Summary
+}
+
+func (l exportListing) String() string {
+	return fmt.Sprintf("Wrote %s (%d with vectors) and %s to %s.\n",
+		english.Plural(l.Threads, "thread", ""), l.Embedded, english.Plural(l.Additions, "addition", ""), l.File)
+}
