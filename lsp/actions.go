@@ -96,14 +96,23 @@ func combineFixes(marks []mark) (edits []review.Edit, fixes int) {
 	for _, m := range marks {
 		fresh := slices.DeleteFunc(slices.Clone(m.fix), func(e review.Edit) bool { return slices.Contains(edits, e) })
 		clashes := slices.ContainsFunc(fresh, func(e review.Edit) bool {
-			return slices.ContainsFunc(edits, func(made review.Edit) bool { return made.Span.Overlaps(e.Span) || made.Span.Start == e.Span.Start })
+			return slices.ContainsFunc(edits, func(made review.Edit) bool { return clash(made, e) })
 		})
 		if len(fresh) > 0 && !clashes {
 			edits, fixes = append(edits, fresh...), fixes+1
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b review.Edit) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(edits, func(a, b review.Edit) int {
+		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
+	})
 	return edits, fixes
+}
+
+// clash reports whether two edits cannot both be made. Words put in at one place,
+// such as modifiers, may need an order; whole lines, such as imports, do not.
+func clash(a, b review.Edit) bool {
+	isLines := func(e review.Edit) bool { return strings.Trim(e.Text, "\r\n") != e.Text }
+	return a.Span.Overlaps(b.Span) || a.Span.Start == b.Span.Start && (!isLines(a) || !isLines(b) || a.Span != b.Span)
 }
 
 // edit names the document's version where it can, so that the editor refuses a stale fix.

@@ -206,6 +206,18 @@ func received[T any](e *editor, method string) (all []T) {
 	return all
 }
 
+// count returns how many messages of one method there have been.
+func (e *editor) count(method string) (n int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, event := range e.events {
+		if event.method == method {
+			n++
+		}
+	}
+	return n
+}
+
 // messages returns the pop-ups so far that hold part.
 func (e *editor) messages(part string) (found []string) {
 	for _, shown := range received[struct{ Message string }](e, "window/showMessage") {

@@ -75,7 +75,7 @@ func (s *server) initialize(params *protocol.InitializeParams) (answer, error) {
 	return func(context.Context) (any, error) { return result, nil }, nil
 }
 
-func (s *server) initialized(*struct{}) { s.askForSettings() }
+func (s *server) initialized(*struct{}) { s.askForSettings(false) }
 
 func (s *server) shutdown(*struct{}) (answer, error) {
 	s.phase = stopping

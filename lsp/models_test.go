@@ -1,7 +1,13 @@
 package lsp
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/testenv"
 )
 
 func TestWithoutModelsItSearchesByBM25AndSaysSoOnce(t *testing.T) {
@@ -54,4 +60,18 @@ func TestPersonalSettingsApplyWithoutARestart(t *testing.T) {
 	config.write("not/made/yet/config.toml", `generator = "another"`)
 	b.wantLenses("8: 1 similar review")
 	wantError(t, b.execute(commandReviewMethod, b.at("await")), "the generator another is not installed")
+}
+
+func TestSetupFromTheEditor(t *testing.T) {
+	root := newFolder(t)
+	hub := httptest.NewServer(http.NotFoundHandler())
+	defer hub.Close()
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	must(t, config.Personal{Runtime: testenv.Runtime(t), Generator: models.SmallGenerator}.Save())
+	e := start(root, setup{})
+	wantError(t, e.execute(commandSetup, object{}), models.DefaultEncoder)
+
+	withModels(t)
+	must(t, e.execute(commandSetup, object{}))
+	e.awaitMessage("The models are ready")
 }

@@ -28,13 +28,27 @@ func cpuTime(t testing.TB, id int) (total time.Duration) {
 	return total
 }
 
+// poll waits for a change in another process, for which the system has no event.
+func poll(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for tick, deadline := time.Tick(5*time.Millisecond), time.Now().Add(patience); !holds(); {
+		if (<-tick).After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
 // workers returns the IDs of the workers that this editor's server has started.
 func (e *editor) workers() (ids []int) {
+	parent := os.Getpid()
+	if e.process != nil {
+		parent = e.process.Process.Pid
+	}
 	all, err := filepath.Glob("/proc/[0-9]*")
 	must(e.t, err)
 	for _, dir := range all {
 		id, _ := strconv.Atoi(filepath.Base(dir))
-		if fields := stat(id); len(fields) > 1 && fields[1] == strconv.Itoa(e.process.Process.Pid) {
+		if fields := stat(id); len(fields) > 1 && fields[1] == strconv.Itoa(parent) {
 			if args, _ := os.ReadFile(dir + "/cmdline"); strings.HasSuffix(string(args), "\x00worker\x00") {
 				ids = append(ids, id)
 			}
@@ -57,11 +71,7 @@ func midDraft(t *testing.T) (b *buffer, worker int, wait func() error) {
 	}
 	idle := cpuTime(t, workers[0])
 	wait = b.begin(commandReviewMethod, b.at("Thread.sleep"))
-	for deadline := time.Now().Add(patience); cpuTime(t, workers[0]) < idle+200*time.Millisecond; { // the system has no event for it
-		if time.Now().After(deadline) {
-			t.Fatal("the worker never began")
-		}
-	}
+	poll(t, "the worker to begin", func() bool { return cpuTime(t, workers[0]) > idle+100*time.Millisecond })
 	return b, workers[0], wait
 }
 
@@ -88,4 +98,14 @@ func TestServerAndWorkerEndWithTheEditor(t *testing.T) {
 	if err := syscall.Kill(worker, 0); !errors.Is(err, syscall.ESRCH) {
 		t.Errorf("the worker is still there: %v", err)
 	}
+}
+
+func TestAnIdleWorkerIsUnloaded(t *testing.T) {
+	b := drafting(t, setup{script: &script{}, settings: onRequest, pace: func(p *pace) { p.idle = 2 * time.Second }})
+	must(t, b.execute(commandReviewMethod, b.at("await")))
+	workers := b.workers()
+	if len(workers) != 1 {
+		t.Fatalf("the server has the workers %v, want one", workers)
+	}
+	poll(t, "the worker to end", func() bool { return len(stat(workers[0])) == 0 })
 }

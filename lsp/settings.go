@@ -103,11 +103,13 @@ func (c settings) threshold() *float64 {
 
 func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
 	if !s.configure(params.Settings) {
-		s.askForSettings()
+		s.askForSettings(true)
 	}
 }
 
-func (s *server) askForSettings() {
+// askForSettings takes up what the editor answers. An answer with no settings
+// restores the defaults if cleared, and else leaves those from initialize.
+func (s *server) askForSettings(cleared bool) {
 	if !s.client.can.configuration {
 		return
 	}
@@ -122,7 +124,7 @@ func (s *server) askForSettings() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if len(values) == 1 && turn == s.asked {
-			s.configureLocked(values[0])
+			s.configureLocked(values[0], cleared)
 		}
 	})
 }
@@ -131,12 +133,12 @@ func (s *server) askForSettings() {
 func (s *server) configure(data []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.configureLocked(data)
+	return s.configureLocked(data, false)
 }
 
-func (s *server) configureLocked(data []byte) bool {
+func (s *server) configureLocked(data []byte, evenIfNone bool) bool {
 	next, problems, found := parseSettings(data)
-	if !found {
+	if !found && !evenIfNone {
 		return false
 	}
 	s.asked++
