@@ -44,3 +44,10 @@ func TestNeovimGetsALensAndADraft(t *testing.T) {
 	repo.run(program(t), "learn", repo.history(sleepReview))
 	neovim(repo, "Poller.java", "draft.lua")
 }
+
+func TestNeovimPlugin(t *testing.T) {
+	repo := newRepo(t)
+	repo.commit("Poller.java", poller)
+	must(t, os.Rename(repo.history(sleepReview), repo.path("past.jsonl")))
+	neovim(repo, "Poller.java", "plugin.lua")
+}

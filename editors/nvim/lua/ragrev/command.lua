@@ -57,7 +57,7 @@ end
 function subcommands.status(client)
   ragrev.request(vim.api.nvim_get_current_buf(), 'ragrev/status', project(client), function(status)
     local models = status.problem or ('drafts by ' .. status.generator .. (status.device and ' on ' .. status.device or ''))
-    ragrev.notify(('%d threads learned; %s'):format(status.threads, models))
+    ragrev.notify(('threads learned: %d; %s'):format(status.threads, models))
   end)
 end
 

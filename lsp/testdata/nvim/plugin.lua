@@ -1,0 +1,53 @@
+local user = require('user')
+
+local function health()
+  vim.cmd('checkhealth ragrev')
+  local report = user.await('the health report', function()
+    return user.text():find('ragrev%-lsp setup') and user.text()
+  end)
+  vim.cmd('bwipeout')
+  return report
+end
+
+-- A lens follows the cursor, after an edit too.
+user.notice('BM25 alone')
+user.lens(user.go_to('rounds()'), 'No similar reviews')
+vim.fn.append(0, '// 😋')
+user.lens(user.go_to('rounds()'), 'No similar reviews')
+local await = user.go_to('await')
+user.lens(await, 'No similar reviews')
+vim.cmd('Ragrev')
+user.notice('no past review')
+user.has(health(), 'Run :Ragrev learn')
+
+vim.cmd('Ragrev learn past.jsonl')
+user.notice('Learned 1 new thread')
+user.lens(await, '1 similar review')
+vim.cmd('Ragrev precedents')
+user.has(user.float(), '+ job.join();')
+user.go_to('await')
+vim.lsp.buf.hover()
+user.has(user.float(), 'Please do not poll')
+
+vim.cmd('Ragrev status')
+user.notice('threads learned: 1')
+user.has(health(), 'threads learned: 1')
+vim.cmd('Ragrev draft')
+user.notice('no draft: ONNX Runtime')
+vim.cmd('Ragrev file')
+user.notice('in all of Poller.java')
+vim.cmd('Ragrev cancel')
+user.notice('nothing is running')
+vim.cmd('Ragrev nonsense')
+user.notice('there is no command "nonsense"')
+
+assert(vim.deep_equal(vim.fn.getcompletion('Ragrev c', 'cmdline'), { 'cancel', 'changes' }))
+assert(vim.deep_equal(vim.fn.getcompletion('Ragrev learn pa', 'cmdline'), { 'past.jsonl' }))
+
+vim.cmd('helptags ' .. vim.fs.dirname(vim.api.nvim_get_runtime_file('doc/ragrev.txt', false)[1]))
+vim.cmd('help :Ragrev')
+for _, name in ipairs(vim.fn.getcompletion('Ragrev ', 'cmdline')) do
+  user.has(user.text(), ':Ragrev ' .. name)
+end
+
+user.finish()
