@@ -39,7 +39,7 @@ func plainWords(comment string) string {
 var backReference = func() *regexp.Regexp {
 	const (
 		pointer = `same|ditto|dito|idem|likewise|similar|similarly|also|again|above|below|previous|prev|earlier|before|here|too|elsewhere|well`
-		filler  = `and|as|the|this|that|these|one|ones|it|is|for|in|to|of|with|my|see|please|pls|nit|comments?|remarks?|questions?|` +
+		filler  = `and|as|the|this|that|these|one|ones|it|is|for|in|to|of|with|my|see|please|pls|nit|nitpick|optional|minor|style|comments?|remarks?|questions?|` +
 			`issue|problem|thing|applies|goes|do|other|another|files?|class|line|lines|places?|all|here|there|case|at|per|like|` +
 			`mentioned|refer|suggestion|concern|everywhere|throughout|rest|on|l?\d+`
 		word = `(?:` + pointer + `|` + filler + `)`

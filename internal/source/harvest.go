@@ -81,6 +81,9 @@ func (h *harvester) thread(d *discussion) (thread.Thread, Reason, error) {
 		Change: h.Label, Reviewer: d.Author, Date: d.Date.UTC(), URL: d.URL, Path: d.Path,
 		Comment: strings.TrimSpace(text.UnixLines(strings.ToValidUTF8(d.Text, "\uFFFD"))), Replies: d.replies,
 	}
+	if !strings.HasPrefix(t.URL, "https://") && !strings.HasPrefix(t.URL, "http://") {
+		t.URL = "" // an editor would run a link of some other schemes
+	}
 	verdict := Triage(t.Comment)
 	switch {
 	case !IsJava(d.Path):

@@ -65,6 +65,10 @@ func TestHarvest(t *testing.T) {
 			merged: history.Files{"A.java": "class A {\n" + size + "}\n", "B.java": "class B {\n" + strings.Replace(parse, "Math.abs(value)", "value", 1) + "}\n"},
 			want:   []string{"A.parse | final | unknown | " + line3},
 		},
+		"a member that is rewritten in another file": {
+			merged: history.Files{"A.java": "class A {\n" + size + "}\n", "B.java": "class B {\n  static int parse(CharSequence text) {\n    int value = read(text);\n    return Math.abs(value);\n  }\n}\n"},
+			want:   []string{"A.parse | final | fixed | " + line3 + " => static int parse(CharSequence text) { int value = read(text);"},
+		},
 		"a member that is removed": {
 			merged: history.Files{"A.java": "class A {\n" + size + "}\n", "B.java": "class B {\n" + size + "}\n"},
 			want:   []string{"A.parse | final | fixed | " + line3 + " => "},
@@ -147,6 +151,14 @@ func TestHarvest(t *testing.T) {
 	}
 }
 
+func TestOnlyWebLinksAreKept(t *testing.T) {
+	change, sink := source.Change{}, &history.Sink{}
+	change.Add(source.Comment{Text: "final", Commit: "reviewed", Path: "A.java", Line: 3, URL: "command:workbench.action.quit"})
+	if err := source.Harvest(change, commits{"reviewed": {"A.java": reviewed}}, sink); err != nil || sink.Threads()[0].URL != "" {
+		t.Errorf("got %+v, %v", sink.Threads(), err)
+	}
+}
+
 func or(value, usual string) string {
 	if value == "" {
 		return usual
@@ -158,7 +170,7 @@ func TestTriage(t *testing.T) {
 	for reason, comments := range map[source.Reason][]string{
 		"":                {"final", "static?", "Nice, but close the stream", "Same as Foo.bar(): use equals", "typo", "Why?"},
 		source.Praise:     {"Nice!", "Good catch, thanks for fixing that.", "LGTM", "👍", "Done"},
-		source.Unresolved: {"Same here", "ditto", "See my comment above.", "and here", "^"},
+		source.Unresolved: {"Same here", "ditto", "See my comment above.", "and here", "(optional) likewise", "^"},
 		source.Empty:      {"", " \n"},
 	} {
 		for _, comment := range comments {

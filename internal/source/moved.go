@@ -51,7 +51,8 @@ func Renamed(repo Repository, commit, path, content string, other Revision) (oth
 }
 
 // followMove looks for a member that left its file. It is in whichever other
-// file gained at least half of its code between the review and the merge.
+// file gained at least half of its code between the review and the merge, or
+// its name and a sixth.
 func (h *harvester) followMove(t *thread.Thread, commit string, first, last int) error {
 	changed, err := h.repo.Changes(h.Merged.Base, h.Merged.Commit)
 	if err != nil {
@@ -66,7 +67,11 @@ func (h *harvester) followMove(t *thread.Thread, commit string, first, last int)
 			continue
 		}
 		reviewed, _ := Decode(h.repo.File(commit, file.Path)) // a new file gained all that it has
-		if size := gained(lines, reviewed, merged); size >= best {
+		size := gained(lines, reviewed, merged)
+		if name := " " + t.MemberName(); strings.Count(merged, name) > strings.Count(reviewed, name) {
+			size *= 3
+		}
+		if size >= best {
 			target, best = merged, size
 		}
 	}
