@@ -67,6 +67,9 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 	if err := lexical.Close(); err != nil {
 		return err
 	}
+	if err := writeLessons(ctx, s, p.path(s.Dir(), lessonsName), reporter); err != nil {
+		return err
+	}
 	return atomicfile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644)
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/mine"
 	"github.com/ragrev/ragrev-lsp/internal/store"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
 	"github.com/ragrev/ragrev-lsp/retrieve"
@@ -27,6 +29,10 @@ type Index struct {
 	Threads int
 	// Encoder made its vectors. It is empty while there are none.
 	Encoder string
+	// Starter marks the starter memory.
+	Starter     bool
+	Lessons     *lesson.Set
+	Calibration mine.Calibration
 	// Thread returns a thread, or nil if it has been removed since.
 	Thread  func(ctx context.Context, id int64) (*thread.Thread, error)
 	Lexical func() (*retrieve.Lexical, error)
@@ -53,6 +59,9 @@ func Open(s *store.Store) (*Index, error) {
 	if p.Dense != "" {
 		x.Dense = lazily(x, func() (*retrieve.Dense, error) { return retrieve.OpenDense(p.path(s.Dir(), p.Dense)) })
 	}
+	if err := x.readLessons(p.path(s.Dir(), lessonsName)); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
+	}
 	if p.Sizes[tableName] > 0 {
 		if err := x.mapTable(p.path(s.Dir(), tableName)); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
@@ -62,12 +71,13 @@ func Open(s *store.Store) (*Index, error) {
 }
 
 // InMemory indexes a few threads, whose IDs are their positions.
-func InMemory(threads []*thread.Thread) *Index {
+func InMemory(threads []*thread.Thread, learned *mine.Result) *Index {
 	x := &Index{
 		Threads: len(threads),
 		Thread:  func(_ context.Context, id int64) (*thread.Thread, error) { return threads[id], nil },
 		Dense:   func() (*retrieve.Dense, error) { return nil, nil },
 	}
+	x.setLessons(learned)
 	x.Lexical = lazily(x, func() (*retrieve.Lexical, error) {
 		return retrieve.BuildLexical("", func(yield func(retrieve.Document, error) bool) {
 			for _, t := range threads {

@@ -19,6 +19,7 @@ const (
 	rootName    = "index"
 	pointerName = "current.json"
 	lexicalName = "lexical"
+	lessonsName = "lessons.json"
 	tableName   = "table"
 )
 

@@ -48,7 +48,8 @@ type Engine struct {
 func Open(ctx context.Context, opts Options) (*Engine, error) {
 	e := &Engine{opts: opts}
 	if !opts.NoStarter {
-		e.starter = index.InMemory(starter.Threads())
+		e.starter = index.InMemory(starter.Threads(), starter.Lessons())
+		e.starter.Starter = true
 	}
 	if err := e.load(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())

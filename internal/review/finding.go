@@ -3,6 +3,7 @@ package review
 import (
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
@@ -73,10 +74,7 @@ type Repeat struct {
 }
 
 // An Edit replaces a span with text.
-type Edit struct {
-	Span text.Span
-	Text string
-}
+type Edit = lesson.Edit
 
 // Evidence is a past thread, as it is shown.
 type Evidence struct {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/ragrev/ragrev-lsp/internal/mine"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
@@ -99,3 +100,6 @@ func parseExample(key, kind, body string) (thread.Record, error) {
 	record.Threads = []thread.Thread{t}
 	return record, err
 }
+
+// Lessons returns what is learned from the starter memory.
+func Lessons() *mine.Result { return &mine.Result{} }

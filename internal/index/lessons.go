@@ -1,0 +1,42 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/mine"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/store"
+)
+
+func writeLessons(ctx context.Context, s *store.Store, path string, reporter progress.Reporter) error {
+	learned, err := mine.Learn(ctx, s, mine.Options{Reporter: reporter})
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(learned)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data, 0o644)
+}
+
+func (x *Index) readLessons(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var learned mine.Result
+	if err := json.Unmarshal(data, &learned); err != nil {
+		return err
+	}
+	x.setLessons(&learned)
+	return nil
+}
+
+func (x *Index) setLessons(learned *mine.Result) {
+	x.Lessons, x.Calibration = lesson.NewSet(learned.Lessons), learned.Calibration
+}

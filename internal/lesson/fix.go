@@ -1,0 +1,193 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// An Edit replaces a span with text.
+type Edit struct {
+	Span text.Span
+	Text string
+}
+
+// Fix returns edits, in order, that meet the lesson. It returns none where
+// authors did not agree on one, or the file alone cannot show that it is safe.
+func (m Match) Fix() []Edit {
+	f := m.Place.File
+	var edit Edit
+	var imports []string
+	if m.Mark {
+		var ok bool
+		if edit, ok = m.markEdit(); !ok {
+			return nil
+		}
+		if name, isAnnotation := strings.CutPrefix(m.Add, "@"); isAnnotation {
+			if imports, ok = importsFor(f, []string{name}, []string{m.Import}); !ok {
+				return nil
+			}
+		}
+	} else {
+		fix, rewritten, ok := m.rewrite()
+		if !ok || !m.isSafe(fix, rewritten) {
+			return nil
+		}
+		if imports, ok = importsFor(f, freeNames(fix.After), fix.Imports); !ok {
+			return nil
+		}
+		edit = rewritten
+	}
+	edits := append(importEdits(f, imports, edit), trim(f.Source, edit))
+	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Span.Start - b.Span.Start })
+	return edits
+}
+
+// rewrite fills in the first of the lesson's fixes that matches.
+func (m Match) rewrite() (*Fix, Edit, bool) {
+	f, n := m.Place.File, m.Place.Site
+	for i := range m.Fixes {
+		fix := &m.Fixes[i]
+		covered, holes := fix.Before.Match(n)
+		if covered == nil || !hold(fix.Guards, facts.Place{File: f, Site: n, Holes: holes}) {
+			continue
+		}
+		span := text.Span{Start: n.Start, End: covered[len(covered)-1].End}
+		if len(fix.After) == 0 {
+			return fix, Edit{Span: wholeLines(f.Source, text.Span{Start: f.Doc(n).Start, End: span.End})}, true
+		}
+		layout := pattern.Layout{Indent: pattern.IndentAt(f.Source, n.Start), Step: indentStep(f, n), Newline: newline(f.Source)}
+		lead := ""
+		if first := fix.After.Leaves()[0]; first.Text == "{" && n.Index > 0 {
+			// A new block opens where the authors opened theirs, and closes under its statement.
+			layout.Indent, span.Start, lead = pattern.IndentAt(f.Source, n.Parent.Start), n.Parent.Children[n.Index-1].End, first.Gap
+			if lead == "\n" {
+				lead = layout.Newline + layout.Indent
+			}
+		}
+		filled := lead + fix.After.Fill(holes, f.Source, layout)
+		if end := pattern.WithTrailingComment(f.Source, span.End); strings.Contains(filled, f.Source[span.End:end]) {
+			span.End = end
+		}
+		if next := n.Index + len(covered); lead == " " && next < len(n.Parent.Children) && strings.TrimSpace(f.Source[span.End:n.Parent.Children[next].Start]) == "" {
+			span.End, filled = n.Parent.Children[next].Start, filled+" "
+		}
+		return fix, Edit{span, filled}, true
+	}
+	return nil, Edit{}, false
+}
+
+// modifierOrder is the one that the language specification recommends.
+var modifierOrder = strings.Fields("public protected private abstract default static final transient volatile synchronized native strictfp")
+
+func (m Match) markEdit() (Edit, bool) {
+	f, n := m.Place.File, m.Place.Site
+	if n.Kind == syntax.LineKind {
+		if trait := m.trait(f, n); trait != nil && trait.Removable && m.Add == "" {
+			return Edit{trait.Span, trait.Without}, true
+		}
+		return Edit{}, false
+	}
+	switch {
+	case !m.isSafeMark():
+		return Edit{}, false
+	case m.Remove != "" && m.Add != "":
+		return Edit{m.Span, m.Add}, true
+	case m.Remove != "":
+		rest := f.Source[m.Span.End:]
+		return Edit{Span: text.Span{Start: m.Span.Start, End: len(f.Source) - len(strings.TrimLeft(rest, " \t\r\n"))}}, true
+	case m.Add[0] == '@' && n.IsMember():
+		return Edit{text.Span{Start: n.Start, End: n.Start}, m.Add + newline(f.Source) + pattern.IndentAt(f.Source, n.Start)}, true
+	}
+	// It goes among the other keywords, or else after the annotations.
+	marks := n.Marks()
+	at := len(marks)
+	for i, mark := range marks {
+		if mark.Text != "" {
+			if at = i; slices.Index(modifierOrder, mark.Text) > slices.Index(modifierOrder, m.Add) {
+				break
+			}
+			at++
+		}
+	}
+	start := n.Children[at].Start
+	if n.Is("enhanced_for_statement") {
+		start = n.Child("type").Start
+	}
+	return Edit{text.Span{Start: start, End: start}, m.Add + " "}, true
+}
+
+// trim narrows an edit to the words that it changes.
+func trim(source string, e Edit) Edit {
+	old := e.Span.Of(source)
+	isEdge := func(s string, i int) bool {
+		return i == 0 || i == len(s) || !isWordByte(s[i-1]) && s[i-1] != '\r' || !isWordByte(s[i]) && s[i-1] != '\r'
+	}
+	head := 0
+	for i := 0; i < len(old) && i < len(e.Text) && old[i] == e.Text[i]; i++ {
+		if isEdge(old, i+1) && isEdge(e.Text, i+1) {
+			head = i + 1
+		}
+	}
+	tail := 0
+	for i := 1; i <= len(old)-head && i <= len(e.Text)-head && old[len(old)-i] == e.Text[len(e.Text)-i]; i++ {
+		if isEdge(old, len(old)-i) && isEdge(e.Text, len(e.Text)-i) {
+			tail = i
+		}
+	}
+	return Edit{text.Span{Start: e.Span.Start + head, End: e.Span.End - tail}, e.Text[head : len(e.Text)-tail]}
+}
+
+func isWordByte(c byte) bool {
+	return c >= 0x80 || c == '_' || c == '$' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// wholeLines widens a span to its lines with their end, if it has them to itself.
+func wholeLines(source string, span text.Span) text.Span {
+	head := strings.TrimRight(source[:span.Start], " \t")
+	tail := strings.TrimLeft(source[span.End:], " \t")
+	if rest, ok := strings.CutPrefix(tail, newline(source)); ok && (head == "" || strings.HasSuffix(head, newline(source))) {
+		return text.Span{Start: len(head), End: len(source) - len(rest)}
+	}
+	return span
+}
+
+func newline(source string) string {
+	switch i := strings.IndexAny(source, "\r\n"); {
+	case i < 0:
+		return "\n"
+	case strings.HasPrefix(source[i:], "\r\n"):
+		return "\r\n"
+	default:
+		return source[i : i+1]
+	}
+}
+
+// indentStep returns how much further the nearest block around a node indents what it holds.
+func indentStep(f *syntax.File, n *syntax.Node) string {
+	for block := n.Parent; block != nil; block = block.Parent {
+		if block.IsBlock() && len(block.Children) > 2 && block.Children[0].Is("{") {
+			inner, outer := block.Children[1], block.Children[len(block.Children)-1]
+			if step, ok := strings.CutPrefix(pattern.IndentAt(f.Source, inner.Start), pattern.IndentAt(f.Source, outer.Start)); ok && step != "" {
+				return step
+			}
+		}
+	}
+	return "    "
+}
+
+// Apply returns source with edits, which are in order and do not overlap.
+func Apply(source string, edits []Edit) string {
+	var out strings.Builder
+	at := 0
+	for _, e := range edits {
+		out.WriteString(source[at:e.Span.Start])
+		out.WriteString(e.Text)
+		at = e.Span.End
+	}
+	return out.String() + source[at:]
+}

@@ -1,0 +1,118 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// javaLang are the commoner names that need no import.
+var javaLang = strings.Fields(`ArithmeticException AssertionError Boolean Byte Character Deprecated Double Exception Float
+	IllegalArgumentException IllegalStateException Integer Long Math NullPointerException Object Override RuntimeException
+	Short String StringBuilder System Thread UnsupportedOperationException`)
+
+// freeNames returns the names in a template that the file must supply.
+func freeNames(r pattern.Run) []string {
+	var names []string
+	leaves := r.Leaves()
+	for i, leaf := range leaves {
+		qualified := i > 0 && (leaves[i-1].Text == "." || leaves[i-1].Text == "::")
+		if (leaf.Kind == "identifier" || leaf.Kind == "type_identifier") && leaf.Text != "" && !qualified && !lex.IsKeyword(leaf.Text) {
+			names = append(names, leaf.Text)
+		}
+	}
+	return names
+}
+
+// importsFor returns which of the known imports a file lacks for some names. It
+// fails if a name may mean something else there, or nothing.
+func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool) {
+	has := f.Imports()
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(imported string) bool { return strings.HasSuffix(imported, "."+name) })
+		if i < 0 {
+			if f.Count(name) == 0 && !slices.Contains(javaLang, name) {
+				return nil, false
+			}
+			continue
+		}
+		path, static := strings.CutPrefix(known[i], "static ")
+		home := strings.TrimSuffix(path, "."+name)
+		switch {
+		case slices.Contains(needed, known[i]), slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Static == static && (im.Path == path || im.Path == home+".*") }):
+		case packageOf(f) == home:
+		case f.Count(name) > 0 && !isOnlyQualified(f.Source, name), !isOnClassPath(path, f):
+			return nil, false
+		default:
+			needed = append(needed, known[i])
+		}
+	}
+	return needed, true
+}
+
+func isOnlyQualified(source, name string) bool {
+	tokens := lex.Code(source)
+	for i, t := range tokens {
+		if t.Text == name && (i == 0 || i+1 == len(tokens) || tokens[i-1].Text != "." || tokens[i+1].Text == ";") {
+			return false
+		}
+	}
+	return true
+}
+
+// isOnClassPath reports whether a class is the platform's, or from a package that the file uses already.
+func isOnClassPath(path string, f *syntax.File) bool {
+	parts := strings.Split(path, ".")
+	home := strings.Join(parts[:max(slices.IndexFunc(parts, syntax.Capitalised), 1)], ".") + "."
+	return parts[0] == "java" || packageOf(f)+"." == home ||
+		slices.ContainsFunc(f.Imports(), func(im syntax.Import) bool { return strings.HasPrefix(im.Path, home) })
+}
+
+func packageOf(f *syntax.File) string {
+	if len(f.Root.Children) == 0 || !f.Root.Children[0].Is("package_declaration") {
+		return ""
+	}
+	parts := f.Root.Children[0].Children
+	return strings.Join(syntax.Tokens(parts[len(parts)-2]), "")
+}
+
+// importEdits adds imports in order among their kind, and removes those whose last use an edit takes away.
+func importEdits(f *syntax.File, needed []string, cause Edit) []Edit {
+	var edits []Edit
+	has, end := f.Imports(), newline(f.Source)
+	for _, imported := range slices.Sorted(slices.Values(needed)) {
+		path, static := strings.CutPrefix(imported, "static ")
+		line := "import " + imported + ";"
+		peers := slices.DeleteFunc(slices.Clone(has), func(im syntax.Import) bool { return im.Static != static })
+		root, _, _ := strings.Cut(path, ".")
+		if near := slices.DeleteFunc(slices.Clone(peers), func(im syntax.Import) bool { return !strings.HasPrefix(im.Path, root+".") }); len(near) > 0 {
+			peers = near
+		}
+		insert := func(at int, s string) { edits = append(edits, Edit{text.Span{Start: at, End: at}, s}) }
+		switch next := slices.IndexFunc(peers, func(im syntax.Import) bool { return im.Path > path }); {
+		case next >= 0:
+			insert(peers[next].Node.Start, line+end)
+		case len(peers) > 0:
+			insert(pattern.WithTrailingComment(f.Source, peers[len(peers)-1].Node.End), end+line)
+		case len(has) > 0:
+			insert(has[0].Node.Start, line+end+end)
+		case packageOf(f) != "":
+			insert(pattern.WithTrailingComment(f.Source, f.Root.Children[0].End), end+end+line)
+		default:
+			insert(f.Doc(f.Root.Children[0]).Start, line+end+end)
+		}
+	}
+	for _, im := range has {
+		name, span := im.Name(), wholeLines(f.Source, im.Node.Span)
+		gone := strings.Count(cause.Span.Of(f.Source), name)
+		if gone > 0 && !strings.Contains(cause.Text, name) && strings.Count(f.Source, name) == gone+1 && !cause.Span.Overlaps(span) &&
+			!slices.ContainsFunc(edits, func(e Edit) bool { return span.Start < e.Span.Start && e.Span.Start < span.End }) {
+			edits = append(edits, Edit{Span: span})
+		}
+	}
+	return edits
+}

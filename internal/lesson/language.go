@@ -1,0 +1,106 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+)
+
+// What Java allows. None of this asks for anything: it only keeps a lesson from
+// asking for what would not compile, or would break a framework.
+
+// inert are the annotations that no framework acts on.
+var inert = []string{"@Override", "@Deprecated", "@SuppressWarnings", "@SafeVarargs", "@FunctionalInterface", "@NonNull", "@Nullable", "@Nonnull"}
+
+func isActive(annotation string) bool { return !slices.Contains(inert, annotation) }
+
+// Possible reports whether Java could accept what is asked at a place.
+func (p Point) Possible(at facts.Place) bool {
+	f, n := at.File, at.Site
+	switch {
+	case !p.Mark:
+		return p.Add != "var" || canInfer(f, n)
+	case strings.HasPrefix(p.Add, syntax.TagPrefix):
+		return f.Doc(n).Of(f.Source) != ""
+	case p.Add == "final":
+		return canBeFinal(f, n)
+	case p.Add == "static":
+		return canBeStatic(f, n)
+	case pattern.IsAccess(p.Add) && p.Remove == "" && n.Has("public", "protected", "private"):
+		return false
+	case p.Add == "private", p.Add != "public" && (p.Remove == "public" || p.Remove == "protected") && !n.Class().Is("interface_declaration"):
+		return !n.Has("@Override") && !isManaged(n) && (p.Add != "private" || !n.Has("abstract") && n.Class() != nil && !n.Class().Is("interface_declaration"))
+	}
+	return true
+}
+
+// isManaged reports whether a framework may set or intercept a member.
+func isManaged(n *syntax.Node) bool { return slices.ContainsFunc(n.Annotations(), isActive) }
+
+func canBeFinal(f *syntax.File, n *syntax.Node) bool {
+	if n.IsMethod() || n.IsType() {
+		return n.Is("method_declaration", "class_declaration") && !n.Has("abstract") && !isManaged(n) && !n.Class().Is("interface_declaration")
+	}
+	if n.Is("field_declaration") && isManaged(n) || n.Parent.Parent.Is("record_declaration") && n.Is("formal_parameter") {
+		return false
+	}
+	for _, declarator := range append([]*syntax.Node{n}, n.Children...) {
+		if declarator == n || declarator.Is("variable_declarator") {
+			if v := f.Variable(declarator); v == nil || f.Usage(v).Assigned != syntax.Once {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func canBeStatic(f *syntax.File, n *syntax.Node) bool {
+	if n.Is("field_declaration") {
+		value := n.Child("declarator").Child("value")
+		return value != nil && !isManaged(n) && n.Has("final") && !f.UsesInstance(n) && value.Find(func(v *syntax.Node) bool { return v.Is("this") }) == nil
+	}
+	return n.Class() != nil && !n.Has("@Override", "abstract", "default", "synchronized") && !isManaged(n) &&
+		!n.Is("constructor_declaration") && (!n.IsMethod() || n.Child("body") != nil) && !f.UsesInstance(n)
+}
+
+// canInfer reports whether the declaration at or around a node could use "var".
+func canInfer(f *syntax.File, n *syntax.Node) bool {
+	d := n
+	if n.Field == "type" {
+		d = n.Parent
+	}
+	v := f.Variable(d)
+	switch {
+	case v == nil || v.Sort != syntax.Local || v.Name.Parent.Child("dimensions") != nil:
+		return false
+	case d.Is("enhanced_for_statement"):
+		return true
+	}
+	return v.Value != nil && !v.Value.Is("null_literal", "lambda_expression", "method_reference", "array_initializer") &&
+		!slices.ContainsFunc(d.Children, func(child *syntax.Node) bool { return child.Is(",") })
+}
+
+// Release returns the oldest Java release that has what a lesson asks for, or 0 for any.
+func (l *Lesson) Release() int {
+	release := map[string]int{"var": 10, "yield": 14, "record": 16, "sealed": 17}[l.Add]
+	for _, fix := range l.Fixes {
+		key := fix.After.Key()
+		for construct, since := range map[string]int{"[var ": 10, " var ": 10, "switch_rule[": 14, `"""`: 15, "record_declaration[": 16} {
+			if strings.Contains(key, construct) {
+				release = max(release, since)
+			}
+		}
+	}
+	return release
+}
+
+// IsCheckable reports whether one file can show that a request for marks is in
+// order. A narrower access or another annotation may break what is elsewhere.
+func (p Point) IsCheckable() bool {
+	isDoc := func(label string) bool { return label == syntax.DocLabel || strings.HasPrefix(label, syntax.TagPrefix) }
+	return p.Shape[0].Kind == syntax.LineKind || p.Shape[0].Kind == "" || isDoc(p.Add) || isDoc(p.Remove) ||
+		p.Add == "final" || p.Remove == "final" || p.Add == "static"
+}

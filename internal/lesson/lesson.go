@@ -1,0 +1,103 @@
+// Package lesson defines what is learned from repeated requests, and applies
+// it: where a lesson fires, what it says there, and what fix is safe. Every
+// lesson is data. The package knows Java, but no opinion about it.
+package lesson
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+)
+
+// A Lesson is a request that reviewers made repeatedly and authors acted on.
+type Lesson struct {
+	ID string `json:"id"`
+	Point
+	// Gists are Point's gist and the other ways in which the same edits could be told.
+	Gists []string `json:"gists"`
+	// Guards hold wherever it fires. Of Rules, at most one holds at any place.
+	Guards []Guard `json:"guards,omitempty"`
+	Rules  []Rule  `json:"rules"`
+	// Annotations are those that the evidence had; see facts.Place.Annotations.
+	Annotations []string `json:"annotations,omitempty"`
+	Fixes       []Fix    `json:"fixes,omitempty"`
+	// Import is what authors imported for an annotation that is asked for.
+	Import string `json:"import,omitempty"`
+	Tally  Tally  `json:"tally"`
+	// Retired is set once the team asks for the opposite more.
+	Retired bool `json:"retired,omitempty"`
+}
+
+// A Rule is a lesson's standing where some further guards hold.
+type Rule struct {
+	Guards     []Guard `json:"guards,omitempty"`
+	Tally      Tally   `json:"tally"`
+	Confidence float64 `json:"confidence"`
+	// Score is what Confidence is computed from.
+	Score Score `json:"score"`
+	// Comment is the clearest one that could be said of other code, if any could.
+	Comment string `json:"comment,omitempty"`
+	// Threads are the best of the evidence, by their IDs.
+	Threads []int64 `json:"threads"`
+}
+
+// A Tally is the evidence for and against.
+type Tally struct {
+	// Changes were asked, by Reviewers; Lately counts those of the history's last two years.
+	Changes   int       `json:"changes"`
+	Lately    int       `json:"lately"`
+	Reviewers int       `json:"reviewers"`
+	First     time.Time `json:"first,omitzero"`
+	Last      time.Time `json:"last,omitzero"`
+
+	// The rest are numbers of changes, each counting for less as it ages: those
+	// that were asked, that merged such code as it was, that dropped it before
+	// they merged, and that merged code in the form asked for.
+	Asked    float64 `json:"asked"`
+	Passed   float64 `json:"passed"`
+	Dropped  float64 `json:"dropped"`
+	Complied float64 `json:"complied"`
+}
+
+// A Score holds the parts of a confidence, each from 0 to 1.
+type Score struct {
+	// Rate is a cautious share of the changes with such code that were asked.
+	Rate float64 `json:"rate"`
+	// Custom is the share of recently merged places that are in the form asked for.
+	Custom float64 `json:"custom"`
+	// Agreement is the share of the comments that use the most telling word.
+	Agreement float64 `json:"agreement"`
+	// Definite is the share of the fixes that were the same edit.
+	Definite float64 `json:"definite"`
+}
+
+// A Guard requires a fact to have one of the values or, with Not, none of them.
+type Guard struct {
+	facts.Fact
+	Values []string `json:"values"`
+	Not    bool     `json:"not,omitempty"`
+}
+
+// A Fix is one edit that authors made in the same way.
+type Fix struct {
+	Before pattern.Run `json:"before"`
+	After  pattern.Run `json:"after"`
+	// Guards hold of Before's holes.
+	Guards []Guard `json:"guards,omitempty"`
+	// Imports are what the authors imported for it, as in "static java.util.Objects.hash".
+	Imports []string `json:"imports,omitempty"`
+}
+
+func hold(guards []Guard, place facts.Place) bool {
+	return !slices.ContainsFunc(guards, func(g Guard) bool { return slices.Contains(g.Values, place.Answer(g.Fact)) == g.Not })
+}
+
+// Confidence returns that of the lesson's best rule.
+func (l *Lesson) Confidence() (best float64) {
+	for _, rule := range l.Rules {
+		best = max(best, rule.Confidence)
+	}
+	return best
+}

@@ -1,0 +1,229 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// isSafeMark reports whether no other file, and no framework, can depend on the marks that change.
+func (m Match) isSafeMark() bool {
+	f, n := m.Place.File, m.Place.Site
+	v := f.Variable(n)
+	isLocal := v != nil && v.Sort != syntax.Field
+	hidden := n.Has("private") && !isManaged(n) && !isManaged(n.Class())
+	switch {
+	case strings.Contains(m.Add, " ") && strings.Contains(m.Remove, " "):
+		return true // only their order changes
+	case m.Add == "" && m.Remove == "final":
+		// With a literal it may be a constant, as a case label must be.
+		return isLocal && (v.Value == nil || v.Value.Find(func(n *syntax.Node) bool { return n.Is("argument_list") }) != nil)
+	case m.Remove != "":
+		return false
+	case m.Add == "final":
+		return isLocal || hidden && (n.Is("method_declaration") || v != nil && isSetByEveryConstructor(f, v))
+	case m.Add == "static":
+		name := n.Name()
+		return hidden && n.Is("method_declaration") && (n.Class().Class() == nil || n.Class().Has("static")) &&
+			!strings.Contains(f.Source, "::"+name) && !strings.Contains(f.Source, "."+name)
+	}
+	return m.Add == "@Override" && isObjectMethod(f, n)
+}
+
+func isObjectMethod(f *syntax.File, n *syntax.Node) bool {
+	signature := n.Name()
+	for _, parameter := range n.Child("parameters").Items() {
+		signature += " " + f.TypeOf(parameter)
+	}
+	return slices.Contains([]string{"toString", "hashCode", "equals Object"}, signature)
+}
+
+// isSetByEveryConstructor reports whether a field is certain to have one value when an object is built.
+func isSetByEveryConstructor(f *syntax.File, v *syntax.Variable) bool {
+	if slices.ContainsFunc(v.Declaration.Children, func(n *syntax.Node) bool { return n.Is(",") }) || f.Count("Serializable")+f.Count("serialVersionUID") > 0 {
+		return false
+	}
+	if v.Value != nil {
+		return true
+	}
+	for _, member := range v.Declaration.Class().Members() {
+		if member.Is("field_declaration") && member != v.Declaration && slices.Contains(syntax.Tokens(member), v.Name.Text) {
+			return false // an initialiser would read it too early
+		}
+		if !member.Is("constructor_declaration") {
+			continue
+		}
+		statements := member.Child("body").Items()
+		first := slices.IndexFunc(statements, func(s *syntax.Node) bool {
+			return s.Find(func(n *syntax.Node) bool { return n.Is("return_statement") || n.Is("identifier") && f.Variable(n) == v }) != nil
+		})
+		delegates := len(statements) > 0 && statements[0].Child("constructor").Is("this")
+		sets := first >= 0 && statements[first].Children[0].Is("assignment_expression") && f.Variable(statements[first].Children[0].Child("left")) == v &&
+			statements[first].Children[0].Child("right").Find(func(n *syntax.Node) bool { return n.Is("identifier") && f.Variable(n) == v }) == nil
+		if sets == delegates || delegates && f.Usage(v).Assigned != syntax.Once {
+			return false
+		}
+	}
+	return true
+}
+
+// isSafe makes an edit and reads the result, to see that it is what was meant and that nothing else changed.
+func (m Match) isSafe(fix *Fix, edit Edit) bool {
+	f, n := m.Place.File, m.Place.Site
+	covered, holes := fix.Before.Match(n)
+	if len(fix.After) == 0 {
+		return len(covered) == 1 && isDisposable(f, n)
+	}
+	member := n.Member()
+	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start || !sameComments(edit.Span.Of(f.Source), edit.Text) {
+		return false // a signature has callers
+	}
+	growth := len(edit.Text) - (edit.Span.End - edit.Span.Start)
+	fixed, err := syntax.Parse(f.Path, Apply(f.Source, []Edit{edit}), text.Span{Start: member.Start, End: member.End + growth})
+	if err != nil || fixed.Broken(text.Span{Start: member.Start, End: member.End + growth}) {
+		return false
+	}
+	for _, result := range fixed.At(edit.Span.Start + len(edit.Text) - len(strings.TrimLeft(edit.Text, " \t\r\n"))) {
+		// An operand that needed parentheses would make another tree than the template's.
+		made, newHoles := fix.After.Match(result)
+		if made == nil || result.Role() != n.Role() || !sameHoles(holes, newHoles) {
+			continue
+		}
+		_, still := m.Lesson.Match(fixed, result)
+		return !still && keepsVariables(f, member, fixed, result.Member()) && keepsExceptions(covered, made, fixed) && keepsFlow(covered, made)
+	}
+	return false
+}
+
+func sameHoles(before, after pattern.Holes) bool {
+	for i, hole := range after {
+		if hole != nil && (i >= len(before) || !pattern.Equal(before[i], hole)) {
+			return false
+		}
+	}
+	// What is dropped must have had no effect.
+	for i, hole := range before {
+		if (i >= len(after) || after[i] == nil) && slices.ContainsFunc(hole, hasEffect) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasEffect(n *syntax.Node) bool {
+	return n.Find(func(n *syntax.Node) bool { return n.Is("argument_list", "assignment_expression", "update_expression") }) != nil
+}
+
+// isDisposable reports whether a node declares something that nothing can be using.
+func isDisposable(f *syntax.File, n *syntax.Node) bool {
+	if n.Is("import_declaration") {
+		return !slices.Contains(syntax.Tokens(n), "*") && strings.Count(f.Source, n.Name()) == 1
+	}
+	v := f.Variable(n)
+	return v != nil && n.Parent.IsBlock() && (v.Sort == syntax.Local || n.Has("private") && !n.Has("static") && !isManaged(n) && !isManaged(n.Class())) &&
+		f.Count(v.Name.Text) == 1 && !hasEffect(n) && !slices.Contains(syntax.Tokens(n), ",")
+}
+
+func sameComments(before, after string) bool {
+	comments := func(code string) (all []string) {
+		for _, t := range lex.All(code) {
+			if t.Kind == lex.Comment {
+				all = append(all, strings.Join(strings.Fields(t.Text), " "))
+			}
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	return slices.Equal(comments(before), comments(after))
+}
+
+// keepsVariables reports whether every name still has a declaration, one alone, and of the same type.
+func keepsVariables(f *syntax.File, member *syntax.Node, fixed *syntax.File, newMember *syntax.Node) bool {
+	unknown, types := map[string]bool{}, map[string]bool{}
+	member.Walk(func(n *syntax.Node) bool {
+		if v := f.Variable(n); n.Is("identifier") && v == nil {
+			unknown[n.Text] = true
+		} else if v != nil && v.Name == n {
+			types[n.Text+" "+declaredType(v)] = true
+		}
+		return true
+	})
+	return newMember.Find(func(n *syntax.Node) bool {
+		if !n.IsVariableName() {
+			return false
+		}
+		v := fixed.Variable(n)
+		switch {
+		case v == nil:
+			return !unknown[n.Text]
+		case v.Name != n:
+			return false
+		case v.Declaration.Is("resource") && (fixed.Usage(v).Assigned != syntax.Once || fixed.Usage(v).Escapes):
+			return true
+		}
+		outer := fixed.Lookup(n.Text, v.Scope.Start-1)
+		return !types[n.Text+" "+declaredType(v)] || outer != nil && outer != v && outer.Sort != syntax.Field && outer.Name.Member() == n.Member()
+	}) == nil
+}
+
+// declaredType spells a variable's type, and for "var" the one that is plain from its value.
+func declaredType(v *syntax.Variable) string {
+	written := strings.Join(syntax.Tokens(v.Type), "")
+	switch {
+	case written != "var":
+		return written
+	case v.Value.Is("string_literal"):
+		return "String"
+	case v.Value.Is("object_creation_expression", "cast_expression") && !v.Value.Children[len(v.Value.Children)-1].Is("class_body"):
+		return strings.Join(syntax.Tokens(v.Value.Child("type")), "")
+	}
+	return written
+}
+
+// keepsExceptions reports whether an edit cannot leave a catch with nothing to
+// catch, nor an implicit close() with nowhere to throw.
+func keepsExceptions(before, after []*syntax.Node, fixed *syntax.File) bool {
+	calls := func(nodes []*syntax.Node) (all []string) {
+		for _, n := range nodes {
+			n.Walk(func(call *syntax.Node) bool {
+				if arguments := call.Child("arguments"); arguments != nil && call.Name() != "close" {
+					all = append(all, call.Name()+strings.Join(syntax.Tokens(arguments), " "))
+				}
+				return true
+			})
+		}
+		return all
+	}
+	kept := calls(after)
+	lost := slices.ContainsFunc(calls(append(slices.Clip(before), before[0].Around(isCall))), func(call string) bool {
+		return !slices.Contains(kept, call) && !slices.Contains(calls([]*syntax.Node{after[0].Around(isCall)}), call)
+	})
+	isParticular := func(n *syntax.Node) bool {
+		return n.Is("catch_clause") && !slices.Contains([]string{"Exception", "RuntimeException", "Throwable"}, fixed.TypeOf(n.Children[2]))
+	}
+	if lost && after[0].Around(func(n *syntax.Node) bool {
+		return n.Field == "body" && slices.ContainsFunc(n.Parent.Children, isParticular)
+	}) != nil {
+		return false
+	}
+	if !after[0].Is("try_with_resources_statement") || before[0].Is("try_with_resources_statement") || slices.Contains(syntax.Tokens(before...), "close") {
+		return true
+	}
+	method := after[0].Around(func(n *syntax.Node) bool { return n.IsMember() || n.Is("lambda_expression") })
+	return slices.ContainsFunc(method.Children, func(n *syntax.Node) bool {
+		return n.Is("throws") && slices.ContainsFunc(syntax.Tokens(n), func(name string) bool { return name == "IOException" || name == "Exception" })
+	})
+}
+
+func isCall(n *syntax.Node) bool { return n.Child("arguments") != nil }
+
+// keepsFlow reports whether statements that were conditional run in the same cases.
+func keepsFlow(before, after []*syntax.Node) bool {
+	if !before[0].Is("if_statement") || len(after) == 1 && after[0].Is("if_statement", "return_statement") {
+		return true
+	}
+	return before[0].Parent.IsBlock() && after[0].Is("if_statement") && after[0].Child("consequence").Exits()
+}

@@ -1,0 +1,143 @@
+package mine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+)
+
+const (
+	// maxDepth is the most learned guards of one rule.
+	maxDepth = 3
+	// minGain is the evidence, in nats, that a learned guard needs. About a
+	// hundred facts are tried, so one of them reaches 4.6 by chance.
+	minGain = 6
+	// minLift is how many times more often code must be asked about where a guard holds than elsewhere.
+	minLift = 4
+)
+
+// grow divides a group by the guard that best tells its asked places from its
+// passed ones, for as long as one does so beyond chance.
+func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
+	if changesOf(g.asks) < minChanges {
+		return
+	}
+	best, bestGain := test{}, float64(minGain)
+	if len(guards) < maxDepth && !m.NoGuards {
+		asked, passed := m.shares(g)
+		for column := range c.table.columns {
+			if t, gain := bestTest(c.table, column, asked, passed); gain > bestGain {
+				best, bestGain = t, gain
+			}
+		}
+	}
+	if best.passes == nil {
+		c.leaves = append(c.leaves, &leaf{g, lesson.Rule{Guards: guards, Tally: m.tally(c, g)}})
+		return
+	}
+	in, out := best.divide(g)
+	guard := c.table.guard(best)
+	m.grow(c, in, append(slices.Clip(guards), guard))
+	guard.Not = true
+	m.grow(c, out, append(slices.Clip(guards), guard))
+}
+
+// An observation is a row, and its share of its change.
+type observation struct {
+	row
+	share float64
+	// weight makes old asks less able to pass a shift in the code base off as a guard.
+	weight float64
+}
+
+func (m *miner) shares(g group) (asked, passed []observation) {
+	asks, places := map[string]float64{}, map[*change]float64{}
+	for _, a := range g.asks {
+		asks[a.change]++
+	}
+	for _, a := range g.asks {
+		asked = append(asked, observation{a.row, 1 / asks[a.change], math.Pow(m.weight(a.date), 0.25)})
+	}
+	for _, p := range g.passed {
+		if !p.dropped {
+			places[p.change]++
+		}
+	}
+	for _, p := range g.passed {
+		if !p.dropped {
+			passed = append(passed, observation{p.row, 1 / places[p.change], 1})
+		}
+	}
+	return asked, passed
+}
+
+// bestTest selects the answers to one fact that are much commoner among asked
+// places than among passed ones, and returns the log-likelihood that this gains.
+func bestTest(t *table, column int, asks, passes []observation) (test, float64) {
+	size := len(t.values[column])
+	changes, asked, passed := make([]float64, size), make([]float64, size), make([]float64, size)
+	var allAsked, allPassed float64
+	for _, o := range asks {
+		changes[o.row[column]] += o.share
+		asked[o.row[column]] += o.share * o.weight
+		allAsked += o.share * o.weight
+	}
+	for _, o := range passes {
+		passed[o.row[column]] += o.share
+		allPassed += o.share
+	}
+	best, isPath := test{column, make([]bool, size)}, t.columns[column].Subject == facts.Path
+	var inChanges, inAsked, inPassed, chosen float64
+	for code := 1; code < size; code++ {
+		usual := (passed[code] + 0.1) / (allPassed + 0.1)
+		// A folder may be exempt from a custom; that a custom holds in one alone is more often chance.
+		if changes[code] > 1.2 && asked[code]/allAsked > min(2*usual, (1+usual)/2) && (!isPath || t.values[column][code] == "no") {
+			best.passes[code] = true
+			inChanges, inAsked, inPassed, chosen = inChanges+changes[code], inAsked+asked[code], inPassed+passed[code], chosen+1
+		}
+	}
+	outAsked, outPassed := max(allAsked-inAsked, 0), max(allPassed-inPassed, 0)
+	if inChanges < minChanges-0.01 || inAsked*outPassed < minLift*outAsked*inPassed {
+		return best, 0
+	}
+	if size > 4 { // among many answers, the first change only suggests one, and is no evidence for it
+		inAsked *= 1 - chosen/inChanges
+	}
+	fit := func(asked, passed float64) float64 { return term(asked, asked+passed) + term(passed, asked+passed) }
+	return best, fit(inAsked, inPassed) + fit(outAsked, outPassed) - fit(inAsked+outAsked, allPassed)
+}
+
+// excludeCounterExamples adds guards until no passed place is left, or gives the candidate up.
+func (m *miner) excludeCounterExamples(c *candidate, g group) {
+	var guards []lesson.Guard
+	for len(g.passed) > 0 {
+		best, bestScore := test{}, 0.0
+		for column, fact := range c.table.columns {
+			t := test{column, make([]bool, len(c.table.values[column]))}
+			for _, a := range g.asks {
+				t.passes[a.row[column]] = true
+			}
+			_, excluded := t.split(g.passed)
+			// A list of answers is worth as much as the examples go beyond it.
+			values := float64(len(c.table.guard(t).Values))
+			score := math.Sqrt(float64(len(excluded))) * (float64(len(g.asks)) - values + 0.1) / values
+			if score > bestScore && (values == 1 || isOwn(fact)) {
+				best, bestScore = t, score
+			}
+		}
+		if best.passes == nil {
+			return
+		}
+		g, _ = best.divide(g)
+		guards = append(guards, c.table.guard(best))
+	}
+	c.leaves = []*leaf{{g, lesson.Rule{Guards: guards, Tally: m.tally(c, g)}}}
+}
+
+// isOwn reports whether a fact says what a site is, rather than where it happens to be.
+func isOwn(fact facts.Fact) bool {
+	return fact.Subject != facts.Member && fact.Subject != facts.Class &&
+		slices.Contains([]string{"kind", "type", "typeword", "name", "maker", "role"}, fact.Question)
+}

@@ -1,0 +1,152 @@
+package mine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+)
+
+// rare is the share of the evidence below which an answer is taken for noise.
+const rare = 0.1
+
+// A group is the evidence that some guards select.
+type group struct {
+	asks             []*ask
+	passed, complied []*place
+}
+
+// A leaf is a group that no further guard divides.
+type leaf struct {
+	group
+	rule lesson.Rule
+}
+
+// A test is a guard in terms of a table.
+type test struct {
+	column int
+	passes []bool // by code
+}
+
+func (t test) divide(g group) (in, out group) {
+	for _, a := range g.asks {
+		if t.passes[a.row[t.column]] {
+			in.asks = append(in.asks, a)
+		} else {
+			out.asks = append(out.asks, a)
+		}
+	}
+	in.passed, out.passed = t.split(g.passed)
+	in.complied, out.complied = t.split(g.complied)
+	return in, out
+}
+
+func (t test) split(places []*place) (in, out []*place) {
+	for _, p := range places {
+		if t.passes[p.row[t.column]] {
+			in = append(in, p)
+		} else {
+			out = append(out, p)
+		}
+	}
+	return in, out
+}
+
+func (t *table) guard(test test) lesson.Guard {
+	g := lesson.Guard{Fact: t.columns[test.column]}
+	for code, passes := range test.passes {
+		if passes {
+			g.Values = append(g.Values, t.values[test.column][code])
+		}
+	}
+	slices.Sort(g.Values)
+	return g
+}
+
+// learnRules gives a candidate its guards and its leaves.
+func (m *miner) learnRules(c *candidate) {
+	all := group{c.asks, c.passed.places, c.complied.places}
+	if !m.NoGuards {
+		all = m.keepToTheSeen(c, all)
+	}
+	c.asks = all.asks
+	c.Annotations = annotationsSeen(c, all)
+	c.Tally = m.tally(c, all)
+	if changesOf(all.asks) < minChanges {
+		return
+	}
+	if m.Curated {
+		m.excludeCounterExamples(c, all)
+	} else {
+		m.grow(c, all, nil)
+	}
+}
+
+// decisive are the questions on which it depends whether an edit keeps the code's meaning.
+var decisive = []string{"assigned", "closed", "escapes", "exits", "instance", "fields"}
+
+// keepToTheSeen adds guards that need no statistics: where a fact bears on what
+// an edit would mean, an answer that the evidence never had is a reason for silence.
+func (m *miner) keepToTheSeen(c *candidate, g group) group {
+	for column, fact := range c.table.columns {
+		if !m.mustBeSeen(c, fact) {
+			continue
+		}
+		t := test{column, make([]bool, len(c.table.values[column]))}
+		asked := make([]float64, len(t.passes))
+		for _, a := range g.asks {
+			asked[a.row[column]]++
+		}
+		for code := 1; code < len(t.passes); code++ {
+			t.passes[code] = asked[code] > 0 && (asked[code] >= rare*float64(len(g.asks)) || asked[code] >= minChanges && !slices.Contains(decisive, fact.Question))
+		}
+		in, _ := t.divide(g)
+		in.complied = g.complied // the form that is asked for may well answer otherwise
+		c.Guards, g = append(c.Guards, c.table.guard(t)), in
+	}
+	return g
+}
+
+func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
+	ofSite := fact.Subject == facts.Site
+	ofPart := strings.ContainsAny(fact.Subject[:1], "$.")
+	switch {
+	case fact.Question == "exits":
+		return true
+	case slices.Contains(decisive, fact.Question):
+		// They bear on a declaration, unless its modifiers or its Javadoc are all that is at stake.
+		return ofSite && isDeclaration(c.Shape[0].Kind) && (!c.Mark || fact.Question == "fields" && strings.HasPrefix(c.Remove, "@") && c.Add != "")
+	case m.Curated:
+		return false
+	case fact.Question == "kind":
+		return (ofSite || fact.Subject == facts.Class && c.Mark) && c.Shape[0].Kind+c.Role != ""
+	case fact.Question == "access":
+		return ofSite && (c.Mark && !strings.Contains(c.Remove, " ") || c.Becomes == lesson.Nothing)
+	}
+	return fact.Question == "primitive" && !c.Mark && (ofSite || ofPart)
+}
+
+func isDeclaration(kind string) bool { return strings.HasSuffix(kind, "_declaration") }
+
+// annotationsSeen lists the annotations on asked places, and on those that
+// complied in several changes.
+func annotationsSeen(c *candidate, g group) []string {
+	var seen []string
+	for _, a := range g.asks {
+		seen = append(seen, a.annotations...)
+	}
+	changes := map[string]map[*change]bool{}
+	for _, p := range g.complied {
+		for _, label := range p.annotations {
+			if changes[label] == nil {
+				changes[label] = map[*change]bool{}
+			}
+			if changes[label][p.change] = true; len(changes[label]) == minChanges {
+				seen = append(seen, label)
+			}
+		}
+	}
+	slices.Sort(seen)
+	return slices.Compact(seen)
+}
