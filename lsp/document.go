@@ -55,8 +55,12 @@ func localPath(u uri.URI) string {
 func (s *server) didOpen(params *openParams) {
 	item := params.TextDocument
 	key, err := uri.Parse(item.URI)
-	if err != nil || item.LanguageID != "java" && !workspace.IsJava(key.Path()) {
+	if err != nil {
 		s.logError("opening "+item.URI, err)
+		return
+	}
+	// Other schemes show what nobody is writing: a library's class, an old revision.
+	if !key.IsFile() && key.Scheme() != "untitled" || item.LanguageID != "java" && !workspace.IsJava(key.Path()) {
 		return
 	}
 	s.forget(key)

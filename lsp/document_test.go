@@ -209,9 +209,11 @@ func TestFilesPastALimitAreSkippedByName(t *testing.T) {
 	e.open("B.java", "class B { int bad2; }").wantUnderlined("bad2")
 }
 
-func TestOtherLanguagesAreLeftAlone(t *testing.T) {
+func TestOtherLanguagesAndLibrariesAreLeftAlone(t *testing.T) {
 	e := start(newFolder(t), setup{script: &script{}})
 	other := uri.File(e.root.path("A.kt"))
 	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": other, "languageId": "kotlin", "version": 1, "text": "val bad1 = 1"}})
 	wantError(t, e.execute(commandReviewFile, object{"uri": other}), "not open as a Java file")
+	library := e.openURI("jdt://contents/rt.jar/java.lang/String.class", "class String { int bad1; }")
+	wantError(t, e.execute(commandReviewFile, library.id()), "not open as a Java file")
 }

@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/ragrev/ragrev-lsp/internal/infer"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
@@ -67,7 +68,9 @@ func (s *server) reviewMethod(ctx context.Context, c call) (any, error) {
 
 	select {
 	case <-ctx.Done():
-		d.stop()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		a.doc.dropDraftLocked(d)
 		return nil, ctx.Err()
 	case <-d.done:
 	}
@@ -110,7 +113,7 @@ func (s *server) stopBackgroundDraftLocked() {
 	}
 	s.drafter.background = nil
 	for _, d := range s.documents {
-		d.dropDraftsLocked(func(_ string, candidate *draft) bool { return candidate == background })
+		d.dropDraftLocked(background)
 	}
 }
 
@@ -127,13 +130,13 @@ func (s *server) startDraftLocked(a *analysis, m *javaparse.Member, limit time.D
 
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || errors.Is(err, infer.ErrClosed) { // the latter when the user chose another model
 			err = context.Canceled
 		} else if s.drafter.failed = err != nil; err != nil && !d.asked {
 			s.client.showOnce(protocol.MessageTypeWarning, fmt.Sprintf("No draft: %v", err))
 		}
 		if d.finished, d.err = true, err; err != nil {
-			a.doc.dropDraftsLocked(func(_ string, candidate *draft) bool { return candidate == d })
+			a.doc.dropDraftLocked(d)
 		} else if finding != nil {
 			d.finding = new(shifted(*finding, -m.Start))
 		}
@@ -175,6 +178,10 @@ func (s *server) generate(ctx context.Context, a *analysis, m *javaparse.Member,
 		s.drafter.takes, s.drafter.device = (cmp.Or(s.drafter.takes, took)+took)/2, status.Device
 	}
 	return finding, err
+}
+
+func (d *document) dropDraftLocked(unwanted *draft) {
+	d.dropDraftsLocked(func(_ string, candidate *draft) bool { return candidate == unwanted })
 }
 
 func (d *document) dropDraftsLocked(unwanted func(key string, d *draft) bool) {
