@@ -36,7 +36,7 @@ func (it item) check() error {
 	if link, err := url.Parse(t.URL); err != nil || link.Scheme != "https" && link.Scheme != "http" {
 		t.URL = ""
 	}
-	if e := t.Embedding; e != nil && !(encoderForm.MatchString(e.Encoder) && len(e.Method) == len(e.Lines) && isUnit(e.Method) && isUnit(e.Lines)) {
+	if e := t.Embedding; e != nil && (!encoderForm.MatchString(e.Encoder) || len(e.Method) != len(e.Lines) || !isUnit(e.Method) || !isUnit(e.Lines)) {
 		t.Embedding = nil
 	}
 	switch lines := lineCount(t.Code); {

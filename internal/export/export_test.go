@@ -115,9 +115,15 @@ func TestRoundTrip(t *testing.T) {
 		t.Errorf("a file is written twice, or a local path is:\n%s", plain)
 	}
 
+	if changes, err := s.Changes(t.Context()); err != nil || len(changes) != 2 {
+		t.Errorf("the additions are not kept change by change: %+v, %v", changes, err)
+	}
+
 	more := thread.Record{Key: "3", Threads: []thread.Thread{{Key: "new", Comment: "Why?", Code: "f();"}}}
-	if n := mustLearn(t, s, saved(t, write(t, filled(t, st.Records()[0], more), false))).puts; n != 1 {
-		t.Errorf("%d records were stored for one new thread", n)
+	less := st.Records()[0]
+	less.Additions = less.Additions[:1]
+	if n := mustLearn(t, s, saved(t, write(t, filled(t, less, more), false))).puts; n != 2 {
+		t.Errorf("%d records were stored for one new thread and one altered change", n)
 	}
 	expectContent(t, s, st.Merge(append(st.Records(), more)...))
 }

@@ -110,11 +110,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, plain string) {
 		visit := func(it item) error {
-			if it.key(); it.check() != nil {
+			if it.check() != nil {
 				return nil
-			}
-			if it.version() == "" {
-				t.Error("no version")
 			}
 			if th := it.thread; th != nil && (th.EndLine > text.NewLines(th.Code).Count() || !strings.Contains(th.Code, th.Commented())) {
 				t.Errorf("let through %+v", th)
@@ -127,4 +124,15 @@ func FuzzRead(f *testing.F) {
 		_ = scanLines(t.Context(), strings.NewReader(plain), visit)
 		_ = scan(t.Context(), strings.NewReader(magic+plain), visit)
 	})
+}
+
+func TestScatteredChangeLosesNothing(t *testing.T) {
+	addition := func(change, path string) string {
+		return `{"addition":{"change":"` + change + `","path":"` + path + `"},"file":[{"add":"a"}]}` + "\n"
+	}
+	s := st.Create(t, t.TempDir())
+	skipped := mustLearn(t, s, saved(t, zip(t, head+addition("1", "A")+addition("2", "B")+addition("1", "C")+end))).skipped
+	if kept := st.Content(t, s).Additions; len(kept) != 2 || len(skipped) != 1 || !strings.Contains(skipped[0], "line 4: it is apart") {
+		t.Errorf("kept %+v, and skipped %q", kept, skipped)
+	}
 }

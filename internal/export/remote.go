@@ -85,7 +85,7 @@ func (r *remote) Read(ctx context.Context, sink source.Sink) error {
 	}
 	var keys map[string]bool
 	if changed {
-		if keys, at, err = load(ctx, temp, r.name, sink); err != nil {
+		if keys, at, err = load(ctx, temp, r.name, true, sink); err != nil {
 			return err
 		}
 		at.ETag = etag

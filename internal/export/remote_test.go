@@ -52,6 +52,12 @@ func TestAddressIsMirrored(t *testing.T) {
 	}
 	expectContent(t, s, st.Merge(st.Records()...))
 
+	less := st.Records()
+	less[0].Additions = less[0].Additions[1:]
+	published.Store(new(write(t, filled(t, less...), false)))
+	mustLearn(t, s, Open(address))
+	expectContent(t, s, st.Merge(less...))
+
 	published.Store(&shorter)
 	mustLearn(t, s, Open(address))
 	expectContent(t, s, st.Merge(st.Records()[1]))

@@ -9,11 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/source"
-	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
 
 // Open returns the source for a name that stands for an export, and nil for any
@@ -47,7 +45,7 @@ func (l local) Read(ctx context.Context, sink source.Sink) error {
 		return err
 	}
 	defer in.Close()
-	_, at, err := load(ctx, in, l.Name(), sink)
+	_, at, err := load(ctx, in, l.Name(), false, sink)
 	if err != nil || at == lastCursor(sink) {
 		return err
 	}
@@ -77,7 +75,7 @@ func (c cursor) save(sink source.Sink) error {
 // load gives the sink what it lacks of a file, and returns the keys of all the
 // file's records, or nil if it is the file that was read last. The file is read
 // through once beforehand, so that a damaged one changes nothing.
-func load(ctx context.Context, in io.ReadSeeker, name string, sink source.Sink) (keys map[string]bool, at cursor, err error) {
+func load(ctx context.Context, in io.ReadSeeker, name string, mirror bool, sink source.Sink) (keys map[string]bool, at cursor, err error) {
 	pass := func(read func() error) error {
 		if _, err := in.Seek(0, io.SeekStart); err != nil {
 			return err
@@ -100,69 +98,10 @@ func load(ctx context.Context, in io.ReadSeeker, name string, sink source.Sink) 
 	}
 	task := sink.Start("Reading "+name, total, progress.Items)
 	defer task.Done()
-	keys = map[string]bool{}
-	return keys, at, pass(func() error {
-		return scan(ctx, in, func(it item) error {
-			task.Add(1)
-			keys[it.key()] = true
-			return it.give(sink, name)
-		})
-	})
-}
-
-func (it item) key() string {
-	if it.thread != nil {
-		return thread.NewKey("thread", it.thread.Key)
+	g := giver{sink: sink, name: name, mirror: mirror, keys: map[string]bool{}}
+	err = pass(func() error { return scan(ctx, in, func(it item) error { task.Add(1); return g.take(it) }) })
+	if err == nil {
+		err = g.flush()
 	}
-	return it.addition.Key()
-}
-
-// give stores the item as a record of its own, as it stood at the sink's date.
-func (it item) give(sink source.Sink, name string) error {
-	where := fmt.Sprintf("%s, line %d", name, it.line)
-	if err := it.check(); err != nil {
-		sink.Skip(source.BadRecord, fmt.Sprintf("%s: %v", where, err))
-		return nil
-	}
-	record := thread.Record{Key: it.key(), Version: it.version()}
-	if sink.Has(record.Key, record.Version) {
-		return nil
-	}
-	if it.thread == nil {
-		if !thread.Known(it.addition.Date, sink.Until()) {
-			return nil
-		}
-		record.Additions = []thread.Addition{*it.addition}
-		return sink.Put(record)
-	}
-	t := *it.thread
-	if !t.Rewind(sink.Until()) {
-		sink.Skip(source.TooLate, where)
-		return nil
-	}
-	if record.Partial = t.Revision != it.thread.Revision || len(t.Replies) != len(it.thread.Replies); record.Partial {
-		if record.Version += " until " + sink.Until().Format(time.DateOnly); sink.Has(record.Key, record.Version) {
-			return nil
-		}
-	}
-	record.Threads = []thread.Thread{t}
-	return sink.Put(record)
-}
-
-// version differs whenever the item does. Files are hashed as they are, which is much faster than as JSON.
-func (it item) version() string {
-	if it.thread == nil {
-		return thread.NewKey(it.addition.File)
-	}
-	t := *it.thread
-	facts := []string{t.File, ""}
-	if t.File = ""; t.Revision != nil {
-		revision := *t.Revision
-		facts[1], revision.File, t.Revision = revision.File, "", &revision
-	}
-	if e := t.Embedding; e != nil {
-		facts = append(facts, e.Encoder, string(pack(e.Method)), string(pack(e.Lines)))
-	}
-	body, _ := json.Marshal(t) // its dates have been checked
-	return thread.NewKey(append(facts, string(body))...)
+	return g.keys, at, err
 }

@@ -4,18 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/export"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/source/forge"
 	"github.com/ragrev/ragrev-lsp/internal/store"
 )
 
-// maxListed is how many known names a message about an unknown one gives.
-const maxListed = 20
+const (
+	// maxListed is how many known names a message about an unknown one gives.
+	maxListed = 20
+	// fetchedName is the folder, within the store's, of the commits fetched from forges.
+	fetchedName = "git"
+)
 
 // Forget removes a source, a thread or a person from the store in dir, from its
 // file and from its index, and keeps them from being learned again. If it is
@@ -31,7 +36,8 @@ func Forget(ctx context.Context, dir string, kind store.Kind, name string, repor
 		} else if err != nil {
 			return err
 		}
-		if err := errors.Join(index.Update(ctx, s, reporter), s.Scrub(ctx)); err != nil {
+		// What was fetched holds the same code, and can be fetched again.
+		if err := errors.Join(os.RemoveAll(filepath.Join(dir, fetchedName)), s.Scrub(ctx), index.Update(ctx, s, reporter)); err != nil {
 			return fmt.Errorf("removed from the memory, but traces remain until the command is run again: %w", err)
 		}
 		return nil
@@ -66,25 +72,35 @@ func withExistingStore(ctx context.Context, dir string, reporter progress.Report
 // be named as it was to `learn`, even if it is no longer there.
 func bySpelling(kind store.Kind, name string, try func(string) error) error {
 	spellings := []string{name}
-	if src := export.Open(name); kind == store.KindSource && src != nil {
-		spellings = append(spellings, src.Name())
+	if kind == store.KindSource && name != "" {
+		spellings = append(spellings, sourceNames(name)...)
 	}
-	if kind == store.KindSource && strings.Contains(name, "://") {
-		bare := strings.TrimSuffix(strings.TrimSuffix(name, "/"), ".git")
-		_, schemeless, _ := strings.Cut(bare, "://")
-		spellings = append(spellings, bare, schemeless)
-	} else if path, err := filepath.Abs(name); kind == store.KindSource && err == nil && name != "" {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		spellings = append(spellings, filepath.ToSlash(path), filepath.ToSlash(filepath.Join(path, ".git")), filepath.Base(name))
-	}
-	for _, spelling := range slices.Compact(spellings) {
+	for _, spelling := range spellings {
 		if err := try(spelling); !errors.Is(err, store.ErrUnknown) {
 			return err
 		}
 	}
 	return store.ErrUnknown
+}
+
+// sourceNames guesses without the network what learning from name would call the source.
+func sourceNames(name string) []string {
+	if src := export.Open(name); src != nil {
+		return []string{src.Name()}
+	}
+	if forge.IsAddress(name) {
+		_, project, isURL := strings.Cut(name, "://")
+		if !isURL {
+			project = strings.Replace(name, ":", "/", 1)
+		}
+		project = strings.TrimSuffix(strings.TrimSuffix(project[strings.LastIndexByte(project, '@')+1:], "/"), ".git")
+		return []string{project, strings.ToLower(project)}
+	}
+	path, _ := filepath.Abs(name) // without a working directory, the base name is still worth a try
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return []string{filepath.ToSlash(path), filepath.ToSlash(filepath.Join(path, ".git")), filepath.Base(name)}
 }
 
 func hint(ctx context.Context, s *store.Store, kind store.Kind) string {

@@ -41,6 +41,8 @@ func TestForgetLeavesNoTraceBesideAnOpenEditor(t *testing.T) {
 	if len(holders(t, opts.Store, "Quillon")) == 0 {
 		t.Fatal("the name cannot be seen even before")
 	}
+	st.Check(t, os.MkdirAll(filepath.Join(opts.Store, fetchedName), 0o755))
+	st.Check(t, os.WriteFile(filepath.Join(opts.Store, fetchedName, "object"), []byte("zanzibar"), 0o644))
 	_, old := openReader(t, opts.Store)
 	found(t, old, "zanzibar")
 
@@ -57,6 +59,22 @@ func TestForgetLeavesNoTraceBesideAnOpenEditor(t *testing.T) {
 	src.name = "the same under another name"
 	if s := mustRun(t, opts, src); s.Threads != 4 || s.Skipped[source.Forgotten] != 1 {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestSourceIsNamedAsItWasLearned(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	st.Check(t, err)
+	for given, want := range map[string]string{
+		"https://Forge.example/Team/Shop.git/":      "forge.example/team/shop",
+		"git@forge.example:team/shop.git":           "forge.example/team/shop",
+		"https://ci.example/a.ragrev?private_token": "https://ci.example/a.ragrev",
+		filepath.Join("gone", "reviews.csv"):        "reviews.csv",
+		dir:                                         filepath.ToSlash(dir) + "/.git",
+	} {
+		if got := sourceNames(given); !slices.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q among them", given, got, want)
+		}
 	}
 }
 

@@ -107,7 +107,7 @@ func openProject(ctx context.Context, w *workspace.Workspace, local *git.Repo, u
 	if err != nil {
 		return nil, err
 	}
-	options := forge.Options{Cache: filepath.Join(w.Store, "git"), Local: local}
+	options := forge.Options{Cache: filepath.Join(w.Store, fetchedName), Local: local}
 	switch project.Kind {
 	case forge.GitHub:
 		return github.New(project, options), nil

@@ -55,7 +55,7 @@ func (m *Manifest) CheckSizes(dir string) error {
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
 		info, err := os.Stat(Path(dir, name))
 		if err != nil {
-			return fmt.Errorf("model %s is damaged: %v; %s", m.Name, err, reinstall)
+			return fmt.Errorf("model %s is damaged: %w; %s", m.Name, err, reinstall)
 		}
 		if want := m.Files[name].Size; info.Size() != want {
 			return fmt.Errorf("model %s is damaged: %s has %d bytes instead of %d; %s", m.Name, name, info.Size(), want, reinstall)

@@ -117,9 +117,9 @@ func (s *Store) additions(ctx context.Context, rest string, args ...any) iter.Se
 	}, "SELECT change, path, date, merged, lines, file FROM additions WHERE "+visible+" "+rest, args...)
 }
 
-// Additions returns the code that reviewed changes added, in the order learned.
+// Additions returns the code that reviewed changes added, change by change in the order learned.
 func (s *Store) Additions(ctx context.Context) iter.Seq2[*thread.Addition, error] {
-	return s.additions(ctx, "ORDER BY id")
+	return s.additions(ctx, "ORDER BY min(id) OVER (PARTITION BY change), id")
 }
 
 // NewestAdditions returns the code that reviewed changes added, newest first.
