@@ -31,11 +31,15 @@ func BenchmarkEditing(t *testing.B) {
 		source = string(data)
 	}
 	// A finding that is always there makes the server publish every version.
+	old := source
 	source += "class Typed {\n    boolean is(String s) {\n        int n = 0;\n        return s == \"x\";\n    }\n}\n"
 
-	for _, drafting := range []bool{false, true} {
-		t.Run(fmt.Sprint("drafting=", drafting), func(t *testing.B) {
-			repo := newRepo(t)
+	for _, name := range []string{"changes", "drafting", "new file"} {
+		t.Run(name, func(t *testing.B) {
+			repo, drafting := newRepo(t), name == "drafting"
+			if name != "new file" {
+				repo.commit("Large.java", old)
+			}
 			withModels(t)
 			program(t)
 			launched := time.Now()
@@ -74,7 +78,7 @@ func BenchmarkEditing(t *testing.B) {
 			t.ReportMetric(waits[len(waits)/2].Seconds()*1000, "ms-edit-p50")
 			t.ReportMetric(waits[len(waits)*95/100].Seconds()*1000, "ms-edit-p95")
 			t.ReportMetric(peakMegabytes(t, b.process.Process.Pid), "MB-peak")
-			if !drafting {
+			if name == "changes" {
 				time.Sleep(2 * time.Second) // for the cursor to rest
 				before := cpuTime(t, b.process.Process.Pid)
 				time.Sleep(5 * time.Second)

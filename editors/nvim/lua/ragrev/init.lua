@@ -47,6 +47,7 @@ function M.float(markdown, title)
     max_width = 100,
     close_events = { 'CursorMoved', 'InsertEnter' },
   })
+  vim.wo[win].concealcursor = 'n'
   vim.api.nvim_set_current_win(win)
 end
 

@@ -12,7 +12,7 @@ function M.on_progress(err, params, context)
   local task = running[token]
   if task then
     local finished = value.kind == 'end'
-    task.message_id = vim.api.nvim_echo({ { value.message or (finished and 'ended' or '…') } }, false, {
+    task.message_id = vim.api.nvim_echo({ { value.message or (finished and 'finished' or '…') } }, false, {
       id = task.message_id,
       kind = 'progress',
       source = 'ragrev',
