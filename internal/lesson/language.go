@@ -32,7 +32,8 @@ func (p Point) Possible(at facts.Place) bool {
 	case pattern.IsAccess(p.Add) && p.Remove == "" && n.Has("public", "protected", "private"):
 		return false
 	case p.Add == "private", p.Add != "public" && (p.Remove == "public" || p.Remove == "protected") && !n.Class().Is("interface_declaration"):
-		return !n.Has("@Override") && !isManaged(n) && (p.Add != "private" || !n.Has("abstract") && n.Class() != nil && !n.Class().Is("interface_declaration"))
+		usedHere := n.IsType() || f.Count(n.Name()) > 1
+		return usedHere && !n.Has("@Override") && !isManaged(n) && (p.Add != "private" || !n.Has("abstract") && n.Class() != nil && !n.Class().Is("interface_declaration"))
 	}
 	return true
 }
@@ -61,6 +62,9 @@ func canBeStatic(f *syntax.File, n *syntax.Node) bool {
 	if n.Is("field_declaration") {
 		value := n.Child("declarator").Child("value")
 		return value != nil && !isManaged(n) && n.Has("final") && !f.UsesInstance(n) && value.Find(func(v *syntax.Node) bool { return v.Is("this") }) == nil
+	}
+	if n.IsMethod() && n.Has("public", "protected") {
+		return false // it may implement, or be overridden
 	}
 	return n.Class() != nil && !n.Has("@Override", "abstract", "default", "synchronized") && !isManaged(n) &&
 		!n.Is("constructor_declaration") && (!n.IsMethod() || n.Child("body") != nil) && !f.UsesInstance(n)
@@ -101,6 +105,6 @@ func (l *Lesson) Release() int {
 // order. A narrower access or another annotation may break what is elsewhere.
 func (p Point) IsCheckable() bool {
 	isDoc := func(label string) bool { return label == syntax.DocLabel || strings.HasPrefix(label, syntax.TagPrefix) }
-	return p.Shape[0].Kind == syntax.LineKind || p.Shape[0].Kind == "" || isDoc(p.Add) || isDoc(p.Remove) ||
+	return p.Shape[0].Kind == syntax.LineKind && !strings.HasPrefix(p.Remove, syntax.MarkerPrefix) || p.Shape[0].Kind == "" || isDoc(p.Add) || isDoc(p.Remove) ||
 		p.Add == "final" || p.Remove == "final" || p.Add == "static"
 }

@@ -5,6 +5,7 @@ package lesson
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/facts"
@@ -26,15 +27,22 @@ type Lesson struct {
 	// Import is what authors imported for an annotation that is asked for.
 	Import string `json:"import,omitempty"`
 	Tally  Tally  `json:"tally"`
+	// Curated says that its examples were written to teach it, so its fixes keep the code's meaning.
+	Curated bool `json:"curated,omitempty"`
 	// Retired is set once the team asks for the opposite more.
 	Retired bool `json:"retired,omitempty"`
 }
 
 // A Rule is a lesson's standing where some further guards hold.
 type Rule struct {
-	Guards     []Guard `json:"guards,omitempty"`
-	Tally      Tally   `json:"tally"`
+	Guards []Guard `json:"guards,omitempty"`
+	Tally  Tally   `json:"tally"`
+	// Confidence is the chance that a reviewer will ask. Unchecked is that
+	// chance at a place where no fix is known to be safe.
 	Confidence float64 `json:"confidence"`
+	Unchecked  float64 `json:"unchecked"`
+	// NeedsFix says that it fires only where one of the lesson's fixes matches.
+	NeedsFix bool `json:"needs_fix,omitempty"`
 	// Score is what Confidence is computed from.
 	Score Score `json:"score"`
 	// Comment is the clearest one that could be said of other code, if any could.
@@ -69,8 +77,10 @@ type Score struct {
 	Custom float64 `json:"custom"`
 	// Agreement is the share of the comments that use the most telling word.
 	Agreement float64 `json:"agreement"`
-	// Definite is the share of the fixes that were the same edit.
-	Definite float64 `json:"definite"`
+	// Dropped is above a half if authors drop such code before merging more often than other code.
+	Dropped float64 `json:"dropped"`
+	// Disputed is how often the opposite is asked for, as a share of this.
+	Disputed float64 `json:"disputed"`
 }
 
 // A Guard requires a fact to have one of the values or, with Not, none of them.
@@ -100,4 +110,16 @@ func (l *Lesson) Confidence() (best float64) {
 		best = max(best, rule.Confidence)
 	}
 	return best
+}
+
+// Opposes reports whether two lessons undo each other.
+func (l *Lesson) Opposes(other *Lesson) bool {
+	if l.Mark || other.Mark {
+		return l.Mark == other.Mark && l.Add == other.Remove && l.Remove == other.Add && l.Key() == other.Key()
+	}
+	squeeze := strings.NewReplacer(" ", "", "…", "")
+	same := func(a, b pattern.Run) bool { return squeeze.Replace(a.String()) == squeeze.Replace(b.String()) }
+	return slices.ContainsFunc(l.Fixes, func(x Fix) bool {
+		return slices.ContainsFunc(other.Fixes, func(y Fix) bool { return len(x.After) > 0 && same(x.Before, y.After) && same(x.After, y.Before) })
+	})
 }

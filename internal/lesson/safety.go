@@ -78,6 +78,9 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 	if len(fix.After) == 0 {
 		return len(covered) == 1 && isDisposable(f, n)
 	}
+	if !m.MayBeSafe(*fix) {
+		return false
+	}
 	member := n.Member()
 	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start || !sameComments(edit.Span.Of(f.Source), edit.Text) {
 		return false // a signature has callers
@@ -220,10 +223,25 @@ func keepsExceptions(before, after []*syntax.Node, fixed *syntax.File) bool {
 
 func isCall(n *syntax.Node) bool { return n.Child("arguments") != nil }
 
-// keepsFlow reports whether statements that were conditional run in the same cases.
+// keepsFlow reports whether what followed an "else" still runs only when it did.
 func keepsFlow(before, after []*syntax.Node) bool {
-	if !before[0].Is("if_statement") || len(after) == 1 && after[0].Is("if_statement", "return_statement") {
-		return true
+	return !before[0].Is("if_statement") || len(after) == 1 || before[0].Parent.IsBlock() && after[0].Child("consequence").Exits()
+}
+
+// MayBeSafe reports whether a fix could be safe anywhere. One that drops a test
+// or changes a type rests on what its author knew of other code.
+func (l *Lesson) MayBeSafe(fix Fix) bool {
+	tests := func(r pattern.Run) int {
+		return len(slices.DeleteFunc(r.Leaves(), func(p *pattern.Pattern) bool {
+			return !slices.Contains([]string{"if", "&&", "||", "?", "==", "!=", "catch"}, p.Text)
+		}))
 	}
-	return before[0].Parent.IsBlock() && after[0].Is("if_statement") && after[0].Child("consequence").Exits()
+	kind := fix.Before[0].Kind
+	return l.Curated || (tests(fix.After) >= tests(fix.Before) || literalCalls(fix.After) > 0) &&
+		(!strings.Contains(kind, "type") || kind == "type_arguments" || fix.After.String() == "var") && kind != "formal_parameters" && kind != "throws"
+}
+
+// literalCalls counts the names that a run brings itself.
+func literalCalls(r pattern.Run) int {
+	return len(slices.DeleteFunc(r.Leaves(), func(p *pattern.Pattern) bool { return p.Kind != "identifier" || p.Text == "" }))
 }

@@ -113,7 +113,11 @@ func (l *Lesson) Match(f *syntax.File, n *syntax.Node) (Match, bool) {
 	if i < 0 || slices.ContainsFunc(place.Annotations(), unknown) || isHalfTyped(f, n) {
 		return Match{}, false
 	}
-	return Match{l, &l.Rules[i], place, l.Anchor(f, n)}, true
+	m := Match{l, &l.Rules[i], place, l.Anchor(f, n)}
+	return m, !m.Rule.NeedsFix || slices.ContainsFunc(l.Fixes, func(fix Fix) bool {
+		covered, _ := fix.Before.Match(n)
+		return covered != nil
+	})
 }
 
 // isHalfTyped reports whether the statement or header at a node has a syntax problem.

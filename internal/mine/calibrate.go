@@ -53,7 +53,7 @@ func (m *miner) calibrate(candidates []*candidate) Calibration {
 			score := l.rule.Score
 			score.Rate = rate(then, len(l.rule.Guards))
 			scale := min(1, mostPerRule/(later.Asked+later.Passed))
-			trials = append(trials, trial{odds(score, then), later.Asked * scale, later.Passed * scale})
+			trials = append(trials, trial{odds(score), later.Asked * scale, later.Passed * scale})
 		}
 	}
 	return fit(trials)

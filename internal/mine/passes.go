@@ -17,7 +17,7 @@ import (
 
 const (
 	// sampleSize is about how many merged changes are searched for code that passed review.
-	sampleSize = 900
+	sampleSize = 700
 	// batchSize is how many are searched at once.
 	batchSize = 30
 	// A candidate has seen enough of the sample with this many places that passed, or that complied.

@@ -135,6 +135,9 @@ func pointsOf(e pattern.Edit, comment, oldSource, newSource string) (points []le
 	if len(e.After) == 0 {
 		return append(points, lesson.Point{Site: byKind, Becomes: lesson.Nothing}), append(fixes, lesson.Fix{Before: byKind.Shape, After: pattern.Run{}})
 	}
+	if len(e.After) == 1 && e.After[0].Text == "var" && n.Field == "type" { // it stands for any type
+		fixes = append(fixes, lesson.Fix{Before: pattern.Run{{}}, After: pattern.Run{{Kind: e.After[0].Kind, Text: "var"}}})
+	}
 	for _, token := range added {
 		if points = append(points, lesson.Point{Site: byKind, Add: token}); !n.Parent.IsBlock() {
 			points = append(points, lesson.Point{Site: lesson.Site{Role: n.Role(), Shape: pattern.Run{{}}}, Add: token})

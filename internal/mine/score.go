@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
 )
 
 const (
@@ -12,6 +13,8 @@ const (
 	selected = 1.2
 	// unseen is the weight of passed changes that every rule is assumed to have.
 	unseen = 2
+	// unknown is the value of a part of a score about which the history says nothing.
+	unknown = 0.5
 )
 
 // rate is a cautious share of the changes with some code that were asked about it.
@@ -23,35 +26,66 @@ func rate(t lesson.Tally, guards int) float64 {
 	return t.Asked * credit / (t.Asked + t.Passed + unseen)
 }
 
-// score works out the parts of a leaf's confidence.
-func (m *miner) score(c *candidate, l *leaf, fixes []*variant) lesson.Score {
-	s := lesson.Score{Rate: rate(l.rule.Tally, len(l.rule.Guards)), Definite: 1}
-	if complied := c.complied.volume(l.complied); complied > 0 && (c.Add != "" || c.Mark) {
-		s.Custom = complied / (complied + c.passed.volume(l.passed) + 1)
-	}
+// score works out the parts of a leaf's confidence that need no other candidate.
+func (m *miner) score(c *candidate, l *leaf) lesson.Score {
+	s := lesson.Score{Rate: rate(l.rule.Tally, len(l.rule.Guards)), Custom: custom(c, l), Dropped: unknown}
 	for _, share := range m.words.typical(l.asks, c.ownWords()) {
 		s.Agreement = max(s.Agreement, share)
 	}
-	edited := slices.DeleteFunc(slices.Clone(l.asks), func(a *ask) bool { return a.echo })
-	if suggested := slices.DeleteFunc(slices.Clone(edited), func(a *ask) bool { return !a.request.suggested }); len(edited) > 0 {
-		s.Agreement = max(s.Agreement, float64(len(suggested))/float64(len(edited)))
-	}
-	if c.Mark && !c.IsCheckable() {
-		s.Definite = minDefinite
-	} else if !c.Mark {
-		alike := slices.DeleteFunc(slices.Clone(edited), func(a *ask) bool {
-			return !slices.ContainsFunc(fixes, func(v *variant) bool { return len(v.After) > 0 && slices.Contains(v.asks, a) })
-		})
-		s.Definite = float64(changesOf(alike)) / math.Max(float64(changesOf(edited)), 1)
-	}
+	suggested := slices.DeleteFunc(slices.Clone(l.asks), func(a *ask) bool { return !a.request.suggested })
+	s.Agreement = max(s.Agreement, float64(len(suggested))/float64(len(l.asks)))
 	return s
 }
 
-// odds combines the parts of a score into log-odds, before calibration. A
-// request with no one edit may not apply to all code of its shape, unless such code hardly ever passes.
-func odds(s lesson.Score, t lesson.Tally) float64 {
-	vague := (1 - min(2*s.Definite, 1)) * t.Passed / (t.Passed + 5)
-	return math.Log(s.Rate/(1-s.Rate)) - 1.2*vague + 1.5*(min(s.Agreement, 0.8)-0.8) + 0.6*(s.Custom-0.5)
+// custom returns the share of recently merged places that are in the form asked for.
+func custom(c *candidate, l *leaf) float64 {
+	complied, passed := c.complied.volume(l.complied), c.passed.volume(l.passed)
+	if complied == 0 { // a guard may hold only of the form that is objected to
+		complied, passed = c.complied.volume(c.complied.places), c.passed.volume(c.passed.places)
+	}
+	share := (complied + unknown) / (complied + passed + 1)
+	switch {
+	case c.Mark && !c.IsCheckable(), c.Shape[0].Kind == syntax.LineKind && c.Add == "", !c.Mark && (c.Add == "" || len(c.complied.places) == 0):
+		return unknown // that most code lacks something shows no custom against it
+	case c.Add == "":
+		return min(share, 0.75)
+	}
+	return share
+}
+
+// compareDrops scores each leaf by how much likelier its code is than other
+// code to be gone when its change is merged.
+func compareDrops(candidates []*candidate) {
+	dropped, kept := 1.0, 3.0
+	for _, c := range candidates {
+		dropped, kept = dropped+c.Tally.Dropped, kept+c.Tally.Passed
+	}
+	usual := dropped / (dropped + kept)
+	for _, c := range candidates {
+		for _, l := range c.leaves {
+			const prior = 10
+			t := l.rule.Tally
+			share := (t.Dropped + prior*usual) / (t.Dropped + t.Passed + prior)
+			l.rule.Score.Dropped = logistic(logit(share) - logit(usual))
+		}
+	}
+}
+
+// odds combines the parts of a score into log-odds, before calibration. The
+// weights were set on three public histories, and are the same for every team.
+func odds(s lesson.Score) float64 {
+	return logit(s.Rate) + (s.Custom - unknown) + 1.5*(min(s.Agreement, 0.8)-0.8) + logit(s.Dropped) + math.Log(1-0.9*s.Disputed)
+}
+
+// doubt is what the log-odds lose at a place where the file does not show the
+// request to be in order. It is small where such code hardly ever passes, or complying is the custom.
+func doubt(c *candidate, r *lesson.Rule) float64 {
+	if c.Mark {
+		return 1.5 * (r.Tally.Passed + 2) / (r.Tally.Passed + 5)
+	}
+	return 1.5 * r.Tally.Passed / (r.Tally.Passed + 4) * min(2*(1-r.Score.Custom), 1)
 }
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+func logit(p float64) float64 { return math.Log(p / (1 - p)) }

@@ -1,6 +1,12 @@
 package review
 
 import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ragrev/ragrev-lsp/internal/lex"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
@@ -68,3 +74,24 @@ func (d *Document) parts(m *javaparse.Member) []text.Span {
 }
 
 func (d *Document) text(span text.Span) string { return span.Of(d.File.Source) }
+
+// foreign returns the identifiers that prose names and that neither the document nor some other code has.
+func (d *Document) foreign(prose, other string) []string {
+	return slices.DeleteFunc(lex.Mentions(prose), func(name string) bool { return hasWord(d.File.Source, name) || hasWord(other, name) })
+}
+
+func hasWord(code, word string) bool {
+	isPart := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+	for rest := code; ; {
+		before, after, found := strings.Cut(rest, word)
+		if !found {
+			return false
+		}
+		last, _ := utf8.DecodeLastRuneInString(before)
+		next, _ := utf8.DecodeRuneInString(after)
+		if !isPart(last) && !isPart(next) {
+			return true
+		}
+		rest = strings.TrimLeftFunc(after, isPart)
+	}
+}

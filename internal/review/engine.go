@@ -36,6 +36,9 @@ type Engine struct {
 	starter *index.Index // nil if left out
 	warned  sync.Map
 
+	dismissed dismissalCache
+	releases  releaseCache
+
 	// mu is held for reading for as long as a call uses the index.
 	mu    sync.RWMutex
 	store *store.Store

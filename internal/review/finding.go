@@ -3,6 +3,7 @@ package review
 import (
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
@@ -56,6 +57,8 @@ type Finding struct {
 	// Lesson is the ID of a lesson, which Changes distinct changes were asked for.
 	Lesson  string
 	Changes int
+	// Rule is the part of the lesson that holds here.
+	Rule *lesson.Rule
 	// Repeats are the further places of the file with the same point.
 	Repeats []Repeat
 
@@ -65,12 +68,32 @@ type Finding struct {
 	SameMethod bool
 	// Model is the name of the generator that wrote a draft.
 	Model string
+
+	// point and place are what a dismissal would record.
+	point dismissal.Point
+	place dismissal.Place
 }
 
 // A Repeat is another place for a finding.
 type Repeat struct {
-	Span text.Span
-	Fix  []Edit
+	ID      string
+	Span    text.Span
+	Message string
+	Fix     []Edit
+	place   dismissal.Place
+}
+
+// Places returns the finding and each of its repeats as findings of one place.
+func (f *Finding) Places() []Finding {
+	first := *f
+	first.Repeats = nil
+	all := []Finding{first}
+	for _, r := range f.Repeats {
+		one := first
+		one.ID, one.Span, one.Message, one.Fix, one.Method, one.place = r.ID, r.Span, r.Message, r.Fix, r.place.Member, r.place
+		all = append(all, one)
+	}
+	return all
 }
 
 // An Edit replaces a span with text.

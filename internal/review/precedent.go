@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/text"
@@ -46,9 +47,9 @@ const (
 type neighbour struct {
 	*thread.Thread
 	// span is the part of the member that is most like the commented lines.
-	span                text.Span
-	similarity          float64
-	sameMethod, starter bool
+	span                   text.Span
+	similarity, confidence float64
+	sameMethod, starter    bool
 }
 
 // Precedents returns past comments on a member and on code like it, best first.
@@ -58,9 +59,14 @@ func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Mem
 		return nil, err
 	}
 	var findings []Finding
+	quiet := e.suppressor(doc, Scope{})
 	for _, n := range neighbours {
 		if len(findings) == maxPrecedents || !n.sameMethod && n.similarity < related {
 			break
+		}
+		point, place := precedentPoint(n.Thread), dismissal.Place{Path: doc.Path, Member: m.Name}
+		if quiet.adjust(0, point, place) < 0 {
+			continue
 		}
 		lead := "On similar code: "
 		if n.sameMethod {
@@ -68,16 +74,15 @@ func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Mem
 		}
 		findings = append(findings, Finding{
 			ID:   findingID(Precedent, n.Key, m.Name),
-			Kind: Precedent, Severity: Hint, Confidence: precedentConfidence(n),
+			Kind: Precedent, Severity: Hint, Confidence: n.confidence,
 			Span: doc.firstLine(n.span), Method: m.Name, Message: text.OneLine(lead+n.Comment, maxMessage),
 			Evidence: []Evidence{NewEvidence(n.Thread)},
 			Starter:  n.starter, Similarity: n.similarity, SameMethod: n.sameMethod,
+			point: point, place: place,
 		})
 	}
 	return findings, nil
 }
-
-func precedentConfidence(n neighbour) float64 { return 0.2 * n.similarity * n.similarity }
 
 func findingID(kind Kind, facts ...string) string {
 	return thread.NewKey(append(facts, string(kind))...)[:10]
@@ -155,6 +160,7 @@ func (e *Engine) neighboursIn(ctx context.Context, x *index.Index, doc *Document
 			n.similarity, n.span = byMethod, parts[0]
 		}
 		n.sameMethod = !n.starter && isSameMethod(t, doc, m, byMethod)
+		n.confidence = x.Calibration.Confidence(precedentOdds(n.similarity, false))
 		found = append(found, n)
 	}
 	return found, nil

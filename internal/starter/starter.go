@@ -102,4 +102,4 @@ func parseExample(key, kind, body string) (thread.Record, error) {
 }
 
 // Lessons returns what is learned from the starter memory.
-func Lessons() *mine.Result { return &mine.Result{} }
+func Lessons() *mine.Result { return &mine.Result{Calibration: mine.Calibration{Slope: 1}} }

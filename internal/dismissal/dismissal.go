@@ -1,0 +1,76 @@
+// Package dismissal keeps what users have said they do not want to hear. A
+// dismissal describes the request and the code, never a generated ID, so it
+// holds in a memory that was learned later or by someone else.
+package dismissal
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/diff"
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
+)
+
+// recognisable is the share of tokens that edited code must keep to stay dismissed.
+const recognisable = 0.6
+
+// A Point is what a finding asks for.
+type Point struct {
+	// Asks are the ways to tell the request, as in "+final".
+	Asks []string `json:"asks"`
+	// Of is the kind of declaration that a modifier is asked of.
+	Of string `json:"of,omitempty"`
+	// About are the names that code must have for the request to be made of it.
+	About []string `json:"about,omitempty"`
+}
+
+// A Place is the code that a finding is about.
+type Place struct {
+	Path   string `json:"path,omitempty"`
+	Member string `json:"member,omitempty"`
+	// Code is the statement or the declaration's header; see Normalise.
+	Code string `json:"code,omitempty"`
+}
+
+// A Dismissal silences a point at one place or, with no place, everywhere.
+type Dismissal struct {
+	Point
+	Place
+	// Message is what was said, for whoever reads the file.
+	Message string `json:"message"`
+}
+
+// Normalise returns code's tokens with one space between them.
+func Normalise(code string) string { return strings.Join(lex.Texts(lex.Code(code)), " ") }
+
+// Same reports whether two points make the same request.
+func (p Point) Same(other Point) bool {
+	share := func(a, b []string) bool {
+		return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
+	}
+	return p.Of == other.Of && share(p.Asks, other.Asks) && (len(p.About) == 0 || len(other.About) == 0 || share(p.About, other.About))
+}
+
+// ID names a dismissal, so that it can be undone.
+func (d Dismissal) ID() string {
+	return thread.NewKey(append([]string{d.Of, d.Path, d.Member, d.Code}, append(slices.Clip(d.Asks), d.About...)...)...)[:12]
+}
+
+// Everywhere reports whether the dismissal has no place.
+func (d Dismissal) Everywhere() bool { return d.Place == Place{} }
+
+// Covers reports whether the dismissal's place is this one. Unchanged code may
+// have moved to another file, or its member been renamed. Edited code is
+// recognised in the same member, unless the file has the old code too.
+func (d Dismissal) Covers(p Place, fileHas func(code string) bool) bool {
+	sameFile, sameMember := path.Base(d.Path) == path.Base(p.Path), d.Member == p.Member
+	switch {
+	case d.Everywhere():
+		return true
+	case d.Code == p.Code:
+		return sameMember || sameFile && !fileHas(d.Member)
+	}
+	return sameFile && sameMember && !fileHas(d.Code) && diff.Similarity(strings.Fields(d.Code), strings.Fields(p.Code)) >= recognisable
+}

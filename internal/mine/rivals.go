@@ -1,0 +1,91 @@
+package mine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// overlap is the share of a candidate's asks that makes it a retelling of a better one.
+const overlap = 0.6
+
+// weighOpposites discounts a request whose opposite is also made, and retires
+// it once that is made more. One whose result is the custom is beyond dispute.
+func weighOpposites(candidates []*candidate) {
+	for _, c := range candidates {
+		against := 0.0
+		for _, other := range candidates {
+			if other != c && c.Opposes(&other.Lesson) {
+				against = max(against, other.Tally.Asked)
+			}
+		}
+		customary := false
+		for _, l := range c.leaves {
+			if l.rule.Score.Custom <= 0.75 {
+				l.rule.Score.Disputed = min(against/c.Tally.Asked, 1)
+			}
+			customary = customary || l.rule.Score.Custom > 0.75
+		}
+		c.Retired = against > c.Tally.Asked && !customary
+	}
+}
+
+// worth is about how many recent requests a candidate would have forestalled.
+// Of equal ones, that which its comments name is the better account.
+func (c *candidate) worth() (worth float64) {
+	for _, l := range c.leaves {
+		worth += l.rule.Tally.Asked * l.rule.Confidence
+	}
+	named := 0.0
+	for _, word := range c.ownWords() {
+		named = max(named, c.typical[word])
+	}
+	if len(c.Fixes) > 0 {
+		worth *= 1.2
+	}
+	return worth * (1 + named/2)
+}
+
+// distinct keeps the best of the candidates that tell of the same edits.
+func distinct(candidates []*candidate) []*candidate {
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.worth(), a.worth()) })
+	type edit struct {
+		*comment
+		mark string
+	}
+	editOf := func(c *candidate, a *ask) edit {
+		if c.Mark && !c.Curated {
+			return edit{a.comment, c.Gist()}
+		}
+		return edit{a.comment, ""}
+	}
+	tellers := map[edit]*candidate{}
+	var kept []*candidate
+	for _, c := range candidates {
+		var asks []*ask
+		for _, l := range c.leaves {
+			asks = append(asks, l.asks...)
+		}
+		told, by := 0, map[*candidate]int{}
+		for _, a := range asks {
+			if teller := tellers[editOf(c, a)]; teller != nil {
+				told++
+				by[teller]++
+			}
+		}
+		if float64(told) >= overlap*float64(len(asks)) {
+			for teller, n := range by {
+				if 2*n > len(asks) && 2*n > len(teller.asks) && !slices.Contains(teller.Gists, c.Gist()) {
+					teller.Gists = append(teller.Gists, c.Gist())
+				}
+			}
+			continue
+		}
+		for _, a := range asks {
+			if tellers[editOf(c, a)] == nil {
+				tellers[editOf(c, a)] = c
+			}
+		}
+		c.Gists, kept = []string{c.Gist()}, append(kept, c)
+	}
+	return kept
+}

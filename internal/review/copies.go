@@ -1,0 +1,92 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/diff"
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/index"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
+)
+
+// minCopy is the share of tokens that makes a member a near copy of another.
+const minCopy = 0.6
+
+// precedentOdds are the log-odds that a reviewer will say again what was said
+// of code this similar. They are on the scale of a lesson's, and calibrated with them.
+func precedentOdds(similarity float64, fixedCopy bool) float64 {
+	if fixedCopy {
+		return -1.8 + 8*(similarity-1)
+	}
+	return -3.5 + 4*(similarity-1)
+}
+
+// copies finds the lines that were commented on and then edited in a member much like the one that has them now.
+func (e *Engine) copies(ctx context.Context, doc *Document, scope Scope, quiet *suppressor, said []Finding) ([]Finding, error) {
+	if e.team == nil {
+		return nil, nil
+	}
+	var findings []Finding
+	seen := map[int64]bool{}
+	for line := range doc.Lines.Count() {
+		span := doc.Lines.Trimmed(line)
+		if !lesson.Touches(scope.Spans, span) {
+			continue
+		}
+		tokens := lex.Texts(lex.Code(doc.text(span)))
+		for _, id := range e.team.OnLine(tokens) {
+			if seen[id] || slices.ContainsFunc(slices.Concat(said, findings), func(f Finding) bool { return f.touches(span) }) {
+				continue
+			}
+			t, err := e.team.Thread(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			if t == nil || !slices.Equal(index.FixedLine(t), tokens) {
+				continue
+			}
+			f, ok := e.copyFinding(doc, span, t)
+			f.Confidence = quiet.adjust(f.Confidence, f.point, f.place)
+			if ok && f.Confidence >= scope.least() && !quiet.ignored(line, line) && (scope.Skip == nil || !scope.Skip(f.ID)) {
+				seen[id], findings = true, append(findings, f)
+			}
+		}
+	}
+	return findings, nil
+}
+
+func (f *Finding) touches(span text.Span) bool {
+	return f.Span.Overlaps(span) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return r.Span.Overlaps(span) })
+}
+
+func (e *Engine) copyFinding(doc *Document, span text.Span, t *thread.Thread) (Finding, bool) {
+	m := doc.File.MemberAt(span.Start)
+	prose, _ := thread.CutSuggestion(t.Comment)
+	if m == nil || len(strings.Fields(prose)) < 4 || len(doc.foreign(prose, t.Revision.Lines)) > 0 {
+		return Finding{}, false
+	}
+	here := lex.Texts(lex.Code(doc.code(m)))
+	similarity := diff.Similarity(here, lex.Texts(lex.Code(t.Code)))
+	if similarity < minCopy || diff.Similarity(here, lex.Texts(lex.Code(t.Revision.Code))) > similarity {
+		return Finding{}, false
+	}
+	if !m.IsMethod() {
+		similarity -= 0.15 // one line is soon written twice, and says little of its purpose
+	}
+	return Finding{
+		ID:   findingID(Precedent, t.Key, m.Name),
+		Kind: Precedent, Severity: Info, Confidence: e.team.Calibration.Confidence(precedentOdds(similarity, true)),
+		Span: span, Method: m.Name, Message: text.OneLine("On the same code before: "+prose, maxMessage),
+		Evidence: []Evidence{NewEvidence(t)}, Similarity: similarity,
+		point: precedentPoint(t), place: dismissal.Place{Path: doc.Path, Member: m.Name},
+	}, true
+}
+
+func precedentPoint(t *thread.Thread) dismissal.Point {
+	return dismissal.Point{Asks: []string{"precedent " + t.Key}}
+}

@@ -1,0 +1,220 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+)
+
+// discount multiplies the odds of a finding for each one like it that was dismissed.
+const discount = 0.7
+
+// Reach says how much a dismissal silences.
+type Reach int
+
+// The reaches.
+const (
+	// Here is the finding's place, and those of its Repeats.
+	Here Reach = iota
+	// Everywhere is its lesson, in all code.
+	Everywhere
+)
+
+// Keeper says where a dismissal is kept.
+type Keeper int
+
+// The keepers.
+const (
+	// Team is .ragrev/, to be committed.
+	Team Keeper = iota
+	// Personal is the store.
+	Personal
+)
+
+func (e *Engine) dismissalFile(keeper Keeper) dismissal.File {
+	team, personal := dismissal.Files(e.opts.Root, e.opts.Store)
+	if keeper == Team {
+		return team
+	}
+	return personal
+}
+
+// Dismiss silences a finding from the next call on, and returns what it recorded.
+func (e *Engine) Dismiss(ctx context.Context, f *Finding, reach Reach, keeper Keeper) ([]dismissal.Dismissal, error) {
+	if len(f.point.Asks) == 0 {
+		return nil, errors.New("a draft is made anew each time, and cannot be dismissed")
+	}
+	added := []dismissal.Dismissal{{Point: f.point, Message: f.Message}}
+	if reach == Here {
+		added[0].Place = f.place
+		for _, r := range f.Repeats {
+			added = append(added, dismissal.Dismissal{Point: f.point, Place: r.place, Message: f.Message})
+		}
+	}
+	return added, e.record(ctx, keeper, added...)
+}
+
+// Mute silences a lesson everywhere.
+func (e *Engine) Mute(ctx context.Context, l *lesson.Lesson, keeper Keeper) (dismissal.Dismissal, error) {
+	d := dismissal.Dismissal{Point: pointOf(l), Message: l.Title()}
+	return d, e.record(ctx, keeper, d)
+}
+
+func (e *Engine) record(ctx context.Context, keeper Keeper, added ...dismissal.Dismissal) error {
+	return e.dismissalFile(keeper).Update(ctx, func(all []dismissal.Dismissal) []dismissal.Dismissal {
+		return append(slices.DeleteFunc(all, func(d dismissal.Dismissal) bool {
+			return slices.ContainsFunc(added, func(other dismissal.Dismissal) bool { return other.ID() == d.ID() })
+		}), added...)
+	})
+}
+
+// Dismissals lists what one keeper holds.
+func (e *Engine) Dismissals(keeper Keeper) ([]dismissal.Dismissal, error) {
+	return e.dismissalFile(keeper).Read()
+}
+
+// Undo removes the dismissals that pass a test, wherever they are kept, and returns them.
+func (e *Engine) Undo(ctx context.Context, test func(dismissal.Dismissal) bool) (undone []dismissal.Dismissal, err error) {
+	for _, keeper := range []Keeper{Team, Personal} {
+		if all, err := e.Dismissals(keeper); err != nil {
+			return undone, err
+		} else if !slices.ContainsFunc(all, test) {
+			continue
+		}
+		if err := e.dismissalFile(keeper).Update(ctx, func(all []dismissal.Dismissal) []dismissal.Dismissal {
+			undone = append(undone, slices.DeleteFunc(slices.Clone(all), func(d dismissal.Dismissal) bool { return !test(d) })...)
+			return slices.DeleteFunc(all, test)
+		}); err != nil {
+			return undone, err
+		}
+	}
+	return undone, nil
+}
+
+// Silences reports whether a dismissal is one that hides a finding or one of its repeats.
+func (f *Finding) Silences(d dismissal.Dismissal) bool {
+	never := func(string) bool { return true }
+	return d.Same(f.point) && (d.Covers(f.place, never) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return d.Covers(r.place, never) }))
+}
+
+// Mutes reports whether a dismissal silences a lesson everywhere.
+func Mutes(d dismissal.Dismissal, l *lesson.Lesson) bool { return d.Everywhere() && d.Same(pointOf(l)) }
+
+// dismissalCache holds both keepers' dismissals until a file changes.
+type dismissalCache struct {
+	mu    sync.Mutex
+	stamp string
+	all   []dismissal.Dismissal
+}
+
+// DismissalPaths returns the files whose change may change the findings.
+func (e *Engine) DismissalPaths() []string {
+	return []string{e.dismissalFile(Team).Path, e.dismissalFile(Personal).Path}
+}
+
+func (e *Engine) dismissals() []dismissal.Dismissal {
+	stamp := ""
+	for _, path := range e.DismissalPaths() {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	e.dismissed.mu.Lock()
+	defer e.dismissed.mu.Unlock()
+	if stamp != e.dismissed.stamp {
+		e.dismissed.stamp, e.dismissed.all = stamp, nil
+		for _, keeper := range []Keeper{Team, Personal} {
+			all, err := e.Dismissals(keeper)
+			if err != nil {
+				e.warn("%v", err)
+			}
+			e.dismissed.all = append(e.dismissed.all, all...)
+		}
+	}
+	return e.dismissed.all
+}
+
+// A suppressor applies dismissals and ignore comments to one document.
+type suppressor struct {
+	doc        *Document
+	dismissals []dismissal.Dismissal
+	tokens     func() string
+}
+
+func (e *Engine) suppressor(doc *Document, scope Scope) *suppressor {
+	s := &suppressor{doc: doc, tokens: sync.OnceValue(func() string { return " " + dismissal.Normalise(doc.File.Source) + " " })}
+	if !scope.Dismissed {
+		s.dismissals = e.dismissals()
+	}
+	return s
+}
+
+// adjust returns the confidence that is left of a finding, which is negative if it was dismissed.
+func (s *suppressor) adjust(confidence float64, point dismissal.Point, place dismissal.Place) float64 {
+	odds := confidence / (1 - confidence)
+	files := map[string]bool{} // dismissing a finding with its repeats is one opinion
+	for _, d := range s.dismissals {
+		if !d.Same(point) {
+			continue
+		}
+		if d.Covers(place, func(code string) bool { return strings.Contains(s.tokens(), " "+code+" ") }) {
+			return -1
+		}
+		if !files[d.Path] {
+			files[d.Path], odds = true, odds*discount
+		}
+	}
+	return odds / (1 + odds)
+}
+
+const ignoreMark = "ragrev:ignore"
+
+// ignored reports whether an ignore comment is on a line from first to last, or alone on the line above.
+func (s *suppressor) ignored(first, last int) bool {
+	for line := max(first-1, 0); line <= last; line++ {
+		if content := s.doc.Lines.Text(line); strings.Contains(content, ignoreMark) {
+			tokens := lex.All(content)
+			isMark := func(t lex.Token) bool { return t.Kind == lex.Comment && strings.Contains(t.Text, ignoreMark) }
+			if i := slices.IndexFunc(tokens, isMark); i == 0 || i > 0 && line >= first {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func pointOf(l *lesson.Lesson) dismissal.Point {
+	if l.Mark {
+		return dismissal.Point{Asks: []string{l.Gist()}, Of: l.Shape[0].Kind}
+	}
+	p := dismissal.Point{Asks: l.Gists}
+	for _, leaf := range l.Shape.Leaves() {
+		if (leaf.Kind == "identifier" || leaf.Kind == "type_identifier") && leaf.Text != "" && !slices.Contains(p.About, leaf.Text) {
+			p.About = append(p.About, leaf.Text)
+		}
+	}
+	if l.Becomes == lesson.Nothing && l.Gist() == "="+lesson.Nothing {
+		p.Asks = slices.DeleteFunc(slices.Clone(p.Asks), func(ask string) bool { return ask == l.Gist() })
+		p.Asks = append([]string{l.Gist() + " " + l.Shape[0].Kind}, p.Asks...)
+	}
+	return p
+}
+
+// unitOf returns the statement, declaration or line by which a site is known.
+func unitOf(n *syntax.Node) *syntax.Node {
+	if unit := n.Around(func(u *syntax.Node) bool {
+		return u.Parent.IsBlock() && !u.IsBlock() || u.IsMember() || u.Is(syntax.LineKind, "formal_parameter", "catch_clause")
+	}); unit != nil {
+		return unit
+	}
+	return n
+}

@@ -1,0 +1,122 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/index"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// maxRewrites is how many of a lesson's places in one file get a fix that takes a parse to check.
+const maxRewrites = 20
+
+// A hit is a match in one of the memories.
+type hit struct {
+	lesson.Match
+	memory     *index.Index
+	confidence float64
+	fix        []Edit
+
+	id    string
+	unit  *syntax.Node
+	point dismissal.Point
+	place dismissal.Place
+}
+
+// hits returns the matches worth showing, in order. Of several that say the
+// same of one place it keeps the team's most confident.
+func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
+	file := syntax.New(doc.Path, doc.File)
+	var kept []hit
+	byUnit := map[*syntax.Node][]hit{}
+	for _, x := range e.memories() {
+		for _, h := range e.hitsIn(x, doc, file, scope) {
+			if slices.ContainsFunc(byUnit[h.unit], h.repeats) || x.Starter && e.teamOpposes(h.Lesson) {
+				continue
+			}
+			// What is silenced still stands for its place, so that a like lesson does not take over.
+			byUnit[h.unit] = append(byUnit[h.unit], h)
+			h.confidence = quiet.adjust(h.confidence, h.point, h.place)
+			if h.confidence >= scope.least() && !quiet.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start)) && (scope.Skip == nil || !scope.Skip(h.id)) {
+				kept = append(kept, h)
+			}
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b hit) int { return a.Span.Start - b.Span.Start })
+	return kept
+}
+
+// hitsIn returns one memory's matches, the most confident first.
+func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope Scope) []hit {
+	var found []hit
+	tried := map[*lesson.Lesson]int{}
+	for _, m := range x.Lessons.Find(file, scope.Spans, scope.least()) {
+		if needs := m.Release(); needs > 0 && needs > e.release(doc.Path) {
+			continue
+		}
+		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
+		if tried[m.Lesson]++; m.Mark || tried[m.Lesson] <= maxRewrites {
+			if h.fix = m.Fix(); h.fix != nil {
+				h.confidence = m.Rule.Confidence
+			}
+		}
+		if h.confidence >= scope.least() {
+			h.identify(doc)
+			found = append(found, h)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b hit) int { return cmp.Compare(b.confidence, a.confidence) })
+	return found
+}
+
+// identify describes a hit's place without its position, and derives its ID from that.
+func (h *hit) identify(doc *Document) {
+	header := h.unit.Span
+	if i := slices.IndexFunc(h.unit.Children, func(n *syntax.Node) bool { return n.Field == "body" || n.Field == "consequence" }); i > 0 {
+		header.End = h.unit.Children[i].Start
+	}
+	h.place = dismissal.Place{Path: doc.Path, Code: text.OneLine(dismissal.Normalise(doc.text(header)), 400)}
+	if h.unit.Kind == syntax.LineKind {
+		h.place.Code = strings.Join(strings.Fields(doc.text(header)), " ")
+	}
+	before := ""
+	if m := doc.File.MemberAt(h.Span.Start); m != nil {
+		h.place.Member, before = m.Name, doc.File.Source[min(m.Start, header.Start):header.Start]
+	}
+	// Equal statements of one member are told apart by their order.
+	order := 0
+	if h.place.Code != "" {
+		order = strings.Count(before, doc.text(header))
+	}
+	h.id = findingID(Lesson, h.point.Asks[0], h.point.Of, h.place.Member, h.place.Code, strconv.Itoa(order), nameAt(h.Place.Site))
+}
+
+// nameAt tells apart the sites of one statement.
+func nameAt(site *syntax.Node) string {
+	if site.Parent.IsBlock() || site.IsMember() {
+		return ""
+	}
+	tokens := syntax.Tokens(site)
+	return strings.Join(tokens[:min(len(tokens), 12)], " ")
+}
+
+// repeats reports whether a hit adds nothing to another.
+func (h hit) repeats(other hit) bool {
+	a, b := h.Place.Site, other.Place.Site
+	if h.Mark || other.Mark {
+		return a == b && (h.Add != "" && h.Add == other.Add || h.Remove != "" && h.Remove == other.Remove || a.Kind == syntax.LineKind)
+	}
+	return h.Span == other.Span || a.Overlaps(b.Span) && h.Lesson != other.Lesson &&
+		slices.ContainsFunc(h.Gists, func(gist string) bool { return slices.Contains(other.Gists, gist) })
+}
+
+// teamOpposes reports whether the team's history asks for the opposite of a starter lesson.
+func (e *Engine) teamOpposes(l *lesson.Lesson) bool {
+	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool { return !own.Retired && own.Opposes(l) })
+}
