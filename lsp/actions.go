@@ -61,13 +61,13 @@ func (s *server) actions(a *analysis, params *protocol.CodeActionParams) []proto
 	// Whole lines, since a terminal editor's cursor is seldom on the underline itself.
 	asked := s.client.span(a.lines, params.Range)
 	asked = text.Span{Start: a.lines.Span(a.lines.Line(asked.Start)).Start, End: a.lines.Span(a.lines.Line(asked.End)).End}
-	here := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !touches(m.at, asked) })
+	here := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !touches(m.Span, asked) })
 	var others []protocol.CodeAction
 	for _, m := range here {
 		action := protocol.CodeAction{Kind: new(kindFix), Diagnostics: []protocol.Diagnostic{s.diagnostic(a.doc.uri, a.lines, m)}}
-		if len(m.fix) > 0 {
+		if len(m.Fix) > 0 {
 			fix := action
-			fix.Title, fix.Edit, fix.IsPreferred = "Fix: "+notice(text.OneLine(m.Message, 70)), s.edit(a, m.fix), new(true)
+			fix.Title, fix.Edit, fix.IsPreferred = "Fix: "+notice(text.OneLine(m.Message, 70)), s.edit(a, m.Fix), new(true)
 			actions = append(actions, fix)
 		}
 		for _, command := range s.commandsFor(a, m) {
@@ -78,7 +78,7 @@ func (s *server) actions(a *analysis, params *protocol.CodeActionParams) []proto
 			others = append(others, action)
 		}
 	}
-	if fixes > 1 && slices.ContainsFunc(here, func(m mark) bool { return len(m.fix) > 0 }) {
+	if fixes > 1 && slices.ContainsFunc(here, func(m mark) bool { return len(m.Fix) > 0 }) {
 		actions = append(actions, fixAll(kindFix))
 	}
 	return append(actions, others...)
@@ -86,15 +86,19 @@ func (s *server) actions(a *analysis, params *protocol.CodeActionParams) []proto
 
 // commandsFor returns what can be done with a finding, its fix aside.
 func (s *server) commandsFor(a *analysis, m mark) []protocol.Command {
-	target := arguments{URI: string(a.doc.uri), ID: m.ID, Position: new(s.client.position(a.lines, m.at.Start))}
-	return []protocol.Command{target.command("Show the evidence", commandShowEvidence)}
+	target := arguments{URI: string(a.doc.uri), ID: m.ID, Position: new(s.client.position(a.lines, m.Span.Start))}
+	commands := []protocol.Command{target.command("Show the evidence", commandShowEvidence), target.command("Dismiss", commandDismiss)}
+	if m.Kind == review.Lesson {
+		commands = append(commands, target.command("Mute this lesson everywhere", commandMute))
+	}
+	return commands
 }
 
 // combineFixes returns the edits of all fixes that do not clash, and how many
 // fixes that is. An edit that several share, such as an import, is made once.
 func combineFixes(marks []mark) (edits []review.Edit, fixes int) {
 	for _, m := range marks {
-		fresh := slices.DeleteFunc(slices.Clone(m.fix), func(e review.Edit) bool { return slices.Contains(edits, e) })
+		fresh := slices.DeleteFunc(slices.Clone(m.Fix), func(e review.Edit) bool { return slices.Contains(edits, e) })
 		clashes := slices.ContainsFunc(fresh, func(e review.Edit) bool {
 			return slices.ContainsFunc(edits, func(made review.Edit) bool { return clash(made, e) })
 		})

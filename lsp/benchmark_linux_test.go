@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	benchStore = flag.String("store", "", "the memory for BenchmarkEditing, instead of the starter memory alone")
+	benchStore = flag.String("store", "", "the memory for BenchmarkEditing, instead of a small one")
 	benchFile  = flag.String("file", "", "the Java file for BenchmarkEditing, instead of 2,000 generated lines")
 )
 
@@ -32,11 +32,21 @@ func BenchmarkEditing(t *testing.B) {
 	}
 	// A finding that is always there makes the server publish every version.
 	old := source
-	source += "class Typed {\n    boolean is(String s) {\n        int n = 0;\n        return s == \"x\";\n    }\n}\n"
+	source += `class Typed {
+    private List<String> names = new ArrayList<>();
+
+    boolean is(String s) {
+        int n = 0;
+        if (n > 0)
+            return false;
+        return s == "x";
+    }
+}
+`
 
 	for _, name := range []string{"changes", "drafting", "new file"} {
 		t.Run(name, func(t *testing.B) {
-			repo, drafting := newRepo(t), name == "drafting"
+			repo, drafting := taughtRepo(t), name == "drafting"
 			if name != "new file" {
 				repo.commit("Large.java", old)
 			}
@@ -50,6 +60,9 @@ func BenchmarkEditing(t *testing.B) {
 			}
 			b.until("the first diagnostics", published)
 			first := time.Since(launched)
+			if len(b.lastPublication().Diagnostics) == 0 {
+				t.Fatal("this memory has no finding for the class that is typed in")
+			}
 			for refreshes := -1; refreshes != b.count("workspace/codeLens/refresh"); b.settle() {
 				refreshes = b.count("workspace/codeLens/refresh")
 				b.lenses()

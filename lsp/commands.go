@@ -17,6 +17,8 @@ const (
 	commandReviewFile    = "ragrev.reviewFile"
 	commandReviewChanges = "ragrev.reviewChanges"
 	commandShowEvidence  = "ragrev.showEvidence"
+	commandDismiss       = "ragrev.dismiss"
+	commandMute          = "ragrev.mute"
 	commandLearn         = "ragrev.learn"
 	commandSetup         = "ragrev.setup"
 )
@@ -26,6 +28,8 @@ var commands = map[string]func(*server, context.Context, call) (any, error){
 	commandReviewFile:    (*server).reviewFile,
 	commandReviewChanges: (*server).reviewChanges,
 	commandShowEvidence:  (*server).showEvidence,
+	commandDismiss:       (*server).dismiss,
+	commandMute:          (*server).mute,
 	commandLearn:         (*server).learn,
 	commandSetup:         (*server).setup,
 }

@@ -27,20 +27,16 @@ var severities = map[review.Severity]protocol.DiagnosticSeverity{
 	review.Error:   protocol.DiagnosticSeverityError,
 }
 
-// A mark is one underline: a finding, at its own place or at one of its repeats.
+// A mark is one underline: a finding, or one of its repeats.
 type mark struct {
 	*review.Finding
-	at     text.Span
-	fix    []review.Edit
 	repeat bool
 }
 
 func marksOf(findings []review.Finding) (marks []mark) {
-	for i := range findings {
-		f := &findings[i]
-		marks = append(marks, mark{Finding: f, at: f.Span, fix: f.Fix})
-		for _, repeat := range f.Repeats {
-			marks = append(marks, mark{Finding: f, at: repeat.Span, fix: repeat.Fix, repeat: true})
+	for _, f := range findings {
+		for i, place := range f.Places() {
+			marks = append(marks, mark{&place, i > 0})
 		}
 	}
 	return marks
@@ -114,7 +110,7 @@ func (s *server) diagnostics(u uri.URI, lines *text.Lines, marks []mark) []proto
 
 func (s *server) diagnostic(u uri.URI, lines *text.Lines, m mark) protocol.Diagnostic {
 	d := protocol.Diagnostic{
-		Range:    s.client.rangeOf(lines, m.at),
+		Range:    s.client.rangeOf(lines, m.Span),
 		Severity: severities[m.Severity],
 		Code:     protocol.String(m.ID),
 		Source:   protocol.NewOptional(source),

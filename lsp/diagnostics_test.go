@@ -30,6 +30,12 @@ func TestADiagnosticCitesItsEvidence(t *testing.T) {
 	}
 }
 
+func TestWhatTheTeamDidNotSayIsLabelled(t *testing.T) {
+	f := review.Finding{Kind: review.Lesson, Starter: true, Message: "Use equals()."}
+	wantParts(t, labelled(&f), "Use equals(). (starter)")
+	wantParts(t, explain([]review.Finding{f}, true).String(), "**Starter lesson**", "not from your team")
+}
+
 func TestOnlyChangedLinesAreReviewed(t *testing.T) {
 	repo := newRepo(t)
 	repo.commit("A.java", twoFields)
@@ -183,12 +189,12 @@ func TestCombineFixes(t *testing.T) {
 	}
 	shared := edit(0, 0, "import A;\n")
 	edits, fixes := combineFixes([]mark{
-		{fix: []review.Edit{shared, edit(30, 40, "a")}},
-		{fix: []review.Edit{shared, edit(10, 20, "b")}},
-		{fix: []review.Edit{edit(0, 0, "import B;\n"), edit(50, 51, "c")}},
-		{fix: []review.Edit{edit(5, 5, "import C;"), edit(35, 36, "inside the first")}},
-		{fix: []review.Edit{edit(10, 10, "final ")}},
-		{},
+		{Finding: &review.Finding{Fix: []review.Edit{shared, edit(30, 40, "a")}}},
+		{Finding: &review.Finding{Fix: []review.Edit{shared, edit(10, 20, "b")}}},
+		{Finding: &review.Finding{Fix: []review.Edit{edit(0, 0, "import B;\n"), edit(50, 51, "c")}}},
+		{Finding: &review.Finding{Fix: []review.Edit{edit(5, 5, "import C;"), edit(35, 36, "inside the first")}}},
+		{Finding: &review.Finding{Fix: []review.Edit{edit(10, 10, "final ")}}},
+		{Finding: &review.Finding{}},
 	})
 	want := []review.Edit{shared, edit(0, 0, "import B;\n"), edit(10, 20, "b"), edit(30, 40, "a"), edit(50, 51, "c")}
 	if fixes != 3 || !slices.Equal(edits, want) {

@@ -60,7 +60,12 @@ func TestADraftLastsAsLongAsItsMethod(t *testing.T) {
 	b.wantUnderlined()
 	b.replace("2000", "1000")
 	b.wantUnderlined("Thread.sleep(1000);")
+
+	wantError(t, b.execute(commandMute, object{"uri": b.uri, "id": "draft"}), "only a lesson")
+	b.choose("Thread.sleep", "Dismiss")
+	b.wantUnderlined()
 	must(t, b.execute(commandReviewMethod, b.at("await")))
+	b.wantUnderlined("Thread.sleep(1000);")
 	wantDrafted(t, script, "await")
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -25,8 +26,8 @@ func (s *server) hover(params *protocol.HoverParams) (answer, error) {
 		here, span := text.Span{Start: offset, End: offset}, text.Span{}
 		p, told := page{markdown: s.client.can.markdown}, map[string]bool{}
 		for _, m := range s.marks(a) {
-			if touches(m.at, here) && !told[m.ID] {
-				span, told[m.ID] = m.at, true
+			if touches(m.Span, here) && !told[m.ID] {
+				span, told[m.ID] = m.Span, true
 				if m.Kind == review.Draft {
 					p.finding(m.Finding, 0)
 				} else {
@@ -93,12 +94,15 @@ func (s *server) markOf(c call) (*analysis, mark, error) {
 	if err != nil {
 		return nil, mark{}, err
 	}
+	if c.ID == "" {
+		return nil, mark{}, jsonrpc2.NewError(jsonrpc2.InvalidParams, `the command needs the "id" of a finding, which is its diagnostic's code`)
+	}
 	marks := slices.DeleteFunc(s.marks(a), func(m mark) bool { return m.ID != c.ID })
 	if len(marks) == 0 {
 		return nil, mark{}, errors.New("that finding is no longer in the file")
 	}
 	at := s.client.offset(a.lines, orZero(c.Position))
-	return a, marks[max(slices.IndexFunc(marks, func(m mark) bool { return m.at.Start == at }), 0)], nil
+	return a, marks[max(slices.IndexFunc(marks, func(m mark) bool { return m.Span.Start == at }), 0)], nil
 }
 
 func explain(findings []review.Finding, markdown bool) *page {

@@ -51,3 +51,15 @@ func TestNeovimPlugin(t *testing.T) {
 	must(t, os.Rename(repo.history(sleepReview), repo.path("past.jsonl")))
 	neovim(repo, "Poller.java", "plugin.lua")
 }
+
+func TestNeovimFixesAndDismisses(t *testing.T) {
+	repo := taughtRepo(t)
+	repo.commit("Router.java", router)
+	repo.write("Other.java", router)
+	neovim(repo, "Router.java", "lesson.lua")
+	neovim(repo, "Router.java", "restart.lua")
+}
+
+func TestNeovimShowsTheExample(t *testing.T) {
+	neovim(newFolder(t), filepath.Join(scratch, "examples", "OrderService.java"), "example.lua")
+}

@@ -11,6 +11,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
@@ -22,6 +23,7 @@ type engine interface {
 	Check(context.Context, *review.Document, review.Scope) ([]review.Finding, error)
 	Precedents(context.Context, *review.Document, *javaparse.Member, review.Search) ([]review.Finding, error)
 	Draft(context.Context, *review.Document, *javaparse.Member) (*review.Finding, error)
+	Dismiss(context.Context, *review.Finding, review.Reach, review.Keeper) ([]dismissal.Dismissal, error)
 	Threads(context.Context) int
 	Close() error
 }
@@ -140,8 +142,9 @@ func (s *server) engineOf(ctx context.Context, path string) (*project, engine, e
 
 func (s *server) watchProject(p *project) {
 	always := func(string) bool { return true }
-	s.watcher.watch(watch{dir: p.Store, owner: p, matters: named(index.PointerPath(p.Store)), react: s.refresh})
-	s.watcher.watch(watch{dir: filepath.Join(p.Root, ".ragrev"), owner: p, matters: always, react: s.refresh})
+	team, personal := dismissal.Files(p.Root, p.Store)
+	s.watcher.watch(watch{dir: p.Store, owner: p, matters: named(index.PointerPath(p.Store), personal.Path), react: s.refresh})
+	s.watcher.watch(watch{dir: filepath.Dir(team.Path), owner: p, matters: always, react: s.refresh})
 	if p.Repo != nil {
 		s.watcher.watch(watch{dir: p.Repo.GitDir, owner: p, matters: always, react: func() {
 			if p.baseMoved(s.ctx) {

@@ -25,6 +25,9 @@ const (
 	draftsAuto   = "auto"
 	draftsAlways = "always"
 	draftsNever  = "never"
+
+	dismissalsTeam     = "team"
+	dismissalsPersonal = "personal"
 )
 
 // settings are the editor's. A checkout can hold them, so they must never name
@@ -32,13 +35,14 @@ const (
 type settings struct {
 	scope, base      string
 	backgroundDrafts string
+	dismissals       string
 	codeLens         bool
 	starter          bool
 	minConfidence    float64 // negative for the engine's own threshold
 }
 
 func defaultSettings() settings {
-	return settings{scope: scopeChanges, backgroundDrafts: draftsAuto, codeLens: true, starter: true, minConfidence: -1}
+	return settings{scope: scopeChanges, backgroundDrafts: draftsAuto, dismissals: dismissalsTeam, codeLens: true, starter: true, minConfidence: -1}
 }
 
 // A setting stores a value if it is of the kind that wants describes.
@@ -52,6 +56,7 @@ func (c *settings) byName() map[string]setting {
 		"scope":            choice(&c.scope, scopeChanges, scopeFile),
 		"base":             typed(&c.base, "a branch or commit", nil),
 		"backgroundDrafts": choice(&c.backgroundDrafts, draftsAuto, draftsAlways, draftsNever),
+		"dismissals":       choice(&c.dismissals, dismissalsTeam, dismissalsPersonal),
 		"codeLens":         typed(&c.codeLens, "true or false", nil),
 		"starter":          typed(&c.starter, "true or false", nil),
 		"minConfidence":    typed(&c.minConfidence, "a number from 0 to 1", func(x float64) bool { return x >= 0 && x <= 1 }),

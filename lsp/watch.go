@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,7 +21,9 @@ type watch struct {
 	react   func()
 }
 
-func named(want string) func(string) bool { return func(path string) bool { return path == want } }
+func named(paths ...string) func(string) bool {
+	return func(path string) bool { return slices.Contains(paths, path) }
+}
 
 type watchKey struct {
 	dir   string

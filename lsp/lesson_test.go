@@ -1,0 +1,120 @@
+package lsp
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The tests of this file use the real engine, on a lesson that it learns.
+
+// finalReviews are those of a team that asks for fields to be final.
+func finalReviews() (reviews []pastReview) {
+	for i, name := range []string{"Cart", "Mailer", "Cache", "Parser", "Ledger", "Clock"} {
+		code := fmt.Sprintf("class %s {\n    private List<String> of%[1]s = new ArrayList<>();\n\n    int size() {\n        return of%[1]s.size();\n    }\n}\n", name)
+		reviews = append(reviews, pastReview{
+			Code: code, Revised: strings.Replace(code, "private", "private final", 1), Line: 2, Path: name + ".java",
+			Comment: "This field is never reassigned, so make it final.", Change: name, Reviewer: []string{"Ada", "Grace"}[i%2],
+			Date: fmt.Sprintf("2024-0%d-01", i+1), URL: "https://review.example.com/c/" + name,
+		})
+	}
+	return reviews
+}
+
+func taughtRepo(t testing.TB) folder {
+	repo := newRepo(t)
+	repo.learn(finalReviews()...)
+	return repo
+}
+
+const router = `class Router {
+    /* 😋 */ private List<String> routes = new ArrayList<>();
+    private List<String> pages = new ArrayList<>();
+}
+`
+
+func TestALessonIsShownAndFixedHoweverTheFileIsSaved(t *testing.T) {
+	e := start(taughtRepo(t), setup{settings: noStarter})
+	for name, save := range waysOfSaving {
+		b := e.open(name+"/Router.java", save(router))
+		d := b.wantUnderlined("routes", "pages")[0]
+		wantParts(t, d.Message, "final", "routes")
+		wantParts(t, d.CodeDescription.Href, "https://review.example.com/c/")
+		wantParts(t, b.hover("routes"), "**Lesson**", "in 6 changes", "never reassigned", "```diff\n- private List")
+		b.choose("routes", "Fix")
+		b.wantUnderlined("pages")
+		if b.choose("pages", "Fix"); b.text != save(strings.ReplaceAll(router, "private", "private final")) {
+			t.Errorf("%s: the fixes give %q", name, b.text)
+		}
+		b.wantUnderlined()
+	}
+}
+
+func TestMinConfidenceReachesTheEngine(t *testing.T) {
+	b := start(taughtRepo(t), setup{settings: noStarter}).open("Router.java", router)
+	b.wantUnderlined("routes", "pages")
+	b.configure(object{"starter": false, "minConfidence": 1})
+	b.wantUnderlined()
+}
+
+func TestEditorAndCommandLineAgree(t *testing.T) {
+	source, err := os.ReadFile("../examples/OrderService.java")
+	must(t, err)
+	repo := taughtRepo(t)
+	repo.write("OrderService.java", string(source)+router)
+	type finding struct {
+		ID           string
+		Line, Column int
+	}
+	var printed struct{ Findings []finding }
+	must(t, json.Unmarshal([]byte(repo.run(program(t), "review", "OrderService.java", "--format", "json")), &printed))
+
+	b := start(repo, setup{process: []string{}, utf8: true}).open("OrderService.java", string(source)+router)
+	b.until("diagnostics", func() bool { return len(b.publications(b.uri)) > 0 })
+	var shown []finding
+	for _, d := range b.publications(b.uri)[0].Diagnostics {
+		at := finding{d.Code, d.Range.Start.Line + 1, d.Range.Start.Character + 1}
+		if d.Severity != 4 || slices.Contains(printed.Findings, at) { // other hints are repeats
+			shown = append(shown, at)
+		}
+	}
+	if len(shown) == 0 || !slices.Equal(shown, printed.Findings) {
+		t.Errorf("the editor shows %v, and the command line %v", shown, printed.Findings)
+	}
+}
+
+func TestADismissalLastsAndReachesOtherEditors(t *testing.T) {
+	for keeper, file := range map[string]string{"team": ".ragrev/dismissed", "personal": ".git/ragrev/dismissed"} {
+		t.Run(keeper, func(t *testing.T) {
+			repo := taughtRepo(t)
+			how := setup{settings: object{"starter": false, "dismissals": keeper}}
+			b, other := start(repo, how).open("Router.java", router), start(repo, how).open("Router.java", router)
+			other.wantUnderlined("routes", "pages")
+
+			b.choose("routes", "Dismiss")
+			b.wantUnderlined("pages")
+			wantParts(t, b.awaitMessage("Saved"), filepath.Base(file))
+			other.wantUnderlined("pages")
+			start(repo, how).open("Router.java", "// moved\n"+router).wantUnderlined("pages")
+
+			must(t, os.Remove(repo.path(file)))
+			b.wantUnderlined("routes", "pages")
+		})
+	}
+}
+
+func TestAMutedLessonIsSilentInEveryFile(t *testing.T) {
+	e := start(taughtRepo(t), setup{settings: noStarter})
+	b, other := e.open("Router.java", router), e.open("Other.java", "class Other {\n    private List<String> names = new ArrayList<>();\n}")
+	other.wantUnderlined("names")
+	id := b.wantUnderlined("routes", "pages")[0].Code
+	b.choose("pages", "Mute")
+	b.wantUnderlined()
+	other.wantUnderlined()
+	wantError(t, e.execute(commandDismiss, object{"uri": b.uri, "id": id}), "no longer in the file")
+	wantError(t, e.execute(commandDismiss, b.id()), `"id"`)
+}
