@@ -27,6 +27,7 @@ const (
 	Parent    = "parent"
 	Call      = "call" // of which the site is, or is part of, an argument
 	Statement = "statement"
+	Caught    = "caught" // the parameter of the catch around the site
 	Member    = "member"
 	Class     = "class"
 	Path      = "path" // whose question is a word that its folders may have
@@ -70,6 +71,11 @@ func (p Place) subject(name string) *syntax.Node {
 		return n.Parent.Parent
 	case Statement:
 		return p.Site.Around(func(n *syntax.Node) bool { return n.IsStatement() || n.IsMember() })
+	case Caught:
+		if clause := within(p.Site, "catch_clause"); clause != nil {
+			return clause.Children[2]
+		}
+		return nil
 	case Member:
 		return p.Site.Member()
 	case Class:
@@ -79,6 +85,9 @@ func (p Place) subject(name string) *syntax.Node {
 		return p.Site.Child(field)
 	}
 	if hole, err := strconv.Atoi(strings.TrimPrefix(name, "$")); err == nil && hole >= 1 && hole <= len(p.Holes) && len(p.Holes[hole-1]) == 1 {
+		if n := p.Holes[hole-1][0]; n.Is("argument_list") && len(n.Children) == 3 {
+			return n.Children[1] // a lone argument says more than its list
+		}
 		return p.Holes[hole-1][0]
 	}
 	return nil
@@ -90,7 +99,7 @@ const maxHoles = 4
 // aboutNodes is asked of the site and its parts, with the more telling questions first.
 var aboutNodes = []string{
 	"assigned", "closed", "escapes", "exits", "instance", "used", "fields", "primitive", "variable", "resource", "kind", "type", "typeword",
-	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines",
+	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried",
 }
 
 var aboutContext = []struct {
@@ -101,7 +110,8 @@ var aboutContext = []struct {
 	{Parent, []string{"assigned", "primitive", "kind", "role", "type", "name", "value", "maker", "access", "static", "final"}},
 	{Call, []string{"name", "typeword", "receiver", "count"}},
 	{Statement, []string{"kind"}},
-	{Member, []string{"kind", "access", "static", "overrides", "type", "name"}},
+	{Caught, []string{"used", "name", "type"}},
+	{Member, []string{"kind", "access", "static", "overrides", "documented", "type", "name"}},
 	{Class, []string{"kind", "access", "final", "nested"}},
 }
 
@@ -135,10 +145,13 @@ func (p Place) All() []Fact {
 }
 
 // Annotations returns the annotations that could change what a declaration at
-// the site means: its own, its method's and its class's. Code inside a body has none.
+// the site means: its own, its method's and its class's. Inside a body, only a variable has any.
 func (p Place) Annotations() []string {
 	n := p.Site.Around(func(n *syntax.Node) bool { return n.IsStatement() || n.IsMember() || n.Is("formal_parameter") })
 	if n == nil || n.IsStatement() {
+		if v := p.File.Variable(p.Site); v != nil {
+			return v.Declaration.Annotations()
+		}
 		return nil
 	}
 	labels := n.Annotations()
@@ -165,7 +178,7 @@ func IsTest(f *syntax.File) bool {
 // and its parts first, then by question.
 func Compare(a, b Fact) int {
 	rank := func(f Fact) int {
-		i := slices.Index([]string{Parent, Call, Statement, Member, Class, Path}, f.Subject)
+		i := slices.Index([]string{Parent, Call, Caught, Statement, Member, Class, Path}, f.Subject)
 		if j := slices.Index(aboutNodes, f.Question); j >= 0 {
 			return 100*i + j
 		}

@@ -38,6 +38,9 @@ var questions = map[string]question{
 	},
 	"primitive": func(f file, n node) string {
 		if name := f.TypeOf(n); name != "" && name != "var" && !n.IsMethod() {
+			if strings.HasSuffix(name, "[]") {
+				return "array"
+			}
 			return yes(syntax.IsPrimitive(name))
 		}
 		return ""
@@ -55,6 +58,19 @@ var questions = map[string]question{
 		return ""
 	},
 	"used": used,
+	"commented": func(f file, n node) string {
+		if n.Is("block") {
+			return yes(strings.Contains(n.Of(f.Source), "//") || strings.Contains(n.Of(f.Source), "/*"))
+		}
+		return ""
+	},
+	// A variable is carried if it keeps its value from one turn of the loop around it to the next.
+	"carried": func(f file, n node) string {
+		if v, loop := f.Variable(n), within(n, loops...); v != nil && loop != nil {
+			return yes(v.Name.Start < loop.Start)
+		}
+		return ""
+	},
 	"resource": func(f file, n node) string {
 		if name := f.TypeOf(n); name != "" && f.Variable(n) != nil {
 			return yes(f.IsResource(name))
@@ -129,10 +145,13 @@ func kind(n node) string {
 	return n.Kind
 }
 
-// name also gives the text of an operator or of a short literal.
+// name also gives the text of a short literal, and the one call that a block makes.
 func name(n node) string {
 	if n.Text != "" && len(n.Text) <= 12 {
 		return n.Text
+	}
+	if n.Is("block") && len(n.Children) == 3 && n.Children[1].Is("expression_statement") {
+		return n.Children[1].Children[0].Name()
 	}
 	return n.Name()
 }

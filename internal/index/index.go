@@ -70,17 +70,16 @@ func Open(s *store.Store) (*Index, error) {
 	return x, nil
 }
 
-// InMemory indexes a few threads, whose IDs are their positions.
-func InMemory(threads []*thread.Thread, learned *mine.Result) *Index {
+// InMemory indexes a few threads, whose IDs are their positions. They are fetched when first needed.
+func InMemory(threads func() []*thread.Thread, learned *mine.Result) *Index {
 	x := &Index{
-		Threads: len(threads),
-		Thread:  func(_ context.Context, id int64) (*thread.Thread, error) { return threads[id], nil },
-		Dense:   func() (*retrieve.Dense, error) { return nil, nil },
+		Thread: func(_ context.Context, id int64) (*thread.Thread, error) { return threads()[id], nil },
+		Dense:  func() (*retrieve.Dense, error) { return nil, nil },
 	}
 	x.setLessons(learned)
 	x.Lexical = lazily(x, func() (*retrieve.Lexical, error) {
 		return retrieve.BuildLexical("", func(yield func(retrieve.Document, error) bool) {
-			for _, t := range threads {
+			for _, t := range threads() {
 				if !yield(Document(t), nil) {
 					return
 				}

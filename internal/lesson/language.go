@@ -12,10 +12,13 @@ import (
 // What Java allows. None of this asks for anything: it only keeps a lesson from
 // asking for what would not compile, or would break a framework.
 
-// inert are the annotations that no framework acts on.
-var inert = []string{"@Override", "@Deprecated", "@SuppressWarnings", "@SafeVarargs", "@FunctionalInterface", "@NonNull", "@Nullable", "@Nonnull"}
+// forTheCompiler are the annotations that do not change what code means.
+var forTheCompiler = []string{"@Override", "@Deprecated", "@SuppressWarnings", "@SafeVarargs", "@FunctionalInterface"}
 
-func isActive(annotation string) bool { return !slices.Contains(inert, annotation) }
+// isActive reports whether a framework may act on an annotation.
+func isActive(annotation string) bool {
+	return !slices.Contains(forTheCompiler, annotation) && !slices.Contains([]string{"@NonNull", "@Nullable", "@Nonnull"}, annotation)
+}
 
 // Possible reports whether Java could accept what is asked at a place.
 func (p Point) Possible(at facts.Place) bool {

@@ -236,9 +236,29 @@ func (l *Lesson) MayBeSafe(fix Fix) bool {
 			return !slices.Contains([]string{"if", "&&", "||", "?", "==", "!=", "catch"}, p.Text)
 		}))
 	}
-	kind := fix.Before[0].Kind
-	return l.Curated || (tests(fix.After) >= tests(fix.Before) || literalCalls(fix.After) > 0) &&
-		(!strings.Contains(kind, "type") || kind == "type_arguments" || fix.After.String() == "var") && kind != "formal_parameters" && kind != "throws"
+	switch kind := fix.Before[0].Kind; {
+	case l.Curated:
+		return true
+	case tests(fix.After) < tests(fix.Before) && literalCalls(fix.After) == 0, kind == "formal_parameters", kind == "throws":
+		return false
+	case strings.Contains(kind, "type"):
+		return kind == "type_arguments" || fix.After.String() == "var"
+	case kind == "object_creation_expression" && len(fix.After) > 0:
+		return fix.After[0].Kind == kind && namesNoVariable(fix.After)
+	}
+	return namesNoVariable(fix.After)
+}
+
+// namesNoVariable reports whether a template is free of the variables of the code that it was learned from.
+func namesNoVariable(r pattern.Run) bool {
+	leaves := r.Leaves()
+	for i, leaf := range leaves {
+		called := i+1 < len(leaves) && (leaves[i+1].Text == "(" || leaves[i+1].Hole > 0) || i > 0 && (leaves[i-1].Text == "." || leaves[i-1].Text == "::")
+		if leaf.Kind == "identifier" && leaf.Text != "" && !syntax.Capitalised(leaf.Text) && !called {
+			return false
+		}
+	}
+	return true
 }
 
 // literalCalls counts the names that a run brings itself.

@@ -108,9 +108,11 @@ func (l *Lesson) Match(f *syntax.File, n *syntax.Node) (Match, bool) {
 	if !ok || l.Met(place) || !hold(l.Guards, place) || !l.Possible(place) {
 		return Match{}, false
 	}
-	unknown := func(label string) bool { return !slices.Contains(l.Annotations, label) }
+	unknown := func(label string) bool {
+		return !slices.Contains(forTheCompiler, label) && !slices.Contains(l.Annotations, label)
+	}
 	i := slices.IndexFunc(l.Rules, func(r Rule) bool { return hold(r.Guards, place) })
-	if i < 0 || slices.ContainsFunc(place.Annotations(), unknown) || isHalfTyped(f, n) {
+	if i < 0 || !l.Curated && slices.ContainsFunc(place.Annotations(), unknown) || isHalfTyped(f, n) {
 		return Match{}, false
 	}
 	m := Match{l, &l.Rules[i], place, l.Anchor(f, n)}

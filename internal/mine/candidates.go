@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -96,7 +97,11 @@ func (m *miner) findCandidates(ctx context.Context) ([]*candidate, error) {
 		}
 		for j := range requests[i] {
 			r := &requests[i][j]
-			if key := r.Gist() + " " + r.Key(); len(groups[key]) == 0 || groups[key][len(groups[key])-1].comment != c {
+			key := r.Gist() + " " + r.Key()
+			if m.Curated {
+				key += path.Dir(c.change)
+			}
+			if len(groups[key]) == 0 || groups[key][len(groups[key])-1].comment != c {
 				groups[key] = append(groups[key], &ask{comment: c, request: r})
 			}
 		}
@@ -160,7 +165,7 @@ func (m *miner) agree(asks []*ask) *candidate {
 		telling = slices.DeleteFunc(telling, func(word string) bool { return !slices.Contains(own, word) })
 	}
 	c.asks = slices.DeleteFunc(asks, func(a *ask) bool {
-		return !a.request.suggested && !slices.ContainsFunc(telling, func(word string) bool { return slices.Contains(a.words, word) })
+		return !m.Curated && !a.request.suggested && !slices.ContainsFunc(telling, func(word string) bool { return slices.Contains(a.words, word) })
 	})
 	if changesOf(c.asks) < minEdited {
 		return nil

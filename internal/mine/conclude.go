@@ -23,8 +23,10 @@ func (m *miner) conclude(candidates []*candidate) *Result {
 		m.judge(c)
 	}
 	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.leaves) == 0 })
-	compareDrops(candidates)
-	weighOpposites(candidates)
+	if !m.Curated {
+		compareDrops(candidates)
+		weighOpposites(candidates)
+	}
 	setConfidences(candidates, Calibration{Slope: 1})
 	candidates = distinct(candidates)
 
@@ -57,8 +59,8 @@ func (m *miner) judge(c *candidate) {
 			r.Comment = m.clearest(c, l.asks)
 		}
 		// With no edit to show, the place must be particular and a comment must say the rest.
-		particular := literals(c.Shape) > 0 || slices.ContainsFunc(append(slices.Clip(c.Guards), r.Guards...), func(g lesson.Guard) bool {
-			return !g.Not && g.Subject != facts.Path && (m.Curated || slices.ContainsFunc(r.Guards, func(learned lesson.Guard) bool { return learned.Fact == g.Fact }))
+		particular := literals(c.Shape) > 0 || slices.ContainsFunc(r.Guards, func(g lesson.Guard) bool {
+			return !g.Not && g.Subject != facts.Path
 		})
 		r.NeedsFix = !c.Mark && (!particular || r.Comment == "" && c.Becomes != lesson.Nothing)
 		return r.Score.Agreement < minAgreement || r.NeedsFix && !slices.ContainsFunc(c.Fixes, func(f lesson.Fix) bool { return literals(f.Before)+len(f.After) > 0 })

@@ -10,6 +10,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/text"
@@ -73,7 +74,7 @@ func (m *miner) describe(t *thread.Thread, c *comment, asks []*ask) {
 			_, holes := fix.Before.Match(place.Site)
 			types := make([]string, len(holes))
 			for i, hole := range holes {
-				types[i] = strings.Clone(f.TypeOf(hole[0]))
+				types[i] = strings.Clone(facts.Place{File: f, Holes: pattern.Holes{hole}}.Answer(facts.Fact{Subject: "$1", Question: "type"}))
 			}
 			a.holeTypes = append(a.holeTypes, types)
 		}

@@ -120,10 +120,7 @@ func (m *miner) excludeCounterExamples(c *candidate, g group) {
 				t.passes[a.row[column]] = true
 			}
 			_, excluded := t.split(g.passed)
-			// A list of answers is worth as much as the examples go beyond it.
-			values := float64(len(c.table.guard(t).Values))
-			score := math.Sqrt(float64(len(excluded))) * (float64(len(g.asks)) - values + 0.1) / values
-			if score > bestScore && (values == 1 || isOwn(fact)) {
+			if score := math.Sqrt(float64(len(excluded))) * plausibility(fact, len(c.table.guard(t).Values)); score > bestScore {
 				best, bestScore = t, score
 			}
 		}
@@ -136,8 +133,22 @@ func (m *miner) excludeCounterExamples(c *candidate, g group) {
 	c.leaves = []*leaf{{g, lesson.Rule{Guards: guards, Tally: m.tally(c, g)}}}
 }
 
-// isOwn reports whether a fact says what a site is, rather than where it happens to be.
-func isOwn(fact facts.Fact) bool {
-	return fact.Subject != facts.Member && fact.Subject != facts.Class &&
-		slices.Contains([]string{"kind", "type", "typeword", "name", "maker", "role"}, fact.Question)
+// plausibility says how likely a guard with some number of values is to be what
+// the examples' author meant, rather than a coincidence of a few examples.
+func plausibility(fact facts.Fact, values int) float64 {
+	switch own := fact.Subject != facts.Member && fact.Subject != facts.Class; {
+	case fact.Question == "style" && values == 1:
+		return 0.4
+	case slices.Contains([]string{"style", "verb", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "resource"}, fact.Question):
+		return 0
+	case values == 1 && own:
+		return 1
+	case own && (fact.Question == "type" || fact.Question == "maker"):
+		return 0.9
+	case values == 1:
+		return 0.5
+	case own && (fact.Question == "name" || fact.Question == "kind"):
+		return 0.3
+	}
+	return 0
 }

@@ -113,8 +113,8 @@ func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 	ofPart := strings.ContainsAny(fact.Subject[:1], "$.")
 	switch {
 	case fact.Question == "exits":
-		return true
-	case slices.Contains(decisive, fact.Question):
+		return c.Remove == "else" || c.Add == "else" || c.Shape[0].Kind == "if_statement" && !m.Curated && c.Add != "{"
+	case slices.Contains(decisive, fact.Question) && c.Becomes != lesson.Nothing:
 		// They bear on a declaration, unless its modifiers or its Javadoc are all that is at stake.
 		return ofSite && isDeclaration(c.Shape[0].Kind) && (!c.Mark || fact.Question == "fields" && strings.HasPrefix(c.Remove, "@") && c.Add != "")
 	case m.Curated:

@@ -42,7 +42,7 @@ type History interface {
 // Options says how to learn.
 type Options struct {
 	// Curated says that the history has no noise: every edit was asked for, and
-	// any code that passed is a counter-example.
+	// any code that passed is a counter-example. Its changes are named "point/example".
 	Curated bool
 	// The rest each leave out one part of the method, to measure what it adds.
 	NoGuards, NoCounterEvidence, NoRecency bool

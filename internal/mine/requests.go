@@ -99,13 +99,13 @@ func pointsOf(e pattern.Edit, comment, oldSource, newSource string) (points []le
 	}
 	removed, added := salient(e.Before, e.After, comment), salient(e.After, e.Before, comment)
 	seen := map[string]bool{}
-	for _, level := range []pattern.Level{pattern.Exact, pattern.Unnamed, pattern.Loose} {
+	for _, level := range []pattern.Level{pattern.Exact, pattern.Unnamed, pattern.AnyString, pattern.Loose} {
 		before, after := pattern.Generalise(e, level, oldSource, newSource)
 		if before == nil || seen[before.Key()] {
 			continue
 		}
 		seen[before.Key()] = true
-		if after != nil && (level != pattern.Loose || len(added) == 0 && len(e.Before) == 1 && n.Is("type_arguments")) {
+		if after != nil && e.IsWhole() && (level <= pattern.Unnamed || len(added) == 0 && len(e.Before) == 1 && n.Is("type_arguments")) {
 			fixes = append(fixes, lesson.Fix{Before: before, After: after})
 		}
 		site := lesson.Site{Shape: before}
@@ -176,8 +176,10 @@ func salient(side, other []*syntax.Node, comment string) []string {
 
 func isSalient(leaf *syntax.Node) bool {
 	switch leaf.Text {
-	case "(", ")", "}", "[", "]", ",", ";", ".", ":", "=", "@":
+	case "(", ")", "}", "[", "]", ",", ";", ".", ":", "@":
 		return false
+	case "=":
+		return leaf.Parent.Is("assignment_expression")
 	}
 	return !leaf.Mark && !leaf.IsVariableName() && !leaf.Is("string_literal", "character_literal") &&
 		!leaf.Parent.Is("type_arguments", "scoped_identifier")

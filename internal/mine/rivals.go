@@ -32,6 +32,9 @@ func weighOpposites(candidates []*candidate) {
 // worth is about how many recent requests a candidate would have forestalled.
 // Of equal ones, that which its comments name is the better account.
 func (c *candidate) worth() (worth float64) {
+	if c.Curated {
+		return c.exactness()
+	}
 	for _, l := range c.leaves {
 		worth += l.rule.Tally.Asked * l.rule.Confidence
 	}
@@ -43,6 +46,23 @@ func (c *candidate) worth() (worth float64) {
 		worth *= 1.2
 	}
 	return worth * (1 + named/2)
+}
+
+// exactness favours, among accounts of curated examples, the smallest piece of
+// code that has all the names and can be fixed, and then the fewest guards.
+func (c *candidate) exactness() float64 {
+	score := 10*min(len(c.Fixes), 1) + 2*len(c.asks) - 2*len(c.leaves[0].rule.Guards)
+	if c.Shape[0].Children != nil || c.Mark {
+		score += 100
+	}
+	for _, leaf := range c.Shape.Leaves() {
+		if score--; leaf.Text != "" && (leaf.Text != leaf.Kind || leaf.Text == "true" || leaf.Text == "false") {
+			score += 20
+		} else if leaf.Text == "" && leaf.Hole == 0 {
+			score -= 6
+		}
+	}
+	return float64(score)
 }
 
 // distinct keeps the best of the candidates that tell of the same edits.

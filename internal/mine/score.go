@@ -13,6 +13,9 @@ const (
 	selected = 1.2
 	// unseen is the weight of passed changes that every rule is assumed to have.
 	unseen = 2
+	// curatedRate stands in where examples were written, and so say nothing of how
+	// often reviewers ask. It is enough to be shown, and below a team's firm customs.
+	curatedRate = 0.1
 	// unknown is the value of a part of a score about which the history says nothing.
 	unknown = 0.5
 )
@@ -28,6 +31,9 @@ func rate(t lesson.Tally, guards int) float64 {
 
 // score works out the parts of a leaf's confidence that need no other candidate.
 func (m *miner) score(c *candidate, l *leaf) lesson.Score {
+	if m.Curated {
+		return lesson.Score{Rate: curatedRate, Custom: unknown, Agreement: 1, Dropped: unknown}
+	}
 	s := lesson.Score{Rate: rate(l.rule.Tally, len(l.rule.Guards)), Custom: custom(c, l), Dropped: unknown}
 	for _, share := range m.words.typical(l.asks, c.ownWords()) {
 		s.Agreement = max(s.Agreement, share)

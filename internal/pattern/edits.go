@@ -21,6 +21,22 @@ const (
 // An Edit says that some siblings were replaced by others, or by none.
 type Edit struct{ Before, After []*syntax.Node }
 
+// IsWhole reports whether nothing else changed in the edit's statement, so that it could be made by itself.
+func (e Edit) IsWhole() bool {
+	if len(e.After) == 0 || e.Before[0].Parent.IsBlock() {
+		return true
+	}
+	for old, updated := e.Before[0], e.After[0]; !old.IsStatement() && !old.IsMember() && !old.IsBlock() && !updated.IsBlock(); old, updated = old.Parent, updated.Parent {
+		others := func(n *syntax.Node) []*syntax.Node {
+			return slices.DeleteFunc(unmarked(n.Parent), func(sibling *syntax.Node) bool { return sibling == n || sibling.IsBlock() })
+		}
+		if !Equal(others(old), others(updated)) {
+			return false
+		}
+	}
+	return true
+}
+
 // A MarkEdit is a change to a declaration's labels; see syntax.File.Labels.
 // Remove and Add hold two labels each where their order was changed.
 type MarkEdit struct {

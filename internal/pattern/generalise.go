@@ -20,8 +20,9 @@ const (
 	Exact Level = iota
 	// Unnamed makes holes of those too, if the edit kept them.
 	Unnamed
-	// Loose is like Exact for the first node alone, but any arguments, bodies
-	// and strings that the edit dropped will do.
+	// AnyString is like Exact, but any string will do for one that the edit dropped.
+	AnyString
+	// Loose is like that for the first node alone, and for arguments and bodies too.
 	Loose
 )
 
@@ -75,7 +76,7 @@ func (g *generaliser) before(nodes []*syntax.Node, top bool) Run {
 			p.Kind, p.Hole = "", g.number(nodes[i:i+1])
 		case n.IsVariableName():
 			p.Hole = g.number(nodes[i : i+1])
-		case g.level == Loose && isDetail(n, top):
+		case g.level == Loose && isDetail(n, top), g.level == AnyString && !top && n.Is("string_literal"):
 		case n.Children == nil:
 			p.Text = n.Text
 		default:
@@ -87,7 +88,7 @@ func (g *generaliser) before(nodes []*syntax.Node, top bool) Run {
 }
 
 func (g *generaliser) isHole(n *syntax.Node) bool {
-	if !g.kept[n.Hash] || n.Mark && n.Text != "" || n.Find(func(below *syntax.Node) bool { return below.Text != "" && !below.IsSyntax() }) == nil {
+	if !g.kept[n.Hash] || n.Is("null_literal") || n.Mark && n.Text != "" || n.Find(func(below *syntax.Node) bool { return below.Text != "" && !below.IsSyntax() }) == nil {
 		return false
 	}
 	called := n.Parent.Is("method_invocation") && n.Field == "name" || n.Parent.Is("object_creation_expression") && n.Field == "type" ||

@@ -11,8 +11,6 @@ import (
 const (
 	// Threshold is the confidence below which nothing is said unasked.
 	Threshold = 0.08
-	// warnFrom is the confidence from which a lesson is a warning.
-	warnFrom = 0.2
 	// maxRepeats is the most further places that a finding lists.
 	maxRepeats = 50
 )
@@ -83,13 +81,10 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit) (f Finding, 
 	}
 	h := group[lead]
 	f = Finding{
-		ID: h.id, Kind: Lesson, Severity: Info, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
+		ID: h.id, Kind: Lesson, Severity: Warning, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.fix,
 		Starter: h.memory.Starter, Lesson: h.Lesson.ID, Changes: h.Rule.Tally.Changes, Rule: h.Rule,
 		point: h.point, place: h.place,
-	}
-	if h.confidence >= warnFrom {
-		f.Severity = Warning
 	}
 	for i, other := range group {
 		if i != lead && len(f.Repeats) < maxRepeats {

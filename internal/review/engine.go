@@ -51,7 +51,7 @@ type Engine struct {
 func Open(ctx context.Context, opts Options) (*Engine, error) {
 	e := &Engine{opts: opts}
 	if !opts.NoStarter {
-		e.starter = index.InMemory(starter.Threads(), starter.Lessons())
+		e.starter = index.InMemory(starter.Threads, starter.Lessons())
 		e.starter.Starter = true
 	}
 	if err := e.load(ctx); err != nil {

@@ -8,12 +8,12 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/ragrev/ragrev-lsp/internal/mine"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
@@ -48,7 +48,7 @@ var Records = sync.OnceValue(func() []thread.Record {
 })
 
 // Threads returns the commented examples.
-func Threads() []*thread.Thread {
+var Threads = sync.OnceValue(func() []*thread.Thread {
 	var threads []*thread.Thread
 	for _, record := range Records() {
 		for i := range record.Threads {
@@ -56,7 +56,7 @@ func Threads() []*thread.Thread {
 		}
 	}
 	return threads
-}
+})
 
 // parseExample reads a "fix", which is a comment and a difference, or an "ok",
 // which is code that passed review.
@@ -71,7 +71,7 @@ func parseExample(key, kind, body string) (thread.Record, error) {
 		case mark == '>':
 			comment = append(comment, strings.TrimSpace(rest))
 		case mark == '-' || mark == '!':
-			if before = append(before, rest); !strings.HasPrefix(rest, "import ") && (first == 0 || last == len(before)-1) {
+			if before = append(before, rest); first == 0 || last == len(before)-1 {
 				first, last = cmp.Or(first, len(before)), len(before)
 			}
 			if mark == '!' {
@@ -85,9 +85,9 @@ func parseExample(key, kind, body string) (thread.Record, error) {
 			return thread.Record{}, fmt.Errorf("a line starts with %q", mark)
 		}
 	}
-	merged := strings.TrimRight(strings.Join(after, "\n"), "\n") + "\n"
+	merged, _ := inClass(after)
 	record := thread.Record{Key: key, Additions: []thread.Addition{
-		{Change: key, Merged: true, Lines: [][2]int{{1, len(after)}}, File: merged},
+		{Change: key, Merged: true, Lines: [][2]int{{1, strings.Count(merged, "\n")}}, File: merged},
 	}}
 	if kind == "ok" {
 		return record, nil
@@ -96,10 +96,21 @@ func parseExample(key, kind, body string) (thread.Record, error) {
 		return record, fmt.Errorf("%q is neither an ok nor a fix with a comment and a marked line", kind)
 	}
 	t := thread.Thread{Key: thread.NewKey(Name, key), Source: Name, Change: key, Comment: strings.Join(comment, " ")}
-	err := source.NewSite(strings.TrimRight(strings.Join(before, "\n"), "\n")+"\n", &merged).Place(&t, first, last)
+	reviewed, shift := inClass(before)
+	err := source.NewSite(reviewed, &merged).Place(&t, first+shift, last+shift)
 	record.Threads = []thread.Thread{t}
 	return record, err
 }
 
-// Lessons returns what is learned from the starter memory.
-func Lessons() *mine.Result { return &mine.Result{Calibration: mine.Calibration{Slope: 1}} }
+// inClass puts an example that has only members into a class, after its imports.
+// It returns the number of lines that this puts before the members.
+func inClass(lines []string) (file string, shift int) {
+	body := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "import ") })
+	if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "class ") }) {
+		return strings.Join(lines, "\n") + "\n", 0
+	}
+	if body < 0 {
+		body = len(lines)
+	}
+	return strings.Join(slices.Concat(lines[:body], []string{"class Example {"}, lines[body:], []string{"}\n"}), "\n"), 1
+}
