@@ -26,6 +26,8 @@ type Repo struct {
 	GitDir, CommonDir string
 	// Root is the top of the work tree, and empty in a bare repository.
 	Root string
+	// Index is the index file to use, or empty for the usual one.
+	Index string
 }
 
 // Open finds the repository that holds dir.
@@ -65,6 +67,9 @@ func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := command(ctx, append([]string{"--git-dir=" + r.GitDir}, args...)...)
 	if cmd.Dir = r.Root; r.Root == "" {
 		cmd.Dir = r.GitDir
+	}
+	if r.Index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.Index)
 	}
 	return cmd
 }
