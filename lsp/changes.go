@@ -65,7 +65,7 @@ func (s *server) reviewChanges(ctx context.Context, c call) (any, error) {
 	settings := s.settings
 	s.clearUnopenedLocked(p.Root)
 	s.mu.Unlock()
-	base, err := p.Base(ctx, settings.base)
+	base, err := p.Base(ctx, p.branch(settings.base))
 	if err != nil {
 		return nil, err
 	}

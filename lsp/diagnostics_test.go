@@ -60,6 +60,19 @@ func TestOnlyChangedLinesAreReviewed(t *testing.T) {
 	b.wantUnderlined("bad3", "bad2")
 }
 
+func TestTheTeamCanNameTheBase(t *testing.T) {
+	repo := newRepo(t)
+	repo.commit("README", "")
+	repo.git("switch", "--create", "topic")
+	repo.commit("A.java", twoFields)
+	b := start(repo, setup{script: &script{}}).open("A.java", twoFields)
+	b.wantUnderlined("bad1")
+	repo.write(".ragrev/config.toml", `base = "topic"`)
+	b.wantUnderlined()
+	b.configure(object{"base": "main"})
+	b.wantUnderlined("bad1")
+}
+
 func TestRemovedSettingsReturnToTheirDefaults(t *testing.T) {
 	repo := newRepo(t)
 	repo.commit("A.java", twoFields)

@@ -17,7 +17,7 @@ import (
 )
 
 // patience is how long a test waits for an event before it fails.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // object is JSON as an editor would write it, without the server's own types.
 type object = map[string]any

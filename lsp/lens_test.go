@@ -99,12 +99,14 @@ func TestLensTitles(t *testing.T) {
 }
 
 func TestStarterExamplesAreLabelledAndCanBeTurnedOff(t *testing.T) {
-	const source = "class Router {\n    boolean isRoot(String route) {\n        return route == \"/\";\n    }\n}\n"
-	b := start(newFolder(t), setup{}).open("Router.java", source)
-	if lenses := b.lenses(); len(lenses) != 1 || !strings.Contains(lenses[0].Command.Title, "starter example") {
+	source, err := os.ReadFile("../examples/OrderService.java")
+	must(t, err)
+	b := start(newFolder(t), setup{}).open("OrderService.java", string(source))
+	if lenses := b.lenses(); len(lenses) == 0 || !strings.Contains(lenses[0].Command.Title, "starter example") {
 		t.Errorf("the lenses are %+v", lenses)
 	}
-	wantParts(t, b.hover("isRoot"), "Starter example (model-written)")
-	b.configure(object{"starter": false})
+	wantParts(t, b.hover("load"), "Starter example (model-written)")
+	b.configure(noStarter)
 	b.wantLenses()
+	b.wantUnderlined()
 }

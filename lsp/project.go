@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/review"
@@ -38,7 +40,7 @@ type project struct {
 	closed bool
 
 	baseMu sync.Mutex
-	bases  map[string]string // the merge base for each value of the base setting
+	bases  map[string]string // the merge base with each branch in use
 }
 
 // engine opens the memory on first use, and tries again after a failure.
@@ -67,17 +69,23 @@ func (p *project) close() error {
 	return p.opened.Close()
 }
 
+// branch returns what changes are counted against: the editor's setting, else the team's.
+func (p *project) branch(setting string) string {
+	team, _ := config.LoadTeam(p.Root) // a faulty setting leaves the default
+	return cmp.Or(setting, team.Base)
+}
+
 // base returns the commit that changes are counted from, or "" if all is new.
-func (p *project) base(ctx context.Context, setting string) (string, error) {
+func (p *project) base(ctx context.Context, branch string) (string, error) {
 	p.baseMu.Lock()
 	defer p.baseMu.Unlock()
-	commit, known := p.bases[setting]
+	commit, known := p.bases[branch]
 	if known {
 		return commit, nil
 	}
-	commit, err := p.Base(ctx, setting)
+	commit, err := p.Base(ctx, branch)
 	if err == nil || ctx.Err() == nil {
-		p.bases[setting] = commit
+		p.bases[branch] = commit
 	}
 	return commit, err
 }
@@ -86,9 +94,9 @@ func (p *project) base(ctx context.Context, setting string) (string, error) {
 func (p *project) baseMoved(ctx context.Context) (moved bool) {
 	p.baseMu.Lock()
 	defer p.baseMu.Unlock()
-	for setting, old := range p.bases {
-		p.bases[setting], _ = p.Base(ctx, setting) // a base that is gone makes all new
-		moved = moved || p.bases[setting] != old
+	for branch, old := range p.bases {
+		p.bases[branch], _ = p.Base(ctx, branch) // a base that is gone makes all new
+		moved = moved || p.bases[branch] != old
 	}
 	return moved
 }

@@ -114,7 +114,7 @@ func (s *server) locate(d *document, base string) (*place, error) {
 }
 
 func (p *project) oldText(ctx context.Context, setting, path string) (*string, error) {
-	base, err := p.base(ctx, setting)
+	base, err := p.base(ctx, p.branch(setting))
 	if err != nil || base == "" {
 		return nil, err
 	}

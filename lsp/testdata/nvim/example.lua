@@ -1,7 +1,8 @@
 local user = require('user')
 
-user.lens(user.go_to('canShip'), 'starter example')
+user.lens(user.go_to('void load'), 'starter example')
 vim.cmd('Ragrev')
-user.has(user.float(), 'equals()')
+user.has(user.float(), 'Starter example (model-written)')
+user.has(user.diagnostic('printStackTrace').message, '(starter)')
 
 user.finish()

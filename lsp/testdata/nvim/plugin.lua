@@ -9,8 +9,12 @@ local function health()
   return report
 end
 
--- A lens follows the cursor, after an edit too.
 user.notice('BM25 alone')
+local client = vim.lsp.get_clients({ name = 'ragrev' })[1]
+client.settings.ragrev.starter = false
+client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+
+-- A lens follows the cursor, after an edit too.
 user.lens(user.go_to('rounds()'), 'No similar reviews')
 vim.fn.append(0, '// 😋')
 user.lens(user.go_to('rounds()'), 'No similar reviews')

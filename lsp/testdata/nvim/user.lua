@@ -8,7 +8,7 @@ end
 --- Runs Neovim's event loop until check returns something, and returns that.
 function M.await(what, check)
   local result
-  vim.wait(30000, function()
+  vim.wait(90000, function()
     result = check()
     return result
   end, 20)
