@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/lex"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
 	"github.com/ragrev/ragrev-lsp/internal/syntax"
 )
 
@@ -60,7 +61,8 @@ var questions = map[string]question{
 	"used": used,
 	"commented": func(f file, n node) string {
 		if n.Is("block") {
-			return yes(strings.Contains(n.Of(f.Source), "//") || strings.Contains(n.Of(f.Source), "/*"))
+			block := f.Source[n.Start:pattern.WithTrailingComment(f.Source, n.End)]
+			return yes(strings.Contains(block, "//") || strings.Contains(block, "/*"))
 		}
 		return ""
 	},

@@ -53,7 +53,8 @@ func (m Match) rewrite() (*Fix, Edit, bool) {
 	for i := range m.Fixes {
 		fix := &m.Fixes[i]
 		covered, holes := fix.Before.Match(n)
-		if covered == nil || !hold(fix.Guards, facts.Place{File: f, Site: n, Holes: holes}) {
+		shown := len(fix.After) > 0 && fix.After[0].Kind == "try_with_resources_statement" && f.IsResource(f.TypeOf(n))
+		if covered == nil || !shown && !hold(fix.Guards, facts.Place{File: f, Site: n, Holes: holes}) {
 			continue
 		}
 		span := text.Span{Start: n.Start, End: covered[len(covered)-1].End}

@@ -45,13 +45,21 @@ func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool
 		switch {
 		case slices.Contains(needed, known[i]), slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Static == static && (im.Path == path || im.Path == home+".*") }):
 		case packageOf(f) == home:
-		case f.Count(name) > 0 && !isOnlyQualified(f.Source, name), !isOnClassPath(path, f):
+		case slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name }), declares(f, name):
+			return nil, false
+		case f.Count(name) > 0 && !isOnlyQualified(f.Source, name): // it is inherited, or comes by another wildcard
+		case !isOnClassPath(path, f):
 			return nil, false
 		default:
 			needed = append(needed, known[i])
 		}
 	}
 	return needed, true
+}
+
+func declares(f *syntax.File, name string) bool {
+	return f.Count(name) > 0 && f.Root.Find(func(n *syntax.Node) bool { return (n.IsType() || n.IsMethod() || n.Is("type_parameter")) && n.Name() == name }) != nil ||
+		len(f.Variables()[name]) > 0
 }
 
 func isOnlyQualified(source, name string) bool {

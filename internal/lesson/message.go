@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/facts"
 	"github.com/ragrev/ragrev-lsp/internal/syntax"
 )
 
@@ -20,6 +21,9 @@ func (m Match) Message() string {
 		return "Write " + code(strings.TrimSpace(edit.Text)) + " instead."
 	}
 	name := m.Place.Site.Name()
+	if m.Becomes == Nothing && m.Place.Answer(facts.Fact{Subject: facts.Site, Question: "used"}) == "no" {
+		return code(name) + " is unused; remove it."
+	}
 	if !m.Mark && m.Becomes != Nothing {
 		name = ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ const (
 	// minEdited is how many of a lesson's changes must show the edit itself.
 	minEdited = 2
 	// maxEcho is the most words, filler aside, of a comment that is believed without its edit.
-	maxEcho = 8
+	maxEcho = 10
 	// pathFacts is how many words of the history's paths are tried as guards.
 	pathFacts = 12
 )
@@ -170,7 +171,8 @@ func (m *miner) agree(asks []*ask) *candidate {
 	if changesOf(c.asks) < minEdited {
 		return nil
 	}
-	if !m.Curated && (c.Mark || len(agreedFixes(c.asks)) > 0) {
+	if !m.Curated {
+		c.typical = m.words.typical(c.asks, own)
 		m.addEchoes(c, own)
 	}
 	if changesOf(c.asks) < minChanges {
@@ -189,7 +191,9 @@ func (c *candidate) ownWords() []string {
 	return wordsOf(strings.ReplaceAll(c.Add+" "+c.Remove, "/**", "javadoc"))
 }
 
-// addEchoes adds the short comments that have all of the words that most of a candidate's have.
+// addEchoes adds the short comments that have a candidate's telling words. Those
+// are the ones that most of its comments have, if they name the request itself,
+// or else one word that hardly any other comment has.
 func (m *miner) addEchoes(c *candidate, own []string) {
 	var needed []string
 	for word, share := range c.typical {
@@ -197,10 +201,19 @@ func (m *miner) addEchoes(c *candidate, own []string) {
 			needed = append(needed, word)
 		}
 	}
-	if !slices.ContainsFunc(needed, func(word string) bool { return slices.Contains(own, word) }) {
-		return
+	named := slices.ContainsFunc(needed, func(word string) bool { return slices.Contains(own, word) })
+	if !named || !c.Mark && len(agreedFixes(c.asks)) == 0 {
+		rarest := slices.MinFunc(append(needed, ""), func(a, b string) int {
+			return cmp.Or(cmp.Compare(cmp.Or(m.words.uses[a], math.MaxInt), cmp.Or(m.words.uses[b], math.MaxInt)), cmp.Compare(a, b))
+		})
+		if needed = []string{rarest}; rarest == "" || changesOf(c.asks) < minChanges || m.words.uses[rarest]*100 > m.words.comments || c.Mark {
+			return
+		}
 	}
 	edited, echo := c.asks, &request{Point: c.Point}
+	for _, a := range edited {
+		echo.kinds = append(echo.kinds, a.request.kinds...)
+	}
 	c.asks = nil
 	for _, said := range m.comments {
 		if len(edited) > 0 && edited[0].comment == said {

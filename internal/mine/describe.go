@@ -84,8 +84,8 @@ func (m *miner) describe(t *thread.Thread, c *comment, asks []*ask) {
 // locate finds an ask's site in a file where the thread's code stands at offset.
 func locate(a *ask, f *syntax.File, near text.Span, offset int) (found facts.Place, ok bool) {
 	try := func(n *syntax.Node, r *request) {
-		if place, isSite := r.At(f, n); !ok && isSite && !r.Met(place) && r.Possible(place) {
-			if anchor := r.Anchor(f, n); a.echo && near.Start <= anchor.Start && anchor.Start <= near.End || n.Kind == r.kind {
+		if place, isSite := r.At(f, n); !ok && isSite && n.Is(r.kinds...) && !r.Met(place) && r.Possible(place) {
+			if anchor := r.Anchor(f, n); !a.echo || near.Start <= anchor.Start && anchor.Start <= near.End {
 				found, ok = place, true
 			}
 		}

@@ -120,7 +120,7 @@ func (m *miner) excludeCounterExamples(c *candidate, g group) {
 				t.passes[a.row[column]] = true
 			}
 			_, excluded := t.split(g.passed)
-			if score := math.Sqrt(float64(len(excluded))) * plausibility(fact, len(c.table.guard(t).Values)); score > bestScore {
+			if score := math.Sqrt(float64(len(excluded))) * plausibility(fact, c.table.guard(t).Values); score > bestScore {
 				best, bestScore = t, score
 			}
 		}
@@ -133,14 +133,19 @@ func (m *miner) excludeCounterExamples(c *candidate, g group) {
 	c.leaves = []*leaf{{g, lesson.Rule{Guards: guards, Tally: m.tally(c, g)}}}
 }
 
-// plausibility says how likely a guard with some number of values is to be what
+// plausibility says how likely a guard with some answers is to be what
 // the examples' author meant, rather than a coincidence of a few examples.
-func plausibility(fact facts.Fact, values int) float64 {
+func plausibility(fact facts.Fact, answers []string) float64 {
+	values := len(answers)
 	switch own := fact.Subject != facts.Member && fact.Subject != facts.Class; {
 	case fact.Question == "style" && values == 1:
 		return 0.4
 	case slices.Contains([]string{"style", "verb", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "resource"}, fact.Question):
 		return 0
+	case slices.Contains(answers, ""):
+		return 0.1
+	case values == 1 && own && (fact.Question == "kind" || fact.Question == "type"):
+		return 1.1
 	case values == 1 && own:
 		return 1
 	case own && (fact.Question == "type" || fact.Question == "maker"):

@@ -49,7 +49,10 @@ func (m *miner) clearest(c *candidate, asks []*ask) string {
 	for _, a := range asks {
 		said := tidy(a.text)
 		if m.Curated {
-			return said
+			if len(said) > len(best) {
+				best = said
+			}
+			continue
 		}
 		if len(said) > maxComment || len(strings.Fields(said)) < 4 || situated.MatchString(said) ||
 			slices.ContainsFunc(lex.Mentions(said), func(name string) bool { return !general(name) }) {

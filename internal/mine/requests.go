@@ -18,9 +18,9 @@ const maxGists = 6
 // A request is one reading of what a comment asked for.
 type request struct {
 	lesson.Point
-	// at is the site within the thread's code, and kind its node's kind.
-	at   int
-	kind string
+	// at is the site within the thread's code, and kinds what its node may be.
+	at    int
+	kinds []string
 	// fixes are the edit that was made, at each level that gives a template.
 	fixes []lesson.Fix
 	// added are the names that the edit brought in.
@@ -66,7 +66,7 @@ func requestsOf(t *thread.Thread) []request {
 
 	var all []request
 	add := func(n *syntax.Node, r request) {
-		if r.at, r.kind, r.suggested = n.Start-offset, n.Kind, t.Suggestion != nil; r.at >= 0 && n.Kind != "ERROR" {
+		if r.at, r.kinds, r.suggested = n.Start-offset, []string{n.Kind}, t.Suggestion != nil; r.at >= 0 && n.Kind != "ERROR" {
 			all = append(all, r)
 		}
 	}

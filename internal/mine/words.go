@@ -101,7 +101,7 @@ func (v *vocabulary) typical(group []*ask, own []string) map[string]float64 {
 		if slices.Contains(own, word) {
 			surprise = 1.5 * n * divergence(k/n, usual)
 		}
-		if k >= 2 && k/n >= minShare && k/n > 3*usual && surprise >= minSurprise {
+		if k >= 2 && (k/n >= minShare || slices.Contains(own, word)) && k/n > 3*usual && surprise >= minSurprise {
 			typical[word] = k / n
 		}
 	}

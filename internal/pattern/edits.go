@@ -69,8 +69,9 @@ func (a *aligner) align(before, after *syntax.Node) {
 	a.path = append(a.path, Edit{[]*syntax.Node{before}, []*syntax.Node{after}})
 	defer func() { a.path = a.path[:len(a.path)-1] }()
 	if before.Hash != after.Hash && (before.Kind != after.Kind || before.Text != "" || holds(before, after) || holds(after, before)) {
-		a.changed()
-		return
+		if a.changed(); before.Kind != after.Kind || !before.Is("argument_list") {
+			return
+		}
 	}
 	a.compareMarks(before, after)
 	old, updated := unmarked(before), unmarked(after)

@@ -75,8 +75,8 @@ func (e *Engine) copyFinding(doc *Document, span text.Span, t *thread.Thread) (F
 	if similarity < minCopy || diff.Similarity(here, lex.Texts(lex.Code(t.Revision.Code))) > similarity {
 		return Finding{}, false
 	}
-	if !m.IsMethod() {
-		similarity -= 0.15 // one line is soon written twice, and says little of its purpose
+	if len(here) < 25 {
+		similarity -= 0.05 // so little is soon written twice, and says little of its purpose
 	}
 	return Finding{
 		ID:   findingID(Precedent, t.Key, m.Name),
