@@ -25,6 +25,13 @@ type Scope struct {
 	Skip func(id string) bool
 	// Dismissed brings back what was dismissed.
 	Dismissed bool
+	// Baselined brings back what is in the baseline.
+	Baselined bool
+	// Named says that the user asked for this very file, which no exclusion overrules.
+	Named bool
+
+	muted     []string // IDs of lessons
+	unlimited bool     // lifts maxRepeats and maxRewrites
 }
 
 func (s Scope) least() float64 {
@@ -37,11 +44,15 @@ func (s Scope) least() float64 {
 // Check returns the lessons and near copies that a document has not met, in
 // order of position. It uses no model and no search, and takes milliseconds.
 func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Finding, error) {
+	rules := e.rules()
+	if scope = rules.narrow(doc, scope); !scope.Named && rules.leavesOut(doc.Path, doc.File.Source) {
+		return nil, nil
+	}
 	defer e.use(ctx)()
 	quiet := e.suppressor(doc, scope)
 	var findings []Finding
 	for _, group := range byPoint(e.hits(doc, scope, quiet)) {
-		f, err := lessonFinding(ctx, doc, group)
+		f, err := lessonFinding(ctx, doc, scope, group)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +64,7 @@ func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Findi
 	}
 	findings = append(findings, copies...)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Span.Start - b.Span.Start })
-	return findings, ctx.Err()
+	return rules.grade(findings), ctx.Err()
 }
 
 // byPoint groups the hits that ask for the same thing of the same kind of place.
@@ -72,7 +83,7 @@ func byPoint(hits []hit) [][]hit {
 }
 
 // lessonFinding reports a group at the first of its most confident places.
-func lessonFinding(ctx context.Context, doc *Document, group []hit) (f Finding, err error) {
+func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit) (f Finding, err error) {
 	lead := 0
 	for i, h := range group {
 		if h.confidence > group[lead].confidence {
@@ -87,7 +98,7 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit) (f Finding, 
 		point: h.point, place: h.place,
 	}
 	for i, other := range group {
-		if i != lead && len(f.Repeats) < maxRepeats {
+		if i != lead && (scope.unlimited || len(f.Repeats) < maxRepeats) {
 			f.Repeats = append(f.Repeats, Repeat{other.id, doc.firstLine(other.Span), text.OneLine(other.Message(), maxMessage), other.fix, other.place})
 		}
 	}

@@ -38,6 +38,7 @@ type Engine struct {
 
 	dismissed dismissalCache
 	releases  releaseCache
+	ruled     rulesCache
 
 	// mu is held for reading for as long as a call uses the index.
 	mu    sync.RWMutex

@@ -42,6 +42,9 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 			}
 			// What is silenced still stands for its place, so that a like lesson does not take over.
 			byUnit[h.unit] = append(byUnit[h.unit], h)
+			if slices.Contains(scope.muted, h.Lesson.ID) {
+				continue
+			}
 			h.confidence = quiet.adjust(h.confidence, h.point, h.place)
 			if h.confidence >= scope.least() && !quiet.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start)) && (scope.Skip == nil || !scope.Skip(h.id)) {
 				kept = append(kept, h)
@@ -61,7 +64,7 @@ func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope 
 			continue
 		}
 		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
-		if tried[m.Lesson]++; m.Mark || tried[m.Lesson] <= maxRewrites {
+		if tried[m.Lesson]++; m.Mark || scope.unlimited || tried[m.Lesson] <= maxRewrites {
 			if h.fix = m.Fix(); h.fix != nil {
 				h.confidence = m.Rule.Confidence
 			}
