@@ -96,9 +96,9 @@ func (r *reviewer) run(ctx context.Context, a *app, paths []string) error {
 			defer done()
 		}
 	case len(paths) == 0:
-		files, err = w.Files([]string{"."})
+		files, err = w.Files(ctx, []string{"."})
 	default:
-		files, err = w.Files(paths)
+		files, err = w.Files(ctx, paths)
 	}
 	if err != nil {
 		return err

@@ -1,34 +1,62 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/diff"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+const (
+	// minRenamed is the share of lines that a renamed file keeps, as in git.
+	minRenamed = 0.5
+	// maxRenamePairs bounds the search for files that were renamed without git.
+	maxRenamePairs = 2500
 )
 
 // Base returns the commit that the user's changes are counted from: the merge
-// base of HEAD with branch or, if that is empty, with the first of origin/HEAD,
-// main, master and HEAD that has one. It is empty outside git and before the
-// first commit.
+// base of HEAD with branch or, if that is empty, with the team's base, or else
+// the first of origin/HEAD, main, master and HEAD that has one. It is empty
+// outside git and before the first commit.
 func (w *Workspace) Base(ctx context.Context, branch string) (string, error) {
+	commit, _, err := w.NamedBase(ctx, branch)
+	return commit, err
+}
+
+// NamedBase is Base, and says which branch was used.
+func (w *Workspace) NamedBase(ctx context.Context, branch string) (commit, name string, err error) {
 	if w.Repo == nil {
-		return "", nil
+		return "", "", nil
 	}
+	team, _ := config.LoadTeam(w.Root) // a review reports its faults
 	candidates := []string{"refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD"}
-	if branch != "" {
+	if branch = cmp.Or(branch, team.Base); branch != "" {
 		candidates = []string{branch}
 	}
 	for _, candidate := range candidates {
-		if out, err := w.Repo.Run(ctx, "", "merge-base", "--end-of-options", "HEAD", candidate); err == nil {
-			return strings.TrimSpace(string(out)), nil
+		args := []string{"merge-base", "--end-of-options", candidate, "HEAD"}
+		if w.merging() {
+			args = append(args, "MERGE_HEAD") // as if the merge were made
+		}
+		if out, err := w.Repo.Run(ctx, "", args...); err == nil {
+			return strings.TrimSpace(string(out)), strings.TrimPrefix(strings.TrimPrefix(candidate, "refs/heads/"), "refs/remotes/"), nil
 		}
 	}
 	if branch == "" || ctx.Err() != nil {
-		return "", ctx.Err()
+		return "", "", ctx.Err()
 	}
-	return "", fmt.Errorf("the base %q has no merge base with HEAD in %s; name another branch, or fetch more history", branch, w.Root)
+	return "", "", fmt.Errorf("the base %q has no merge base with HEAD in %s; name another branch, or fetch more history", branch, w.Root)
+}
+
+// Shallow reports whether the repository lacks some of its history.
+func (w *Workspace) Shallow() bool {
+	return w.Repo != nil && exists(filepath.Join(w.Repo.CommonDir, "shallow"))
 }
 
 // AtBase returns a file as it was in the commit base, under whichever name it had there.
@@ -36,7 +64,7 @@ func (w *Workspace) AtBase(ctx context.Context, base, path string) (data []byte,
 	if data, err := w.Repo.Run(ctx, "", "cat-file", "blob", base+":"+path); err == nil {
 		return data, true, nil
 	}
-	files, err := w.edited(ctx, base)
+	files, err := w.Changed(ctx, base)
 	i := slices.IndexFunc(files, func(f File) bool { return f.Path == path && f.ReadOld != nil })
 	if i < 0 {
 		return nil, false, err
@@ -48,42 +76,64 @@ func (w *Workspace) AtBase(ctx context.Context, base, path string) (data []byte,
 // Changed lists the Java files of the work tree that may differ from the commit
 // base, untracked ones included. With no base, it lists them all.
 func (w *Workspace) Changed(ctx context.Context, base string) (files []File, err error) {
-	if w.Repo == nil {
-		return nil, errNoRepository
+	if err := w.NeedWorkTree(); err != nil {
+		return nil, err
 	}
+	var changes []change
 	list := []string{"ls-files", "-z", "--others", "--exclude-standard"}
 	if base == "" {
 		list = append(list, "--cached")
-	} else if files, err = w.edited(ctx, base); err != nil {
+	} else if changes, err = w.diffIndex(ctx, base); err != nil {
 		return nil, err
 	}
-	out, err := w.Repo.Run(ctx, "", append(list, "--", javaFiles)...)
+	out, err := w.index().Run(ctx, "", append(list, "--", javaFiles)...)
 	for path := range strings.SplitSeq(string(out), "\x00") {
-		if path != "" {
+		if IsJava(path) && exists(w.Abs(path)) {
 			files = append(files, w.onDisk(path))
 		}
 	}
+	untracked := len(files)
+	var deleted []File
+	for _, c := range changes {
+		file := w.onDisk(c.path)
+		if c.oldBlob != "" {
+			file.ReadOld = func() ([]byte, error) { return w.Repo.Run(ctx, "", "cat-file", "blob", c.oldBlob) }
+		}
+		if isRegular(c.mode) {
+			files = append(files, file)
+		} else if c.status == 'D' && file.ReadOld != nil {
+			deleted = append(deleted, file)
+		}
+	}
+	pairRenames(files[:untracked], deleted)
 	return files, err
 }
 
-// edited lists the tracked Java files that were added, edited or renamed since base.
-func (w *Workspace) edited(ctx context.Context, base string) (files []File, err error) {
-	out, err := w.Repo.Run(ctx, "", "diff-index", "-z", "--name-status", "-M", "--diff-filter=AMR", base, "--", javaFiles)
-	// Each entry is a status and a path, and for a rename the new path too.
-	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
-		status, old := fields[0], fields[1]
-		if strings.HasPrefix(status, "R") {
-			fields = fields[1:]
-		}
-		file := w.onDisk(fields[1])
-		if status != "A" {
-			file.ReadOld = func() ([]byte, error) { return w.Repo.Run(ctx, "", "cat-file", "blob", base+":"+old) }
-		}
-		files = append(files, file)
+// pairRenames gives each untracked file the past of the deleted one that is most
+// like it, since git sees a rename only once both names are staged.
+func pairRenames(untracked, deleted []File) {
+	if pairs := len(untracked) * len(deleted); pairs == 0 || pairs > maxRenamePairs {
+		return
 	}
-	return files, err
+	lines := func(read func() ([]byte, error)) []string {
+		data, _ := read() // what cannot be read is like nothing
+		content, _, _ := text.Decode(data)
+		return strings.FieldsFunc(content, func(r rune) bool { return r == '\n' || r == '\r' })
+	}
+	olds := make([][]string, len(deleted))
+	for i, file := range deleted {
+		olds[i] = lines(file.ReadOld)
+	}
+	for i := range untracked {
+		best, now := minRenamed, lines(untracked[i].Read)
+		for j, old := range olds {
+			if similarity := diff.Similarity(old, now); similarity >= best {
+				best, untracked[i].ReadOld = similarity, deleted[j].ReadOld
+			}
+		}
+	}
 }
 
 func (w *Workspace) onDisk(path string) File {
-	return File{Path: path, Read: func() ([]byte, error) { return readFile(filepath.Join(w.Root, filepath.FromSlash(path))) }}
+	return File{Path: path, Read: func() ([]byte, error) { return readFile(w.Abs(path), false) }}
 }

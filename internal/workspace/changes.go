@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/diff"
+	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
@@ -49,8 +50,17 @@ func (w *Workspace) Diff(ctx context.Context, revisions string) (files []File, d
 		reader.Close()
 		return nil, nil, err
 	}
+	blob, done := blobReader(reader)
+	for _, change := range changes {
+		files = append(files, File{Path: change.Path, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)})
+	}
+	return files, done, nil
+}
+
+// blobReader shares a reader between goroutines. For an empty ID, blob gives nil.
+func blobReader(reader *git.Reader) (blob func(id string) func() ([]byte, error), done func()) {
 	var mu sync.Mutex
-	blob := func(id string) func() ([]byte, error) {
+	return func(id string) func() ([]byte, error) {
 		if id == "" {
 			return nil
 		}
@@ -59,11 +69,7 @@ func (w *Workspace) Diff(ctx context.Context, revisions string) (files []File, d
 			defer mu.Unlock()
 			return reader.Object(id)
 		}
-	}
-	for _, change := range changes {
-		files = append(files, File{Path: change.Path, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)})
-	}
-	return files, reader.Close, nil
+	}, reader.Close
 }
 
 // commit resolves a revision, or HEAD if it is empty.
@@ -72,7 +78,9 @@ func (w *Workspace) commit(ctx context.Context, revision string) (string, error)
 		revision = "HEAD"
 	}
 	out, err := w.Repo.Run(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil {
+	if err != nil && w.Shallow() {
+		return "", fmt.Errorf("%q names no commit of this shallow clone; fetch more history", revision)
+	} else if err != nil {
 		return "", fmt.Errorf("%q names no commit of this repository", revision)
 	}
 	return strings.TrimSpace(string(out)), nil
@@ -88,4 +96,38 @@ func ChangedSpans(old string, lines *text.Lines) []text.Span {
 		}
 	}
 	return spans
+}
+
+// Changes returns the lines of a file's content that count as changed, or nil if all do.
+func (f File) Changes(lines *text.Lines) (spans []text.Span, err error) {
+	for _, read := range []func() ([]byte, error){f.ReadOld, f.readMerged} {
+		if read == nil {
+			continue
+		}
+		data, err := read()
+		if err != nil {
+			return nil, fmt.Errorf("reading its earlier version: %w", err)
+		}
+		old, _, _ := text.Decode(data) // if it was no text, every line is new
+		spans = intersect(spans, ChangedSpans(old, lines))
+	}
+	return spans, nil
+}
+
+// intersect returns the lines that are in both lists. A nil a is every line.
+func intersect(a, b []text.Span) []text.Span {
+	if a == nil {
+		return b
+	}
+	both := []text.Span{}
+	for len(a) > 0 && len(b) > 0 {
+		if shared := (text.Span{Start: max(a[0].Start, b[0].Start), End: min(a[0].End, b[0].End)}); shared.Start <= shared.End {
+			both = append(both, shared)
+		}
+		if a[0].End > b[0].End {
+			a, b = b, a
+		}
+		a = a[1:]
+	}
+	return both
 }

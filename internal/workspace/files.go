@@ -1,13 +1,14 @@
 package workspace
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
@@ -25,38 +26,50 @@ type File struct {
 	Read func() ([]byte, error)
 	// ReadOld returns the bytes to compare with. It is nil if all lines count.
 	ReadOld func() ([]byte, error)
+
+	readMerged func() ([]byte, error) // the other parent's bytes, in a merge
+	mode       string                 // in the index
 }
 
-// Files lists the named files, and the Java files below the named folders.
-func (w *Workspace) Files(paths []string) ([]File, error) {
+// Files lists the named files, and the Java files below the named folders. It
+// does not enter hidden or ignored folders, nor a repository inside this one.
+func (w *Workspace) Files(ctx context.Context, paths []string) ([]File, error) {
 	var files []File
-	seen := map[string]bool{}
+	at := map[string]int{}
 	add := func(path string, named bool) {
-		if rel := w.Rel(path); !seen[rel] {
-			seen[rel] = true
-			files = append(files, File{Path: rel, Named: named, Read: func() ([]byte, error) { return readFile(path) }})
+		rel := w.Rel(path)
+		if i, seen := at[rel]; seen {
+			files[i].Named = files[i].Named || named
+			return
 		}
+		at[rel] = len(files)
+		files = append(files, File{Path: rel, Named: named, Read: func() ([]byte, error) { return readFile(path, named) }})
 	}
+	ignoredPaths := sync.OnceValues(func() (map[string]bool, error) { return w.ignored(ctx) })
 	for _, root := range paths {
-		info, err := os.Stat(root)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", root, cause(err))
-		}
-		if !info.IsDir() {
-			add(root, true)
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			add(root, true) // reading it gives the error
 			continue
 		}
+		ignored, err := ignoredPaths()
+		if err != nil {
+			return nil, err
+		}
 		// The separator makes the walk follow a link that the user named.
-		err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		root += string(filepath.Separator)
+		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-				files = append(files, File{Path: w.Rel(path), Read: func() ([]byte, error) { return nil, cause(err) }})
-			case entry.IsDir() && strings.HasPrefix(entry.Name(), ".") && filepath.Clean(path) != filepath.Clean(root):
+				files = append(files, unreadable(w.Rel(path), cause(err)))
+			case !entry.IsDir():
+				if IsJava(path) && !ignored[w.Rel(path)] {
+					add(path, false)
+				}
+			case path == root:
+			case strings.HasPrefix(entry.Name(), "."), ignored[w.Rel(path)], w.Repo != nil && exists(filepath.Join(path, ".git")):
 				return fs.SkipDir
-			case !entry.IsDir() && IsJava(path):
-				add(path, false)
 			}
-			return nil
+			return ctx.Err()
 		})
 		if err != nil {
 			return nil, err
@@ -65,7 +78,15 @@ func (w *Workspace) Files(paths []string) ([]File, error) {
 	return files, nil
 }
 
-func readFile(path string) ([]byte, error) {
+func unreadable(path string, err error) File {
+	return File{Path: path, Read: func() ([]byte, error) { return nil, err }}
+}
+
+// readFile reads a pipe or a device only if the user named it, since it may never end.
+func readFile(path string, named bool) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !named && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, cause(err)

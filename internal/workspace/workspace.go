@@ -61,6 +61,14 @@ func (w *Workspace) Rel(path string) string {
 	return filepath.ToSlash(path)
 }
 
+// Abs undoes Rel.
+func (w *Workspace) Abs(path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(w.Root, path)
+}
+
 // IsJava reports whether a path names a Java source.
 func IsJava(path string) bool { return strings.EqualFold(filepath.Ext(path), ".java") }
 
