@@ -1,215 +1,202 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"io"
+	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/ragrev/ragrev-lsp/internal/batch"
 	"github.com/ragrev/ragrev-lsp/internal/config"
-	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/report"
 	"github.com/ragrev/ragrev-lsp/internal/review"
-	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
 // A reviewer is one run of the review command.
 type reviewer struct {
-	diff          string
-	line          int
-	draft         bool
-	noStarter     bool
-	minConfidence *float64
+	selection
+	line                     int
+	draft, fix, dryRun       bool
+	noStarter, quiet         bool
+	format, color, failLevel string
 
-	engine *review.Engine
-	mu     sync.Mutex
-	report report.Report
+	cmd      *cobra.Command
+	job      batch.Job
+	warnings warnings
+	// missing is a named file that does not exist.
+	missing string
 }
 
 func reviewCommand(a *app) *cobra.Command {
-	r := &reviewer{}
+	r := &reviewer{format: "text", color: "auto"}
 	cmd := &cobra.Command{
 		Use:   "review [PATH...]",
-		Short: "Review Java files, or a change",
-		Example: `  ragrev-lsp review src/main/java
+		Short: "Review your change, or some Java files",
+		Long: `Review your change, or some Java files.
+
+With no arguments, it reviews the lines that differ from the merge base, uncommitted
+and untracked files included. Files and folders are reviewed whole; with --staged,
+--diff or --base, they narrow the change instead.
+
+The exit code is 0, or 1 for a finding at the fail level, or 2 if it could not review.
+A team sets defaults in ` + config.TeamFile + `.`,
+		Example: `  ragrev-lsp review
+  ragrev-lsp review --staged --fix
+  ragrev-lsp review src/main/java
   ragrev-lsp review src/Cart.java --line 42 --draft
-  ragrev-lsp review --diff main..HEAD --format json`,
+  ragrev-lsp review --diff origin/main...HEAD --format sarif --fail-level error`,
+		ValidArgsFunction: completeJava,
 	}
-	format, flags := addListingFormat(cmd), cmd.Flags()
-	flags.StringVar(&r.diff, "diff", "", "review the lines that changed in `A..B`")
+	r.cmd = cmd
+	flags := cmd.Flags()
+	flags.BoolVar(&r.staged, "staged", false, "review what is staged for the next commit")
+	flags.StringVar(&r.diff, "diff", "", "review what changed in `A..B`, or in A...B since their merge base")
+	flags.StringVar(&r.base, "base", "", "count your change from the merge base with `BRANCH`")
+	flags.BoolVar(&r.job.WholeFiles, "whole-files", false, "report on every line of the changed files")
 	flags.IntVar(&r.line, "line", 0, "review the method on line `N` of one file, and show its precedents")
 	flags.BoolVar(&r.draft, "draft", false, "with --line, also have the generator draft a comment")
+	flags.BoolVar(&r.fix, "fix", false, "apply the quick fixes, and report what is left")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "print the quick fixes as a patch, and change nothing")
 	flags.BoolVar(&r.noStarter, "no-starter", false, "leave out the starter memory")
+	flags.BoolVar(&r.job.Scope.Baselined, "no-baseline", false, "also show what is in the baseline")
+	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print nothing if nothing is found")
 	minConfidence := flags.Float64("min-confidence", 0, "show findings from confidence `X`; 0 gives every candidate")
+	addChoice(cmd, &r.format, "format", "print as `FORMAT`", report.Formats)
+	addChoice(cmd, &r.color, "color", "`WHEN` to colour text", []string{"auto", "always", "never"})
+	addChoice(cmd, &r.failLevel, "fail-level", "exit with 1 for a finding of `SEVERITY` or above", config.FailLevels)
+	for _, name := range []string{"diff", "base"} {
+		_ = cmd.RegisterFlagCompletionFunc(name, a.completeBranch) // fails only for an unknown flag
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if flags.Changed("min-confidence") {
-			r.minConfidence = minConfidence
+		if r.paths = args; flags.Changed("min-confidence") {
+			r.job.Scope.MinConfidence = minConfidence
 		}
-		switch {
-		case flags.Changed("line") && (r.line < 1 || len(args) != 1):
-			return errors.New("--line takes a line number from 1, and one file")
-		case r.draft && r.line == 0:
-			return errors.New("--draft needs --line: a draft takes seconds, so it is made for one method")
-		case r.diff != "" && len(args) > 0:
-			return errors.New("give either paths or --diff")
-		case !(*minConfidence >= 0 && *minConfidence <= 1):
-			return errors.New("--min-confidence takes a number from 0 to 1")
-		}
-		if err := r.run(cmd.Context(), a, args); err != nil {
+		if err := r.checkFlags(*minConfidence); err != nil {
 			return err
 		}
-		for _, warning := range r.report.Warnings {
-			fmt.Fprintln(cmd.ErrOrStderr(), "ragrev-lsp:", text.Printable(warning))
-		}
-		if *format == "json" {
-			return report.JSON(cmd.OutOrStdout(), &r.report)
-		}
-		return report.Text(cmd.OutOrStdout(), &r.report)
+		return r.run(cmd.Context(), a)
 	}
 	return cmd
 }
 
-func (r *reviewer) warn(message string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.report.Warnings = append(r.report.Warnings, message)
+func (r *reviewer) checkFlags(minConfidence float64) error {
+	given := r.cmd.Flags().Changed
+	changes := slices.DeleteFunc([]string{"staged", "diff", "base"}, func(name string) bool { return !given(name) })
+	switch inRange := minConfidence >= 0 && minConfidence <= 1; {
+	case len(changes) > 1:
+		return errors.New("give only one of --staged, --diff and --base")
+	case given("diff") && r.diff == "", given("base") && r.base == "":
+		return fmt.Errorf("--%s is empty; is a variable unset?", changes[0])
+	case given("line") && (r.line < 1 || len(r.paths) != 1):
+		return errors.New("--line takes a line number from 1, and one file")
+	case r.line > 0 && (len(changes) > 0 || r.fix || r.dryRun):
+		return errors.New("--line shows one method of a file; it goes with none of --staged, --diff, --base, --fix and --dry-run")
+	case r.draft && r.line == 0:
+		return errors.New("--draft needs --line: a draft takes seconds, so it is made for one method")
+	case r.fix && !r.dryRun && r.diff != "":
+		return errors.New("--fix cannot change commits; use --dry-run for a patch, or --base to fix the work tree")
+	case r.dryRun && r.format != "text":
+		return errors.New("--dry-run prints a patch, and takes no --format")
+	case !inRange:
+		return errors.New("--min-confidence takes a number from 0 to 1")
+	}
+	return nil
 }
 
-func (r *reviewer) run(ctx context.Context, a *app, paths []string) error {
+func (r *reviewer) run(ctx context.Context, a *app) error {
+	r.warnings.out = r.cmd.ErrOrStderr()
 	w, err := a.workspace(ctx)
 	if err != nil {
 		return err
 	}
-	var files []workspace.File
-	switch {
-	case r.diff != "":
-		var done func()
-		if files, done, err = w.Diff(ctx, r.diff); err == nil {
-			defer done()
-		}
-	case len(paths) == 0:
-		files, err = w.Files(ctx, []string{"."})
-	default:
-		files, err = w.Files(ctx, paths)
-	}
+	team, err := config.LoadTeam(w.Root)
 	if err != nil {
 		return err
 	}
-	if r.line > 0 && (len(files) != 1 || !files[0].Named) {
-		return fmt.Errorf("--line needs a file, and %s is a folder", paths[0])
-	}
-	r.report.Checked = english.Plural(len(files), "Java file", "")
-
-	personal, err := config.LoadPersonal()
-	if err != nil {
-		return err
-	}
-	opts := review.Options{Store: w.Store, Root: w.Root, NoStarter: r.noStarter, Models: review.NewModels(personal, 0), Warn: r.warn}
-	defer opts.Models.Close()
-	if r.engine, err = review.Open(ctx, opts); err != nil {
-		return err
-	}
-	defer r.engine.Close()
-	return r.reviewAll(ctx, files)
-}
-
-// reviewAll reviews files on all cores. One that cannot be read is a warning,
-// unless it is the only one.
-func (r *reviewer) reviewAll(ctx context.Context, files []workspace.File) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range files {
-		group.Go(func() error {
-			err := r.reviewFile(ctx, file)
-			switch {
-			case err == nil || ctx.Err() != nil:
-				return ctx.Err()
-			case len(files) == 1 && file.Named:
-				return fmt.Errorf("%s: %w", file.Path, err)
-			}
-			r.warn(fmt.Sprintf("%s was skipped: %v", file.Path, err))
-			return nil
-		})
-	}
-	err := group.Wait()
-	slices.Sort(r.report.Warnings)
-	slices.SortFunc(r.report.Files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
-	return err
-}
-
-func (r *reviewer) reviewFile(ctx context.Context, file workspace.File) error {
-	content, encoding, err := file.Decode()
-	if err != nil {
-		return err
-	}
-	if file.Named && strings.TrimSpace(content) == "" {
-		r.warn(file.Path + " is empty")
-	}
-	doc, err := review.NewDocument(file.Path, content)
-	if err != nil {
-		return err
-	}
-	scope := review.Scope{MinConfidence: r.minConfidence}
-	if file.ReadOld != nil {
-		data, err := file.ReadOld()
+	r.failLevel = cmp.Or(r.failLevel, team.FailLevel)
+	opts := review.Options{Store: w.Store, Root: w.Root, NoStarter: r.noStarter, Warn: r.warnings.add}
+	if r.line > 0 {
+		personal, err := config.LoadPersonal()
 		if err != nil {
 			return err
 		}
-		old, _, _ := text.Decode(data) // if it was no text, every line is new
-		scope.Spans = workspace.ChangedSpans(old, doc.Lines)
+		opts.Models = review.NewModels(personal, 0)
+		defer opts.Models.Close()
 	}
-	var findings []review.Finding
-	if r.line > 0 {
-		findings, err = r.reviewMethod(ctx, doc, scope)
-	} else {
-		findings, err = r.engine.Check(ctx, doc, scope)
+
+	r.job.Workspace, r.job.Skipped = w, r.skipped
+	defer r.release()
+	if r.job.Files, err = r.list(ctx, w, r.warnings.add); err != nil {
+		return err
 	}
-	if len(findings) > 0 {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.report.Files = append(r.report.Files, report.File{Path: file.Path, Lines: doc.Lines, Encoding: encoding, Findings: findings})
+	if r.line > 0 && (len(r.job.Files) != 1 || !r.job.Files[0].Named) {
+		return fmt.Errorf("--line needs a file, and %s is a folder", r.paths[0])
 	}
-	return err
+	if len(r.job.Files) > 0 { // a commit with no Java does not wait for the memory
+		if r.job.Engine, err = review.Open(ctx, opts); err != nil {
+			return err
+		}
+		defer r.job.Engine.Close()
+	}
+	if r.fix || r.dryRun {
+		if err := r.fixAll(ctx); err != nil {
+			return err
+		}
+	}
+	return r.report(ctx)
 }
 
-func (r *reviewer) reviewMethod(ctx context.Context, doc *review.Document, scope review.Scope) ([]review.Finding, error) {
-	if last := doc.Lines.Line(len(doc.File.Source)-1) + 1; r.line > last {
-		return nil, fmt.Errorf("it has no line %d, only %d", r.line, last)
+// skipped makes a file that cannot be reviewed a warning, unless it is the only one.
+func (r *reviewer) skipped(file workspace.File, cause error) error {
+	if file.Named && len(r.job.Files) == 1 {
+		return fmt.Errorf("%s: %w", file.Path, cause)
+	} else if file.Named && errors.Is(cause, fs.ErrNotExist) {
+		r.missing = file.Path
 	}
-	member := doc.MemberOn(r.line - 1)
-	if member == nil {
-		return nil, fmt.Errorf("line %d is in no method or field", r.line)
+	r.warnings.add(fmt.Sprintf("%s was skipped: %v", file.Path, cause))
+	return nil
+}
+
+func (r *reviewer) report(ctx context.Context) error {
+	stdout := r.cmd.OutOrStdout()
+	if r.dryRun { // which has printed its patch, and reviews only for the exit code
+		stdout = io.Discard
 	}
-	r.report.Checked = fmt.Sprintf("%s in %s", member.QualifiedName(), doc.Path)
-	scope.Spans = []text.Span{{Start: member.Doc.Start, End: member.End}}
-	findings, err := r.engine.Check(ctx, doc, scope)
-	if err != nil {
-		return nil, err
+	out := report.NewWriter(stdout, report.Options{Format: r.format, Color: useColor(r.color, stdout), Quiet: r.quiet})
+	failed, method := false, ""
+	tally, err := batch.Each(ctx, &r.job, func(ctx context.Context, s *batch.Source) (file *report.File, err error) {
+		file = &report.File{Path: s.File.Path, Lines: s.Doc.Lines, Encoding: s.Encoding}
+		if s.File.Named && strings.TrimSpace(s.Doc.File.Source) == "" {
+			r.warnings.add(file.Path + " is empty")
+		}
+		if r.line > 0 {
+			method, file.Findings, err = r.reviewMethod(ctx, s)
+		} else {
+			file.Findings, err = r.job.Engine.Check(ctx, s.Doc, s.Scope)
+		}
+		return file, err
+	}, func(file *report.File) error {
+		failed = failed || slices.ContainsFunc(file.Findings, func(f review.Finding) bool { return f.Reaches(r.failLevel) })
+		return out.File(file)
+	})
+	if err == nil {
+		err = out.End(report.Summary{Checked: cmp.Or(method, r.describe(tally)), Warnings: r.warnings.sorted()})
 	}
-	precedents, err := r.engine.Precedents(ctx, doc, member, review.Fused)
-	if findings = append(findings, precedents...); err != nil || !r.draft {
-		return findings, err
-	}
-	draft, err := r.engine.Draft(ctx, doc, member)
-	_, missing := errors.AsType[*models.MissingError](err)
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case missing && slices.ContainsFunc(r.report.Warnings, func(said string) bool { return strings.HasSuffix(said, err.Error()) }):
 	case err != nil:
-		r.warn("no draft: " + err.Error())
-	case draft == nil:
-		r.warn("no draft: the generator had nothing to say about " + member.Name)
-	default:
-		findings = append(findings, *draft)
+		return err
+	case r.missing != "":
+		return fmt.Errorf("%s does not exist; the other files were reviewed", r.missing)
+	case failed:
+		r.warnings.say(fmt.Sprintf("a finding is at the fail level, %s; mend it, or run `ragrev-lsp dismiss ID`", r.failLevel))
+		return errFindings
 	}
-	return findings, nil
+	return nil
 }

@@ -23,6 +23,7 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "ragrev-lsp",
 		Short:             "Bring your team's past code reviews to the Java code you are writing",
+		Example:           "  ragrev-lsp learn\n  ragrev-lsp review\n  ragrev-lsp hook install",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.enter() },
@@ -30,9 +31,11 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
 	root.AddCommand(learnCommand(a), reviewCommand(a))
+	root.AddCommand(baselineCommand(a), hookCommand(a))
 	root.AddCommand(exportCommand(a), forgetCommand(a))
 	root.AddCommand(modelCommands(a)...)
 	addServe(root, a)
+	addCompletion(root)
 	return root
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"time"
@@ -12,12 +13,6 @@ import (
 
 // jsonVersion changes only if a reader of the old form would misread the new.
 const jsonVersion = 1
-
-type jsonReport struct {
-	Version  int           `json:"version"`
-	Findings []jsonFinding `json:"findings"`
-	Warnings []string      `json:"warnings"`
-}
 
 type jsonFinding struct {
 	ID         string          `json:"id"`
@@ -37,8 +32,10 @@ type jsonFinding struct {
 }
 
 type jsonRepeat struct {
+	ID string `json:"id"`
 	Range
-	Fix *jsonFix `json:"fix,omitempty"`
+	Message string   `json:"message"`
+	Fix     *jsonFix `json:"fix,omitempty"`
 }
 
 type jsonEvidence struct {
@@ -63,23 +60,29 @@ type jsonEdit struct {
 	Text string `json:"text"`
 }
 
-// JSON writes the report as one object.
-func JSON(w io.Writer, r *Report) error {
-	out := jsonReport{jsonVersion, []jsonFinding{}, append([]string{}, r.Warnings...)}
-	for _, file := range r.Files {
-		for _, f := range file.Findings {
-			finding := jsonFinding{
-				ID: f.ID, Kind: f.Kind, Severity: f.Severity, Confidence: math.Round(f.Confidence*1e4) / 1e4,
-				Path: file.Path, Range: file.rangeOf(f.Span), Method: f.Method, Message: f.Message,
-				Lesson: f.Lesson, Starter: f.Starter, Model: f.Model, Evidence: evidenceJSON(f.Evidence), Fix: file.fixJSON(f.Fix),
-			}
-			for _, repeat := range f.Repeats {
-				finding.Repeats = append(finding.Repeats, jsonRepeat{file.rangeOf(repeat.Span), file.fixJSON(repeat.Fix)})
-			}
-			out.Findings = append(out.Findings, finding)
+type jsonFormat struct{ findings list }
+
+func newJSON(out io.Writer) *jsonFormat {
+	return &jsonFormat{list{out: out, opening: fmt.Sprintf("{\n  \"version\": %d,\n  \"findings\": [", jsonVersion), indent: "    "}}
+}
+
+func (j *jsonFormat) file(file *File) {
+	for _, f := range file.Findings {
+		finding := jsonFinding{
+			ID: f.ID, Kind: f.Kind, Severity: f.Severity, Confidence: math.Round(f.Confidence*1e4) / 1e4,
+			Path: file.Path, Range: file.rangeOf(f.Span), Method: f.Method, Message: f.Message,
+			Lesson: f.Lesson, Starter: f.Starter, Model: f.Model, Evidence: evidenceJSON(f.Evidence), Fix: file.fixJSON(f.Fix),
 		}
+		for _, repeat := range f.Repeats {
+			finding.Repeats = append(finding.Repeats, jsonRepeat{repeat.ID, file.rangeOf(repeat.Span), repeat.Message, file.fixJSON(repeat.Fix)})
+		}
+		j.findings.add(finding)
 	}
-	return WriteJSON(w, out)
+}
+
+func (j *jsonFormat) end(s Summary) {
+	j.findings.end()
+	fmt.Fprintf(j.findings.out, ",\n  \"warnings\": %s\n}\n", marshal(append([]string{}, s.Warnings...), "  "))
 }
 
 // WriteJSON writes any value as the product's JSON output is written.

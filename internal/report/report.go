@@ -3,17 +3,75 @@
 package report
 
 import (
+	"bufio"
+	"io"
+
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
-// A Report is the result of one review.
-type Report struct {
-	// Files holds those that have findings.
-	Files []File
+// Formats are the names of the formats.
+var Formats = []string{"text", "json", "sarif", "github", "gitlab", "markdown"}
+
+// Options says how a report is written.
+type Options struct {
+	// Format is one of Formats.
+	Format string
+	// Color is for text. Quiet leaves out the line that says that nothing was found.
+	Color, Quiet bool
+}
+
+// A Summary is what is known once a review has ended.
+type Summary struct {
 	// Checked says what was reviewed, as in "3 files".
 	Checked  string
 	Warnings []string
+
+	findings, fixable int
+}
+
+// A format writes nothing before its first call, so a review that fails early prints no half of a report.
+type format interface {
+	file(*File)
+	end(Summary)
+}
+
+// A Writer writes a report file by file, and keeps none of them.
+type Writer struct {
+	out               *bufio.Writer
+	format            format
+	findings, fixable int
+}
+
+// NewWriter starts a report.
+func NewWriter(w io.Writer, opts Options) *Writer {
+	out := bufio.NewWriter(w)
+	return &Writer{out: out, format: map[string]format{
+		"text":     &textFormat{out: out, Options: opts},
+		"json":     newJSON(out),
+		"sarif":    newSARIF(out),
+		"github":   &githubFormat{out, opts},
+		"gitlab":   &gitlabFormat{list{out: out, opening: "[", indent: "  "}},
+		"markdown": &markdownFormat{out: out},
+	}[opts.Format]}
+}
+
+// File adds one file's findings.
+func (w *Writer) File(f *File) error {
+	for _, finding := range f.Findings {
+		if w.findings++; len(finding.Fix) > 0 {
+			w.fixable++
+		}
+	}
+	w.format.file(f)
+	return w.out.Flush()
+}
+
+// End completes the report.
+func (w *Writer) End(s Summary) error {
+	s.findings, s.fixable = w.findings, w.fixable
+	w.format.end(s)
+	return w.out.Flush()
 }
 
 // A File is one file's findings.
@@ -46,4 +104,19 @@ func (f *File) position(offset int) (line, column int) {
 		column += f.Encoding.BOM()
 	}
 	return line + 1, column + 1
+}
+
+// rangeIn is rangeOf with columns in another unit, and no byte order mark.
+func (f *File) rangeIn(span text.Span, unit text.Unit) Range {
+	line, column := f.Lines.Position(span.Start, unit)
+	endLine, endColumn := f.Lines.Position(span.End, unit)
+	return Range{line + 1, column + 1, endLine + 1, endColumn + 1}
+}
+
+// places lists every place of every finding, for the formats that cannot group them.
+func (f *File) places() (places []review.Finding) {
+	for _, finding := range f.Findings {
+		places = append(places, finding.Places()...)
+	}
+	return places
 }

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/baseline"
+	"github.com/ragrev/ragrev-lsp/internal/batch"
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
+)
+
+// A recorder is one run of the baseline command.
+type recorder struct {
+	prune, noStarter bool
+	warnings         warnings
+}
+
+func baselineCommand(a *app) *cobra.Command {
+	r := &recorder{}
+	cmd := &cobra.Command{
+		Use:   "baseline [PATH...]",
+		Short: "Record today's findings, so that only new ones show",
+		Long: `Record today's findings in ` + baseline.File + `, so that only new ones show, in review
+and in the editor. Commit the file. With paths, only their part of it is replaced.`,
+		Example: `  ragrev-lsp baseline
+  ragrev-lsp baseline src/legacy
+  ragrev-lsp baseline --prune`,
+		ValidArgsFunction: completeJava,
+	}
+	cmd.Flags().BoolVar(&r.prune, "prune", false, "only drop what has been mended, and add nothing")
+	cmd.Flags().BoolVar(&r.noStarter, "no-starter", false, "leave out the starter memory")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		r.warnings.out = cmd.ErrOrStderr()
+		w, err := a.workspace(cmd.Context())
+		if err != nil {
+			return err
+		} else if w.Repo != nil && w.Repo.Root == "" {
+			return errors.New("a baseline is kept in a work tree, and this repository has none")
+		}
+		if _, err := config.LoadTeam(w.Root); err != nil {
+			return err
+		}
+		old, err := baseline.Read(w.Root)
+		if err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			paths = []string{w.Root}
+		}
+		entries, err := r.record(cmd.Context(), w, paths, old)
+		if err == nil {
+			err = baseline.Write(w.Root, entries)
+		}
+		if err == nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s; it held %d. Commit the folder %s.\n",
+				baseline.File, english.Plural(len(entries), "place", ""), len(old), config.TeamDir)
+		}
+		return err
+	}
+	return cmd
+}
+
+// record returns the new baseline. What is outside the paths, or cannot be read, keeps its entries.
+func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []string, old []baseline.Entry) ([]baseline.Entry, error) {
+	var covered, skipped []string
+	for _, path := range paths {
+		if covered = append(covered, w.Rel(path)); !filepath.IsLocal(w.Rel(path)) {
+			return nil, fmt.Errorf("%s is outside %s, whose baseline this is", path, w.Root)
+		}
+	}
+	job := batch.Job{Workspace: w, Scope: review.Scope{Baselined: true}, Skipped: func(file workspace.File, cause error) error {
+		if file.Named && errors.Is(cause, fs.ErrNotExist) {
+			return fmt.Errorf("%s: %w", file.Path, cause)
+		}
+		r.warnings.add(fmt.Sprintf("%s was skipped: %v", file.Path, cause))
+		skipped = append(skipped, file.Path)
+		return nil
+	}}
+	var err error
+	if job.Files, err = w.Files(ctx, paths); err != nil {
+		return nil, err
+	}
+	if job.Engine, err = review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, NoStarter: r.noStarter, Warn: r.warnings.add}); err != nil {
+		return nil, err
+	}
+	defer job.Engine.Close()
+
+	var entries []baseline.Entry
+	known := baseline.NewSet(w.Root, old)
+	_, err = batch.Each(ctx, &job, func(ctx context.Context, s *batch.Source) (found []baseline.Entry, err error) {
+		// Hiding a lesson can uncover a precedent on its line, so this asks until nothing is left.
+		seen := map[string]bool{}
+		s.Scope.Skip = func(id string) bool { return seen[id] }
+		for {
+			places, err := job.Engine.EveryPlace(ctx, s.Doc, s.Scope)
+			if len(places) == 0 {
+				return found, err
+			}
+			for _, f := range places {
+				if seen[f.ID] = true; !r.prune || known.Has(s.File.Path, f.ID) {
+					found = append(found, baseline.Entry{Path: s.File.Path, ID: f.ID, Member: strings.Clone(f.Method)}) // not a slice of the file
+				}
+			}
+		}
+	}, func(found []baseline.Entry) error {
+		entries = append(entries, found...)
+		return nil
+	})
+	kept := slices.DeleteFunc(slices.Clone(old), func(e baseline.Entry) bool {
+		return workspace.Within(e.Path, covered) && !workspace.Within(e.Path, skipped)
+	})
+	return baseline.Sorted(append(entries, kept...)), err
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/batch"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
+)
+
+// A selection is what the arguments of review choose.
+type selection struct {
+	paths      []string
+	staged     bool
+	diff, base string
+
+	// change names the change that was listed, and is empty for whole files.
+	change string
+	done   func()
+}
+
+// list returns the chosen files, which can be read until release is called.
+func (s *selection) list(ctx context.Context, w *workspace.Workspace, warn func(string)) (files []workspace.File, err error) {
+	switch s.release(); {
+	case s.staged:
+		s.change = "the staged changes"
+		files, s.done, err = w.Staged(ctx)
+	case s.diff != "":
+		s.change = s.diff
+		files, s.done, err = w.Diff(ctx, s.diff)
+	case s.base == "" && len(s.paths) > 0:
+		return w.Files(ctx, s.paths)
+	case s.base == "" && w.Repo == nil:
+		return w.Files(ctx, []string{"."})
+	default:
+		files, err = s.sinceBase(ctx, w, warn)
+	}
+	if len(s.paths) == 0 {
+		return files, err
+	}
+	// Narrowing afterwards lets git see a rename into the paths.
+	var paths []string
+	for _, path := range s.paths {
+		paths = append(paths, w.Rel(path))
+	}
+	s.change += " under " + strings.Join(paths, ", ")
+	return slices.DeleteFunc(files, func(f workspace.File) bool { return !workspace.Within(f.Path, paths) }), err
+}
+
+func (s *selection) sinceBase(ctx context.Context, w *workspace.Workspace, warn func(string)) ([]workspace.File, error) {
+	commit, name, err := w.NamedBase(ctx, s.base)
+	if err != nil {
+		return nil, err
+	}
+	switch name {
+	case "":
+		s.change = "the files of the first commit"
+	case "HEAD":
+		if s.change = "the uncommitted changes"; s.base == "" && w.Shallow() {
+			warn("this shallow clone has no merge base, so no commit is reviewed; run `git fetch --unshallow`, and name a branch with --base")
+		}
+	default:
+		s.change = "the changes since " + name
+	}
+	return w.Changed(ctx, commit)
+}
+
+func (s *selection) release() {
+	if s.done != nil {
+		s.done()
+		s.done = nil
+	}
+}
+
+// describe says what was checked.
+func (s *selection) describe(tally batch.Tally) string {
+	if s.change == "" {
+		return tally.String()
+	}
+	return fmt.Sprintf("%s (%s)", s.change, tally)
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+const (
+	// maxMarkdown leaves room for the last lines in a GitHub comment, which takes 65,536 characters.
+	maxMarkdown         = 55_000
+	maxMarkdownWarnings = 10
+)
+
+// markdownFormat writes a comment for a pull request, or a job's summary.
+type markdownFormat struct {
+	out              io.Writer
+	written, omitted int
+}
+
+func (m *markdownFormat) file(file *File) {
+	for _, f := range file.Findings {
+		section := file.markdown(f)
+		if m.written+len(section) > maxMarkdown {
+			m.omitted++
+			continue
+		}
+		m.written += len(section)
+		fmt.Fprint(m.out, section)
+	}
+}
+
+func (m *markdownFormat) end(s Summary) {
+	fmt.Fprintln(m.out, plain(s.outcome()))
+	if m.omitted > 0 {
+		fmt.Fprintf(m.out, "\n%s left out, to fit a comment.\n", english.Plural(m.omitted, "is", "are"))
+	}
+	for i, warning := range s.Warnings {
+		if i == maxMarkdownWarnings {
+			fmt.Fprintf(m.out, "\nThe log has %s.\n", english.Plural(len(s.Warnings)-i, "more warning", ""))
+			break
+		}
+		fmt.Fprintf(m.out, "\nWarning: %s\n", plain(text.OneLine(warning, 300)))
+	}
+}
+
+func (f *File) markdown(finding review.Finding) string {
+	var b strings.Builder
+	place := fmt.Sprintf("%s:%d", LogLine(f.Path), f.Lines.Line(finding.Span.Start)+1)
+	ticks := fence(place, 1)
+	fmt.Fprintf(&b, "%s %s %s **%s:** %s\n\n", ticks, place, ticks, finding.Severity, plain(text.OneLine(finding.Message, maxMessage)))
+
+	before, marked, after := f.excerpt(finding.Span)
+	language, code := "java", strings.TrimSpace(before+marked+after)+"\n"
+	if len(finding.Fix) > 0 {
+		language, code = "diff", ""
+		for _, line := range f.fixLines(finding.Fix) {
+			code += string(line.mark) + head(line.text, 2*maxContext) + "\n"
+		}
+	}
+	ticks = fence(code, 3)
+	fmt.Fprintf(&b, "%s%s\n%s%s\n\n", ticks, language, code, ticks)
+
+	note, link := origin(finding), ""
+	if len(finding.Evidence) > 0 && finding.Evidence[0].URL != "" && finding.Kind != review.Draft {
+		url := finding.Evidence[0].URL
+		note = strings.NewReplacer(", "+url, "", " ("+url+")", "").Replace(note)
+		link = " · [the review](<" + destination(text.Printable(url)) + ">)"
+	}
+	if also := f.alsoOn(finding); also != "" {
+		note += "; " + also
+	}
+	fmt.Fprintf(&b, "%s%s · `%s`\n\n", plain(note), link, finding.ID)
+	return b.String()
+}
+
+var destination = strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C", " ", "%20", "\n", "%0A").Replace
+
+// plain escapes one line of prose. A forge makes links, mentions and emoji of
+// text even after Markdown is read, so a word joiner breaks up what starts them.
+func plain(s string) string {
+	var b strings.Builder
+	for i, r := range s {
+		if strings.ContainsRune("\\`*_[]<>&~|$#!", r) {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+		starts := strings.ContainsRune("@#:!", r) || r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www")
+		if starts && i+1 < len(s) && s[i+1] != ' ' {
+			b.WriteString("&#8288;")
+		}
+	}
+	return b.String()
+}
+
+// fence returns more backticks than code has in a row, and at least least.
+func fence(code string, least int) string {
+	ticks := strings.Repeat("`", least)
+	for strings.Contains(code, ticks) {
+		ticks += ticks
+	}
+	return ticks
+}
