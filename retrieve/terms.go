@@ -37,6 +37,10 @@ func terms(code string) []string {
 	return slices.DeleteFunc(all, func(term string) bool { return len(term) > maxTerm })
 }
 
+// unseenDocuments are added to the count, since a very small index would
+// otherwise make each of its own terms look common.
+const unseenDocuments = 20
+
 // A Profile is a piece of code as weighted terms, for comparing with others.
 type Profile struct{ weights map[string]float64 }
 
@@ -48,7 +52,7 @@ func (l *Lexical) Profile(code string) Profile {
 	}
 	length := 0.0
 	for _, term := range slices.Sorted(maps.Keys(weights)) {
-		weights[term] = (1 + math.Log(weights[term])) * l.rarity(methodField, term)
+		weights[term] = (1 + math.Log(weights[term])) * l.rarity(methodField, term, unseenDocuments)
 		length += weights[term] * weights[term]
 	}
 	for term := range weights {
@@ -70,9 +74,9 @@ func (p Profile) Similarity(other Profile) float64 {
 	return math.Round(sum*1e6) / 1e6 // the same whatever the order of summing
 }
 
-func (l *Lexical) rarity(field, term string) float64 {
+func (l *Lexical) rarity(field, term string, more float64) float64 {
 	n := float64(l.frequency(field, term))
-	return math.Log(1 + (float64(l.documents)-n+0.5)/(n+0.5))
+	return math.Log(1 + (float64(l.documents)+more-n+0.5)/(n+0.5))
 }
 
 // mostTelling returns the n distinct lines that have most in them to search for.
@@ -81,7 +85,7 @@ func (l *Lexical) mostTelling(lines []string, n int) []string {
 	for _, line := range lines {
 		weights[line] = 0
 		for _, term := range l.searchable(linesField, line) {
-			weights[line] += l.rarity(linesField, term)
+			weights[line] += l.rarity(linesField, term, 0)
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {

@@ -9,13 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/ragrev/ragrev-lsp/internal/catalogue"
 	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/learn"
 	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 )
 
@@ -75,16 +78,24 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 		if err != nil {
 			return err
 		}
-		return format.print(cmd.OutOrStdout(), learnListing{summary})
+		lessons, err := a.catalogue(cmd, func(l review.Learned) bool { return !l.Starter && l.Standing == review.Active })
+		if err != nil {
+			return err
+		}
+		return format.print(cmd.OutOrStdout(), learnListing{summary, len(lessons.Lessons), lessons})
 	}
 	return cmd
 }
 
-type learnListing struct{ *learn.Summary }
+type learnListing struct {
+	*learn.Summary
+	Lessons   int `json:"lessons"`
+	catalogue *catalogue.Catalogue
+}
 
 func (l learnListing) String() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Learned %s; the memory holds %d.\n", english.Plural(l.Added, "new thread", ""), l.Threads)
+	fmt.Fprintf(&out, "Learned %s; the memory holds %s.\n", english.Plural(l.Added, "new thread", ""), humanize.Comma(int64(l.Threads)))
 	if len(l.Skipped) > 0 {
 		out.WriteString("Skipped:\n")
 	}
@@ -93,7 +104,7 @@ func (l learnListing) String() string {
 	}) {
 		fmt.Fprintf(&out, "%8d  %s\n", l.Skipped[reason], reason)
 	}
-	return out.String()
+	return out.String() + l.catalogue.Summary(5)
 }
 
 // A day is a flag that takes a date.

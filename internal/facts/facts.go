@@ -35,6 +35,11 @@ const (
 
 func (f Fact) String() string { return strings.TrimPrefix(f.Subject, ".") + "." + f.Question }
 
+// IsOfCode reports whether a fact is about the site's own code, rather than about where it stands.
+func (f Fact) IsOfCode() bool {
+	return (f.Subject == Site || strings.ContainsAny(f.Subject[:1], "$.")) && slices.Contains(aboutNodes, f.Question)
+}
+
 // A Place is a site, and what a pattern's holes matched there.
 type Place struct {
 	File  *syntax.File
@@ -99,14 +104,14 @@ const maxHoles = 4
 // aboutNodes is asked of the site and its parts, with the more telling questions first.
 var aboutNodes = []string{
 	"assigned", "closed", "escapes", "exits", "instance", "used", "fields", "primitive", "variable", "resource", "kind", "type", "typeword",
-	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried",
+	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried", "core",
 }
 
 var aboutContext = []struct {
 	subject   string
 	questions []string
 }{
-	{Site, []string{"role", "position", "loop", "within", "test"}},
+	{Site, []string{"role", "remark", "position", "loop", "within", "test"}},
 	{Parent, []string{"assigned", "primitive", "kind", "role", "type", "name", "value", "maker", "access", "static", "final"}},
 	{Call, []string{"name", "typeword", "receiver", "count"}},
 	{Statement, []string{"kind"}},

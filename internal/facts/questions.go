@@ -73,6 +73,17 @@ var questions = map[string]question{
 		}
 		return ""
 	},
+	// The core of a creation is the class of the innermost object that it wraps.
+	"core": func(_ file, n node) (name string) {
+		for ; n.Is("object_creation_expression"); n = n.Child("arguments").Children[1] {
+			name = n.Name()
+		}
+		return name
+	},
+	"remark": func(f file, n node) string {
+		line, _, _ := strings.Cut(f.Source[n.End:min(n.End+200, len(f.Source))], "\n")
+		return yes(strings.Contains(line, "//"))
+	},
 	"resource": func(f file, n node) string {
 		if name := f.TypeOf(n); name != "" && f.Variable(n) != nil {
 			return yes(f.IsResource(name))

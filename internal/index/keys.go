@@ -51,3 +51,12 @@ func (x *Index) OnLine(tokens []string) []int64 {
 	}
 	return x.table.find(lineKey(tokens))
 }
+
+// AddKeys lets an index in memory answer OnMember and OnLine for its threads.
+func (x *Index) AddKeys(threads []*thread.Thread) {
+	var rows []row
+	for _, t := range threads {
+		rows = appendRows(rows, t)
+	}
+	x.table, x.Threads = newTable(rows), len(threads)
+}

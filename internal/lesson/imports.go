@@ -58,7 +58,9 @@ func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool
 }
 
 func declares(f *syntax.File, name string) bool {
-	return f.Count(name) > 0 && f.Root.Find(func(n *syntax.Node) bool { return (n.IsType() || n.IsMethod() || n.Is("type_parameter")) && n.Name() == name }) != nil ||
+	return f.Count(name) > 0 && f.Root.Find(func(n *syntax.Node) bool {
+		return (n.IsType() || n.IsMethod() || n.Is("type_parameter")) && n.Name() == name
+	}) != nil ||
 		len(f.Variables()[name]) > 0
 }
 

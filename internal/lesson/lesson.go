@@ -27,11 +27,22 @@ type Lesson struct {
 	// Import is what authors imported for an annotation that is asked for.
 	Import string `json:"import,omitempty"`
 	Tally  Tally  `json:"tally"`
+	Trend  Trend  `json:"trend,omitempty"`
 	// Curated says that its examples were written to teach it, so its fixes keep the code's meaning.
 	Curated bool `json:"curated,omitempty"`
 	// Retired is set once the team asks for the opposite more.
 	Retired bool `json:"retired,omitempty"`
 }
+
+// A Trend compares the newest quarter of a history's comments with the rest. It is empty without dates.
+type Trend string
+
+// The trends.
+const (
+	Rising Trend = "rising"
+	Steady Trend = "steady"
+	Fading Trend = "fading"
+)
 
 // A Rule is a lesson's standing where some further guards hold.
 type Rule struct {
@@ -53,9 +64,8 @@ type Rule struct {
 
 // A Tally is the evidence for and against.
 type Tally struct {
-	// Changes were asked, by Reviewers; Lately counts those of the history's last two years.
+	// Changes were asked, by Reviewers.
 	Changes   int       `json:"changes"`
-	Lately    int       `json:"lately"`
 	Reviewers int       `json:"reviewers"`
 	First     time.Time `json:"first,omitzero"`
 	Last      time.Time `json:"last,omitzero"`
@@ -104,13 +114,19 @@ func hold(guards []Guard, place facts.Place) bool {
 	return !slices.ContainsFunc(guards, func(g Guard) bool { return slices.Contains(g.Values, place.Answer(g.Fact)) == g.Not })
 }
 
-// Confidence returns that of the lesson's best rule.
-func (l *Lesson) Confidence() (best float64) {
-	for _, rule := range l.Rules {
-		best = max(best, rule.Confidence)
+// Best returns the lesson's most confident rule.
+func (l *Lesson) Best() *Rule {
+	best := &l.Rules[0]
+	for i := range l.Rules {
+		if l.Rules[i].Confidence > best.Confidence {
+			best = &l.Rules[i]
+		}
 	}
 	return best
 }
+
+// Confidence returns that of the lesson's best rule.
+func (l *Lesson) Confidence() float64 { return l.Best().Confidence }
 
 // Opposes reports whether two lessons undo each other.
 func (l *Lesson) Opposes(other *Lesson) bool {

@@ -32,13 +32,7 @@ func (m Match) Message() string {
 
 // Title says what a lesson asks for, of no code in particular.
 func (l *Lesson) Title() string {
-	best := l.Rules[0]
-	for _, rule := range l.Rules {
-		if rule.Confidence > best.Confidence {
-			best = rule
-		}
-	}
-	if best.Comment != "" {
+	if best := l.Best(); best.Comment != "" {
 		return best.Comment
 	}
 	if len(l.Fixes) > 0 && l.Becomes != Nothing {

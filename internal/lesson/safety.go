@@ -85,9 +85,11 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start || !sameComments(edit.Span.Of(f.Source), edit.Text) {
 		return false // a signature has callers
 	}
-	growth := len(edit.Text) - (edit.Span.End - edit.Span.Start)
-	fixed, err := syntax.Parse(f.Path, Apply(f.Source, []Edit{edit}), text.Span{Start: member.Start, End: member.End + growth})
-	if err != nil || fixed.Broken(text.Span{Start: member.Start, End: member.End + growth}) {
+	// The member is read by itself, before and after, which costs the same in a file of any size.
+	source, offset := syntax.Complete(member.Of(f.Source))
+	edit.Span = text.Span{Start: edit.Span.Start - member.Start + offset, End: min(edit.Span.End, member.End) - member.Start + offset}
+	fixed, err := syntax.Parse(f.Path, Apply(source, []Edit{edit}))
+	if err != nil || len(fixed.Problems) > 0 {
 		return false
 	}
 	for _, result := range fixed.At(edit.Span.Start + len(edit.Text) - len(strings.TrimLeft(edit.Text, " \t\r\n"))) {
@@ -147,7 +149,7 @@ func sameComments(before, after string) bool {
 func keepsVariables(f *syntax.File, member *syntax.Node, fixed *syntax.File, newMember *syntax.Node) bool {
 	unknown, types := map[string]bool{}, map[string]bool{}
 	member.Walk(func(n *syntax.Node) bool {
-		if v := f.Variable(n); n.Is("identifier") && v == nil {
+		if v := f.Variable(n); n.Is("identifier") && (v == nil || !member.Contains(v.Name.Span)) {
 			unknown[n.Text] = true
 		} else if v != nil && v.Name == n {
 			types[n.Text+" "+declaredType(v)] = true
@@ -161,7 +163,7 @@ func keepsVariables(f *syntax.File, member *syntax.Node, fixed *syntax.File, new
 		v := fixed.Variable(n)
 		switch {
 		case v == nil:
-			return !unknown[n.Text]
+			return !unknown[n.Text] && (n.Field != "field" || !isField(f, n.Text, member))
 		case v.Name != n:
 			return false
 		case v.Declaration.Is("resource") && (fixed.Usage(v).Assigned != syntax.Once || fixed.Usage(v).Escapes):
@@ -170,6 +172,14 @@ func keepsVariables(f *syntax.File, member *syntax.Node, fixed *syntax.File, new
 		outer := fixed.Lookup(n.Text, v.Scope.Start-1)
 		return !types[n.Text+" "+declaredType(v)] || outer != nil && outer != v && outer.Sort != syntax.Field && outer.Name.Member() == n.Member()
 	}) == nil
+}
+
+func isField(f *syntax.File, name string, from *syntax.Node) bool {
+	if from.Class() == nil || from.Has("static") {
+		return false
+	}
+	v := f.Lookup(name, from.Class().End-1)
+	return v != nil && v.Sort == syntax.Field && !v.Declaration.Has("final")
 }
 
 // declaredType spells a variable's type, and for "var" the one that is plain from its value.

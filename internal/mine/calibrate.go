@@ -40,7 +40,7 @@ func (m *miner) calibrate(candidates []*candidate) Calibration {
 	if len(m.comments) == 0 || m.Curated || m.NoCounterEvidence {
 		return Calibration{Slope: 1}
 	}
-	cut := m.comments[int(heldBack*float64(len(m.comments)))].date
+	cut := m.heldBackFrom()
 	var trials []trial
 	for _, c := range candidates {
 		for _, l := range c.leaves {
@@ -57,6 +57,10 @@ func (m *miner) calibrate(candidates []*candidate) Calibration {
 		}
 	}
 	return fit(trials)
+}
+
+func (m *miner) heldBackFrom() time.Time {
+	return m.comments[int(heldBack*float64(len(m.comments)))].date
 }
 
 func (g group) divideAt(cut time.Time) (older, newer group) {

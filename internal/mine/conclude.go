@@ -37,6 +37,7 @@ func (m *miner) conclude(candidates []*candidate) *Result {
 			l.rule.Threads = evidence(l)
 			c.Rules = append(c.Rules, l.rule)
 		}
+		c.Trend = m.trend(group{asks: c.asks})
 		result.Lessons = append(result.Lessons, &c.Lesson)
 	}
 	slices.SortStableFunc(result.Lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(b.Confidence(), a.Confidence()) })

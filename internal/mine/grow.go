@@ -38,6 +38,9 @@ func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
 		return
 	}
 	in, out := best.divide(g)
+	if !c.Mark && c.table.columns[best.column].IsOfCode() { // the edit changes the answer
+		in.complied, out.complied = g.complied, g.complied
+	}
 	guard := c.table.guard(best)
 	m.grow(c, in, append(slices.Clip(guards), guard))
 	guard.Not = true
@@ -140,7 +143,7 @@ func plausibility(fact facts.Fact, answers []string) float64 {
 	switch own := fact.Subject != facts.Member && fact.Subject != facts.Class; {
 	case fact.Question == "style" && values == 1:
 		return 0.4
-	case slices.Contains([]string{"style", "verb", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "resource"}, fact.Question):
+	case slices.Contains([]string{"style", "verb", "remark", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "resource"}, fact.Question):
 		return 0
 	case slices.Contains(answers, ""):
 		return 0.1
@@ -148,7 +151,7 @@ func plausibility(fact facts.Fact, answers []string) float64 {
 		return 1.1
 	case values == 1 && own:
 		return 1
-	case own && (fact.Question == "type" || fact.Question == "maker"):
+	case own && (fact.Question == "type" || fact.Question == "maker" || fact.Question == "core"):
 		return 0.9
 	case values == 1:
 		return 0.5

@@ -46,9 +46,6 @@ func (m *miner) score(c *candidate, l *leaf) lesson.Score {
 // custom returns the share of recently merged places that are in the form asked for.
 func custom(c *candidate, l *leaf) float64 {
 	complied, passed := c.complied.volume(l.complied), c.passed.volume(l.passed)
-	if complied == 0 { // a guard may hold only of the form that is objected to
-		complied, passed = c.complied.volume(c.complied.places), c.passed.volume(c.passed.places)
-	}
 	share := (complied + unknown) / (complied + passed + 1)
 	switch {
 	case c.Mark && !c.IsCheckable(), c.Shape[0].Kind == syntax.LineKind && c.Add == "", !c.Mark && (c.Add == "" || len(c.complied.places) == 0):

@@ -1,6 +1,8 @@
 package mine
 
 import (
+	"math"
+
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
 
@@ -18,9 +20,7 @@ func (m *miner) tally(c *candidate, g group) lesson.Tally {
 		}
 		if !changes[a.change] {
 			changes[a.change] = true
-			if t.Asked += m.weight(a.date); m.now.Sub(a.date) <= halfLife {
-				t.Lately++
-			}
+			t.Asked += m.weight(a.date)
 		}
 	}
 	t.Changes, t.Reviewers = len(changes), len(reviewers)
@@ -48,4 +48,21 @@ func (s *stream) volume(places []*place) (sum float64) {
 		}
 	}
 	return sum
+}
+
+// trend says whether a request has more or less than its share of the newest comments.
+func (m *miner) trend(g group) lesson.Trend {
+	cut := m.heldBackFrom()
+	_, newer := g.divideAt(cut)
+	n := float64(changesOf(g.asks))
+	// Chance alone moves a count by about its square root.
+	switch excess := (float64(changesOf(newer.asks)) - heldBack*n) / math.Sqrt(n*heldBack*(1-heldBack)); {
+	case cut.IsZero():
+		return ""
+	case excess > 1.5:
+		return lesson.Rising
+	case excess < -1.5:
+		return lesson.Fading
+	}
+	return lesson.Steady
 }

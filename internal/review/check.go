@@ -31,6 +31,7 @@ type Scope struct {
 	Named bool
 
 	muted     []string // IDs of lessons
+	unfixed   bool     // looks for no fixes
 	unlimited bool     // lifts maxRepeats and maxRewrites
 }
 

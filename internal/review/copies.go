@@ -67,7 +67,7 @@ func (f *Finding) touches(span text.Span) bool {
 func (e *Engine) copyFinding(doc *Document, span text.Span, t *thread.Thread) (Finding, bool) {
 	m := doc.File.MemberAt(span.Start)
 	prose, _ := thread.CutSuggestion(t.Comment)
-	if m == nil || len(strings.Fields(prose)) < 4 || len(doc.foreign(prose, t.Revision.Lines)) > 0 {
+	if m == nil || len(strings.Fields(prose)) < 4 || len(doc.foreign(prose, brought(t))) > 0 {
 		return Finding{}, false
 	}
 	here := lex.Texts(lex.Code(doc.code(m)))

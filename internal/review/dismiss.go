@@ -152,7 +152,7 @@ type suppressor struct {
 
 func (e *Engine) suppressor(doc *Document, scope Scope) *suppressor {
 	s := &suppressor{doc: doc, tokens: sync.OnceValue(func() string { return " " + dismissal.Normalise(doc.File.Source) + " " })}
-	if !scope.Dismissed {
+	if !scope.Dismissed && e.opts.Store != "" {
 		s.dismissals = e.dismissals()
 	}
 	return s

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -14,8 +15,12 @@ import (
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
-// maxExemplars is the paper's limit for pairs.
-const maxExemplars = 8
+const (
+	// maxExemplars is the paper's limit for pairs.
+	maxExemplars = 8
+	// draftTrust keeps even a fluent draft below the threshold: it is shown because it was asked for.
+	draftTrust = 0.05
+)
 
 // Draft has the generator comment on a member. It returns nil if the model had
 // nothing worth showing, and a *models.MissingError if there is no model.
@@ -32,6 +37,14 @@ func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) 
 		return nil, err
 	}
 	neighbours = slices.DeleteFunc(neighbours, func(n neighbour) bool { return !teaches(n.Thread) })
+	taught, err := e.lessonExemplars(ctx, doc, m)
+	if err != nil {
+		return nil, err
+	}
+	neighbours = slices.DeleteFunc(neighbours, func(n neighbour) bool {
+		return slices.ContainsFunc(taught, func(other neighbour) bool { return other.Key == n.Key })
+	})
+	neighbours = append(taught, neighbours...)
 	neighbours = neighbours[:min(len(neighbours), maxExemplars)]
 	exemplars := make([]generate.Exemplar, len(neighbours))
 	for i, n := range neighbours {
@@ -40,13 +53,22 @@ func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) 
 	}
 	code := text.Dedent(text.UnixLines(doc.Lines.Range(doc.Lines.Line(m.Start), doc.Lines.Line(max(m.Start, m.End-1)))))
 	draft, err := generator.Draft(ctx, code, exemplars)
-	if err != nil || draft.Text == "" {
+	if err != nil {
 		return nil, err
+	}
+	known := ""
+	for _, used := range draft.Used {
+		if known += " " + brought(neighbours[used].Thread); neighbours[used].starter {
+			known += " " + neighbours[used].Comment // written to suit any code
+		}
+	}
+	if objection(draft.Text, code, doc, known) != "" {
+		return nil, nil
 	}
 
 	f := &Finding{
 		ID:   findingID(Draft, m.Name),
-		Kind: Draft, Severity: Info, Confidence: 0.2 * math.Exp(draft.LogProb),
+		Kind: Draft, Severity: Info, Confidence: draftTrust * math.Exp(draft.LogProb),
 		Span: doc.NameSpan(m), Method: m.Name, Message: text.Printable(draft.Text), Model: generator.Name(),
 	}
 	for i, used := range draft.Used {
@@ -59,6 +81,29 @@ func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) 
 		f.Span = doc.firstLine(span)
 	}
 	return f, nil
+}
+
+// lessonExemplars returns a thread for each lesson that a member has not met.
+// No search finds a past comment that is likelier to apply.
+func (e *Engine) lessonExemplars(ctx context.Context, doc *Document, m *javaparse.Member) ([]neighbour, error) {
+	defer e.use(ctx)()
+	scope := e.rules().narrow(doc, Scope{Spans: []text.Span{text.Span(m.Span)}})
+	groups := byPoint(e.hits(doc, scope, e.suppressor(doc, scope)))
+	slices.SortStableFunc(groups, func(a, b []hit) int { return cmp.Compare(b[0].confidence, a[0].confidence) })
+	var found []neighbour
+	for _, group := range groups {
+		h := group[0]
+		for _, id := range h.Rule.Threads {
+			t, err := h.memory.Thread(ctx, id)
+			if err != nil {
+				return nil, err
+			} else if t != nil && teaches(t) {
+				found = append(found, neighbour{Thread: t, span: h.Span, similarity: 1, starter: h.memory.Starter})
+				break
+			}
+		}
+	}
+	return found, nil
 }
 
 // teaches reports whether a thread makes a good example: it is a sentence or

@@ -50,15 +50,21 @@ type Engine struct {
 // Open returns an engine. A store that cannot be read is an error; an index
 // that cannot is built again.
 func Open(ctx context.Context, opts Options) (*Engine, error) {
-	e := &Engine{opts: opts}
-	if !opts.NoStarter {
-		e.starter = index.InMemory(starter.Threads, starter.Lessons())
-		e.starter.Starter = true
-	}
+	e := OpenMemory(opts, nil)
 	if err := e.load(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+// OpenMemory returns an engine over a team's memory that is in no store, and which it will close.
+func OpenMemory(opts Options, team *index.Index) *Engine {
+	e := &Engine{opts: opts, team: team}
+	if !opts.NoStarter {
+		e.starter = index.InMemory(starter.Threads, starter.Lessons())
+		e.starter.Starter = true
+	}
+	return e
 }
 
 // Close releases the memory. It does not close the models.
@@ -93,7 +99,7 @@ func (e *Engine) warn(format string, args ...any) {
 func (e *Engine) use(ctx context.Context) (release func()) {
 	stamp := index.Stamp(e.opts.Store)
 	e.mu.RLock()
-	if stamp != e.stamp {
+	if stamp != e.stamp && e.opts.Store != "" {
 		e.mu.RUnlock()
 		e.mu.Lock()
 		if stamp != e.stamp {

@@ -64,7 +64,7 @@ func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope 
 			continue
 		}
 		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
-		if tried[m.Lesson]++; m.Mark || scope.unlimited || tried[m.Lesson] <= maxRewrites {
+		if tried[m.Lesson]++; !scope.unfixed && (m.Mark || scope.unlimited || tried[m.Lesson] <= maxRewrites) {
 			if h.fix = m.Fix(); h.fix != nil {
 				h.confidence = m.Rule.Confidence
 			}

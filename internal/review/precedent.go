@@ -54,12 +54,16 @@ type neighbour struct {
 
 // Precedents returns past comments on a member and on code like it, best first.
 func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]Finding, error) {
+	return e.precedents(ctx, doc, m, how, Scope{})
+}
+
+func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Member, how Search, scope Scope) ([]Finding, error) {
 	neighbours, err := e.neighbours(ctx, doc, m, how)
 	if err != nil {
 		return nil, err
 	}
 	var findings []Finding
-	quiet := e.suppressor(doc, Scope{})
+	quiet := e.suppressor(doc, scope)
 	for _, n := range neighbours {
 		if len(findings) == maxPrecedents || !n.sameMethod && n.similarity < related {
 			break
@@ -107,8 +111,8 @@ func (e *Engine) neighbours(ctx context.Context, doc *Document, m *javaparse.Mem
 	said := map[string]bool{}
 	return slices.DeleteFunc(all, func(n neighbour) bool {
 		words := strings.Join(strings.Fields(strings.ToLower(n.Comment)), " ")
-		again := said[words]
-		said[words] = true
+		again := said[words] || n.starter && said[path.Dir(n.Change)] // one example of a starter point is enough
+		said[words], said[path.Dir(n.Change)] = true, n.starter
 		// A word or two mean nothing without the fix that followed.
 		return again || strings.Count(words, " ") < 3 && (n.Revision == nil || !n.Revision.Changed)
 	}), nil

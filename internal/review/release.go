@@ -33,6 +33,9 @@ type releaseCache struct {
 // release returns the Java release of the module that holds a file. Where no
 // build file names one, nothing is ruled out.
 func (e *Engine) release(path string) int {
+	if e.opts.Root == "" {
+		return math.MaxInt
+	}
 	e.releases.mu.Lock()
 	defer e.releases.mu.Unlock()
 	if time.Since(e.releases.read) > releaseLife {

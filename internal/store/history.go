@@ -26,12 +26,12 @@ func (s *Store) Changes(ctx context.Context) ([]thread.Change, error) {
 	var all []thread.Change
 	err := each(ctx, s.db, func(rows *sql.Rows) error {
 		var c thread.Change
-		var date sql.NullInt64
-		err := rows.Scan(&c.ID, &c.Name, &date, &c.Merged)
-		c.Date = fromUnix(date)
+		var date, last sql.NullInt64
+		err := rows.Scan(&c.ID, &c.Name, &date, &last, &c.Merged)
+		c.Date, c.Last = fromUnix(date), fromUnix(last)
 		all = append(all, c)
 		return err
-	}, "SELECT record, min(change), min(date), max(merged) FROM additions WHERE "+visible+" GROUP BY record")
+	}, "SELECT record, min(change), min(date), max(date), max(merged) FROM additions WHERE "+visible+" GROUP BY record")
 	return all, err
 }
 

@@ -42,7 +42,7 @@ type Change struct {
 	// ID is its number in one store, and Name what its threads call it.
 	ID   int64
 	Name string
-	// Date is when it was first reviewed.
-	Date   time.Time
-	Merged bool
+	// Date is when it was first reviewed, and Last the date of its newest code.
+	Date, Last time.Time
+	Merged     bool
 }

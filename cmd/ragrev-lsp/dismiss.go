@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
+)
+
+// A dismisser is one run of the dismiss command.
+type dismisser struct {
+	everywhere, personal, undo, list bool
+
+	out    io.Writer
+	engine *review.Engine
+}
+
+func dismissCommand(a *app) *cobra.Command {
+	d := &dismisser{}
+	cmd := &cobra.Command{
+		Use:   "dismiss ID [PATH...]",
+		Short: "Silence a finding, or a lesson everywhere",
+		Long: `Silence a finding, or a lesson everywhere.
+
+The ID is a finding's or a lesson's. A finding is looked for in the given files and
+folders, or else in the whole workspace. The dismissal is written to .ragrev/dismissed,
+to be committed for the team.`,
+		Example: `  ragrev-lsp dismiss 3f9a1c07be
+  ragrev-lsp dismiss 3f9a1c07be --everywhere --personal
+  ragrev-lsp dismiss --list
+  ragrev-lsp dismiss --undo 3f9a1c07be`,
+	}
+	cmd.Flags().BoolVar(&d.everywhere, "everywhere", false, "silence the finding's lesson in all code")
+	cmd.Flags().BoolVar(&d.personal, "personal", false, "keep it in the store, for yourself alone")
+	cmd.Flags().BoolVar(&d.undo, "undo", false, "bring back a finding or a lesson, or remove a dismissal by the ID that --list shows")
+	cmd.Flags().BoolVar(&d.list, "list", false, "list the dismissals")
+	cmd.MarkFlagsMutuallyExclusive("undo", "list")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if d.list != (len(args) == 0) {
+			return errors.New("give the ID of a finding or a lesson, or --list alone")
+		}
+		return a.withEngine(cmd, func(ctx context.Context, w *workspace.Workspace, e *review.Engine) error {
+			switch d.out, d.engine = cmd.OutOrStdout(), e; {
+			case d.list:
+				return d.listAll()
+			case d.undo:
+				return d.bringBack(ctx, w, args[0], args[1:])
+			}
+			return d.dismiss(ctx, w, args[0], args[1:])
+		})
+	}
+	return cmd
+}
+
+func (d *dismisser) dismiss(ctx context.Context, w *workspace.Workspace, id string, paths []string) error {
+	t, err := identify(ctx, w, d.engine, id, paths)
+	if err != nil {
+		return err
+	}
+	keeper, whom := review.Team, "for the team (commit .ragrev/)"
+	if d.personal {
+		keeper, whom = review.Personal, "for you"
+	}
+	var added []dismissal.Dismissal
+	if t.lesson != nil && (d.everywhere || len(t.findings) == 0) {
+		muted, err := d.engine.Mute(ctx, t.lesson.Lesson, keeper)
+		if err != nil {
+			return err
+		}
+		added, t.findings = append(added, muted), nil
+	}
+	for _, f := range t.findings {
+		more, err := d.engine.Dismiss(ctx, &f, map[bool]review.Reach{true: review.Everywhere}[d.everywhere], keeper)
+		if err != nil {
+			return err
+		}
+		added = append(added, more...)
+	}
+	where := "in " + english.Plural(len(added), "place", "")
+	if added[0].Everywhere() {
+		where = "everywhere"
+	}
+	_, err = fmt.Fprintf(d.out, "Dismissed %s %s: %s\nTo undo: ragrev-lsp dismiss --undo %s\n", where, whom, added[0].Message, id)
+	return err
+}
+
+func (d *dismisser) bringBack(ctx context.Context, w *workspace.Workspace, id string, paths []string) error {
+	undone, err := d.engine.Undo(ctx, func(dismissed dismissal.Dismissal) bool { return dismissed.ID() == id })
+	if err == nil && len(undone) == 0 {
+		var t target
+		if t, err = identify(ctx, w, d.engine, id, paths); err != nil {
+			return err
+		}
+		undone, err = d.engine.Undo(ctx, func(dismissed dismissal.Dismissal) bool {
+			return t.lesson != nil && review.Mutes(dismissed, t.lesson.Lesson) ||
+				slices.ContainsFunc(t.findings, func(f review.Finding) bool { return f.Silences(dismissed) })
+		})
+	}
+	if err != nil {
+		return err
+	} else if len(undone) == 0 {
+		return fmt.Errorf("%s is not dismissed; `ragrev-lsp dismiss --list` shows what is", id)
+	}
+	_, err = fmt.Fprintf(d.out, "Removed %s: %s\n", english.Plural(len(undone), "dismissal", ""), text.OneLine(undone[0].Message, 200))
+	return err
+}
+
+func (d *dismisser) listAll() error {
+	var out strings.Builder
+	for keeper, whose := range []string{review.Team: "team", review.Personal: "personal"} {
+		all, err := d.engine.Dismissals(review.Keeper(keeper))
+		if err != nil {
+			return err
+		}
+		for _, dismissed := range all {
+			where := "everywhere"
+			if !dismissed.Everywhere() {
+				where = strings.TrimSpace(dismissed.Path + " " + dismissed.Member)
+			}
+			fmt.Fprintf(&out, "%s  %-8s  %s: %s\n", dismissed.ID(), whose, text.OneLine(where, 400), text.OneLine(dismissed.Message, 100))
+		}
+	}
+	if out.Len() == 0 {
+		out.WriteString("Nothing is dismissed.\n")
+	}
+	_, err := io.WriteString(d.out, out.String())
+	return err
+}

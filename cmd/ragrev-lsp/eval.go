@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ragrev/ragrev-lsp/internal/eval"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/store"
+)
+
+func evalCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "eval", Short: "Measure the tool on your own history", Args: cobra.NoArgs}
+	cmd.AddCommand(replayCommand(a))
+	return cmd
+}
+
+func replayCommand(a *app) *cobra.Command {
+	var (
+		opts    eval.ReplayOptions
+		without []string
+		show    uint
+	)
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Learn from the older reviews, and review the newer changes as they first were",
+		Example: `  ragrev-lsp eval replay --show 20
+  ragrev-lsp eval replay --since 2025-01-01 --last 1500 --format json`,
+		Args: cobra.NoArgs,
+	}
+	format, flags := addListingFormat(cmd), cmd.Flags()
+	flags.Var((*day)(&opts.Since), "since", "replay the changes from `DATE` (UTC) on, rather than the newest fifth")
+	flags.IntVar(&opts.Last, "last", 0, "learn only the last `N` threads before them")
+	flags.BoolVar(&opts.NoStarter, "no-starter", false, "leave out the starter memory")
+	flags.StringSliceVar(&without, "without", nil, "leave out a `PART` of the method: guards, counter-evidence or recency")
+	flags.UintVar(&show, "show", 0, "print `N` of the findings, drawn at random")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		parts := map[string]*bool{"guards": &opts.Mine.NoGuards, "counter-evidence": &opts.Mine.NoCounterEvidence, "recency": &opts.Mine.NoRecency}
+		for _, part := range without {
+			if parts[part] == nil {
+				return fmt.Errorf("--without takes guards, counter-evidence or recency, not %q", part)
+			}
+			*parts[part] = true
+		}
+		if opts.Last < 0 {
+			return errors.New("--last takes a number of threads")
+		}
+		opts.Mine.Reporter = progress.New(cmd.ErrOrStderr())
+		return a.withStore(cmd.Context(), func(s *store.Store) error {
+			report, err := eval.Replay(cmd.Context(), s, opts)
+			if err != nil {
+				return err
+			}
+			report.Draw(int(min(show, 1<<20)))
+			return format.print(cmd.OutOrStdout(), report)
+		})
+	}
+	return cmd
+}
+
+// withStore runs a job that reads the store.
+func (a *app) withStore(ctx context.Context, job func(*store.Store) error) error {
+	w, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := store.Open(ctx, w.Store)
+	if errors.Is(err, store.ErrNone) {
+		return fmt.Errorf("%w in %s; run `ragrev-lsp learn` first", err, w.Store)
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(job(s), s.Close())
+}

@@ -1,0 +1,135 @@
+// Package catalogue writes out what a memory has learned: the list of its
+// lessons, and the reasons for one. It does not know how they were learned.
+package catalogue
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
+)
+
+// A Catalogue is a list of lessons. Its JSON form is printed by `lessons`.
+type Catalogue struct {
+	Version int `json:"version"`
+	// Threads is the size of the team's memory.
+	Threads int     `json:"threads"`
+	Lessons []Entry `json:"lessons"`
+}
+
+// An Entry is one lesson.
+type Entry struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+	// Where is the kind of code that it is about.
+	Where      string          `json:"where"`
+	Status     review.Standing `json:"status"`
+	Starter    bool            `json:"starter,omitempty"`
+	Confidence float64         `json:"confidence"`
+	Changes    int             `json:"changes"`
+	Reviewers  int             `json:"reviewers"`
+	First      string          `json:"first,omitempty"`
+	Last       string          `json:"last,omitempty"`
+	Trend      lesson.Trend    `json:"trend,omitempty"`
+	Evidence   []Example       `json:"evidence"`
+}
+
+// An Example is a past thread.
+type Example struct {
+	Comment  string `json:"comment"`
+	Date     string `json:"date"`
+	Reviewer string `json:"reviewer"`
+	URL      string `json:"url"`
+	Source   string `json:"source"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+}
+
+// New lists lessons that were learned from some number of threads.
+func New(threads int, lessons []review.Learned) *Catalogue {
+	c := &Catalogue{Version: 1, Threads: threads, Lessons: []Entry{}}
+	for _, l := range lessons {
+		c.Lessons = append(c.Lessons, newEntry(l, l.Evidence))
+	}
+	return c
+}
+
+func newEntry(l review.Learned, evidence []review.Evidence) Entry {
+	e := Entry{
+		ID: l.ID, Message: text.OneLine(l.Title(), 200), Where: text.OneLine(l.Where(), 80), Status: l.Standing, Starter: l.Starter,
+		Confidence: round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
+		First: day(l.Tally.First), Last: day(l.Tally.Last), Trend: l.Trend, Evidence: examples(evidence),
+	}
+	return e
+}
+
+func examples(evidence []review.Evidence) []Example {
+	all := []Example{}
+	for _, e := range evidence {
+		all = append(all, Example{e.Comment, day(e.Date), e.Reviewer, e.URL, e.Source, e.Before, e.After})
+	}
+	return all
+}
+
+// Counts says in a few words how much evidence there is.
+func (e Entry) Counts() string {
+	if e.Starter {
+		return "starter memory, " + english.Plural(e.Changes, "model-written example", "")
+	}
+	parts := []string{"asked in " + english.Plural(e.Changes, "change", "")}
+	if e.Reviewers > 0 {
+		parts[0] += " by " + english.Plural(e.Reviewers, "reviewer", "")
+	}
+	if e.Last != "" {
+		parts = append(parts, "last on "+e.Last)
+	}
+	if e.Trend != "" {
+		parts = append(parts, string(e.Trend))
+	}
+	if e.Status != review.Active {
+		parts = append(parts, string(e.Status))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Heading says what the catalogue holds.
+func (c *Catalogue) Heading() string {
+	if len(c.Lessons) > 0 && c.Lessons[0].Starter {
+		return english.Plural(len(c.Lessons), "lesson", "") + " of the starter memory"
+	}
+	return fmt.Sprintf("%s from %s", english.Plural(len(c.Lessons), "lesson", ""), english.Plural(c.Threads, "review thread", ""))
+}
+
+// A DiffLine is a line of an example, marked "-" or "+".
+type DiffLine struct{ Mark, Text string }
+
+// Diff returns the example's code before and after.
+func (e Example) Diff() []DiffLine {
+	var lines []DiffLine
+	for _, side := range []DiffLine{{"-", e.Before}, {"+", e.After}} {
+		for line := range strings.Lines(text.Printable(side.Text)) {
+			lines = append(lines, DiffLine{side.Mark, strings.TrimSuffix(line, "\n")})
+		}
+	}
+	return lines
+}
+
+// Byline says when and by whom an example was written.
+func (e Example) Byline() string {
+	return text.OneLine(strings.Trim(e.Date+", "+e.Reviewer, ", "), 100)
+}
+
+func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
+
+func day(date time.Time) string {
+	if date.IsZero() {
+		return ""
+	}
+	return date.UTC().Format(time.DateOnly)
+}
