@@ -1,0 +1,10 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+export default defineConfig({ ignores: ['out'] }, js.configs.recommended, {
+  files: ['**/*.ts'],
+  extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
+  languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+  rules: { '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }] },
+});

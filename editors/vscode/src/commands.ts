@@ -1,0 +1,118 @@
+// The commands. A lens or a code action passes the server's own argument; the palette passes none.
+import * as vscode from 'vscode';
+import { LSPErrorCodes, ResponseError } from 'vscode-languageclient/node';
+import type { LessonsTab, PrecedentsView } from './pages';
+import { dismissalsRequest } from './protocol';
+import type { Target } from './protocol';
+import type { Server } from './server';
+import type { StatusBar } from './status';
+import { chosen, pickFinding, pickProject, requireJavaEditor, targetOf, withoutIcons } from './target';
+import { messageOf } from './wording';
+
+export interface Parts {
+  server: Server;
+  statusBar: StatusBar;
+  precedents: PrecedentsView;
+  lessons: LessonsTab;
+}
+
+export function registerCommands(context: vscode.ExtensionContext, { server, statusBar, precedents, lessons }: Parts): void {
+  const here = () => targetOf(requireJavaEditor());
+  const commands: Record<string, (target?: Target) => unknown> = {
+    'ragrev.reviewMethod': (target = here()) => server.execute('ragrev.reviewMethod', target),
+    'ragrev.reviewFile': (target = here()) => server.execute('ragrev.reviewFile', target),
+    'ragrev.reviewChanges': async (target) => reviewChanges(server, target ?? (await pickProject())),
+    'ragrev.showEvidence': (target = here()) => precedents.reveal(target),
+    'ragrev.showLessons': async (target) => lessons.reveal(target ?? (await pickProject())),
+    'ragrev.fixAll': () => vscode.commands.executeCommand('editor.action.codeAction', { kind: 'source.fixAll.ragrev', apply: 'first' }),
+    'ragrev.dismiss': async (target) => server.execute('ragrev.dismiss', target ?? (await pickFinding())),
+    'ragrev.mute': async (target) => server.execute('ragrev.mute', target ?? (await pickFinding())),
+    'ragrev.undoDismiss': async (target) => server.execute('ragrev.undoDismiss', target ?? (await pickProject())),
+    'ragrev.restore': async (target) => restore(server, target ?? (await pickProject())),
+    'ragrev.learn': async (target) => learn(server, target ?? (await pickProject())),
+    'ragrev.learnFrom': async (target) => learnFrom(server, target ?? (await pickProject())),
+    'ragrev.setup': () => server.executeLong('ragrev.setup', {}, 'Setting up the models'),
+    'ragrev.showMenu': () => statusBar.showMenu(),
+    'ragrev.getStarted': () => vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    'ragrev.showLog': () => { server.log.show(); },
+    'ragrev.restart': () => restart(server),
+  };
+  for (const [name, run] of Object.entries(commands)) {
+    context.subscriptions.push(vscode.commands.registerCommand(name, async (argument: unknown) => {
+      try {
+        return await run(isTarget(argument) ? argument : undefined);
+      } catch (error) {
+        if (!isCancellation(error)) {
+          void vscode.window.showWarningMessage(messageOf(error));
+        }
+        return undefined;
+      }
+    }));
+  }
+}
+
+/** Menus pass arguments of their own. */
+function isTarget(argument: unknown): argument is Target {
+  return typeof argument === 'object' && argument !== null && 'uri' in argument && typeof argument.uri === 'string';
+}
+
+function isCancellation(error: unknown): boolean {
+  return error instanceof vscode.CancellationError || (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled);
+}
+
+async function restart(server: Server): Promise<void> {
+  const failure = await server.restart();
+  if (failure !== undefined) {
+    void vscode.window.showErrorMessage(failure, 'Open Settings').then(async (answer) => {
+      if (answer) {
+        await vscode.commands.executeCommand('workbench.action.openSettings', 'ragrev.serverPath');
+      }
+    });
+  }
+}
+
+async function reviewChanges(server: Server, project: Target): Promise<void> {
+  const result = (await server.execute('ragrev.reviewChanges', project)) as { findings: number };
+  if (result.findings > 0) {
+    await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
+  }
+}
+
+async function learn(server: Server, target: Target): Promise<void> {
+  try {
+    await server.executeLong('ragrev.learn', target, 'Learning from past reviews');
+  } catch (error) {
+    if (!(error instanceof ResponseError) || isCancellation(error)) {
+      throw error;
+    }
+    void vscode.window.showWarningMessage(messageOf(error), 'Choose a Source').then(async (answer) => {
+      if (answer) {
+        await vscode.commands.executeCommand('ragrev.learnFrom', { uri: target.uri });
+      }
+    });
+  }
+}
+
+async function learnFrom(server: Server, project: Target): Promise<void> {
+  const source = await vscode.window.showInputBox({
+    title: 'Learn from past reviews',
+    prompt: "A GitHub, GitLab or Gerrit project's address, or the path of a file of reviews or of a git mirror",
+    ignoreFocusOut: true,
+    validateInput: (value) => (value.trim() === '' ? 'Enter an address or a path' : undefined),
+  });
+  await learn(server, { ...project, sources: [chosen(source).trim()] });
+}
+
+async function restore(server: Server, project: Target): Promise<void> {
+  const items = (await server.request(dismissalsRequest, project)).map(({ id, message, path, member, personal }) => ({
+    id,
+    label: withoutIcons(message),
+    detail: withoutIcons([path ?? 'Muted everywhere', member, personal ? 'for you' : 'for the team'].filter(Boolean).join(' · ')),
+  }));
+  if (items.length === 0) {
+    void vscode.window.showInformationMessage('Nothing is dismissed in this repository.');
+    return;
+  }
+  const { id } = chosen(await vscode.window.showQuickPick(items, { placeHolder: 'Which finding should come back?', matchOnDetail: true }));
+  await server.execute('ragrev.undoDismiss', { ...project, id });
+}

@@ -1,0 +1,54 @@
+// Puts the server's status into words. It does not know VS Code.
+import type { Status } from './protocol';
+
+const minute = 60_000;
+const hour = 60 * minute;
+const day = 24 * hour;
+
+/** The age from which the status bar offers to learn again. */
+const staleAfter = 14 * day;
+
+const relative = new Intl.RelativeTimeFormat('en');
+const units = [['year', 365 * day], ['month', 30 * day], ['day', day], ['hour', hour], ['minute', minute]] as const;
+
+function ago(time: string, now: number): string {
+  const age = now - Date.parse(time);
+  const unit = units.find(([, length]) => age >= length);
+  return unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : 'just now';
+}
+
+function threads({ threads: count }: Status): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? 'thread' : 'threads'}`;
+}
+
+/** Returns the text of the status bar item, with its icon. */
+export function summary(status: Status, now: number): string {
+  const parts = [status.threads === 0 ? 'Learn past reviews' : threads(status)];
+  if (status.threads > 0 && status.learned) {
+    parts.push(ago(status.learned, now) + (now - Date.parse(status.learned) >= staleAfter ? ': refresh?' : ''));
+  }
+  if (status.device) {
+    parts.push(status.device.toUpperCase());
+  }
+  return `$(${status.busy ? 'loading~spin' : 'comment-discussion'}) ${parts.join(' · ')}`;
+}
+
+export function describeMemory(status: Status, now: number): string {
+  if (status.threads === 0) {
+    return "None of your team's reviews are learned yet";
+  }
+  return `${threads(status)} learned${status.learned ? ' ' + ago(status.learned, now) : ''}`;
+}
+
+export function describeModels({ problem, generator, device, draftSeconds }: Status): string {
+  if (problem !== undefined || generator === undefined) {
+    return problem ?? 'No generator is installed';
+  }
+  const where = device ? ` on ${device.toUpperCase()}` : '';
+  return `Drafts by ${generator}${where}${draftSeconds ? `, ${draftSeconds.toFixed(1)} s each` : ''}`;
+}
+
+/** Returns an error's message, in which a notification will find no link. */
+export function messageOf(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).replaceAll('](', '] (');
+}
