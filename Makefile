@@ -11,24 +11,44 @@ TESTFLAGS ?= -race
 # mypy checks the Python that is shipped; Ruff checks all of it.
 PYTHON_SOURCE = $(shell find . \( -name '.?*' -o -name node_modules -o -name testdata -o -name tests \) -prune -o -name '*.py' -print)
 
+VSCODE := editors/vscode
+NODE_MODULES := $(VSCODE)/node_modules/.package-lock.json
+
 export CGO_ENABLED := 1
 
-.PHONY: build test test-setup lint demo clean
+.PHONY: build vscode test test-go test-vscode test-setup lint demo clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
 
-test: test-setup
-	scripts/with-tools nvim -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+# Builds dist/ragrev.vsix for this platform. Needs Node.js 20.19 or later.
+vscode: $(NODE_MODULES)
+	go build -trimpath -ldflags=-s -o $(VSCODE)/server/ ./cmd/ragrev-lsp
+	go run ./scripts/bundle-runtime $(VSCODE)/server
+	cd $(VSCODE) && npm run --silent build && npm run --silent package
+
+$(NODE_MODULES): $(VSCODE)/package-lock.json
+	cd $(VSCODE) && npm ci --no-audit --no-fund --loglevel=error
+
+# Naming PACKAGES leaves out the browser.
+test: test-go $(if $(filter ./...,$(PACKAGES)),test-vscode)
+
+test-go: test-setup
+	scripts/with-tools nvim pre-commit actionlint -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+
+# SCREENSHOTS=docs/images also takes the pictures for the README.
+test-vscode: test-setup vscode
+	SCREENSHOTS=$(abspath $(SCREENSHOTS)) scripts/with-chromium scripts/with-tools code-server -- npm test --prefix $(VSCODE)
 
 # Tests install the runtime and the models on first use. Doing it beforehand
 # shows the progress, and keeps a slow network out of the tests' time limit.
 test-setup:
 	go test -count=1 -timeout 0 -v -run '^TestCacheIsComplete$$' ./internal/testenv
 
-lint:
+lint: $(NODE_MODULES)
 	scripts/with-tools golangci-lint ruff mypy -- true
 	scripts/with-tools golangci-lint -- golangci-lint run
+	cd $(VSCODE) && npm run --silent lint
 	scripts/with-tools ruff -- ruff check
 	scripts/with-tools ruff -- ruff format --check
 	$(if $(PYTHON_SOURCE),scripts/with-tools mypy -- mypy $(PYTHON_SOURCE))
@@ -43,4 +63,4 @@ demo: build
 	@printf '\nTo see the same in an editor:\n\n  nvim -u examples/init.lua %s\n' '$(DEMO_FILE)'
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist $(VSCODE)/out $(VSCODE)/server

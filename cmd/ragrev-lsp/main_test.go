@@ -31,6 +31,10 @@ func TestScripts(t *testing.T) {
 			"hub":        hubCmd,
 			"checkpoint": checkpointCmd,
 			"real":       realCmd,
+			"precommit":  precommitCmd,
+			"team":       teamCmd,
+			"java":       javaCmd,
+			"save":       saveCmd,
 		},
 	})
 }

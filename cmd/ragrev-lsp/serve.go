@@ -18,7 +18,8 @@ func addServe(root *cobra.Command, a *app) {
 		Long: `Run the language server on standard input and output. An editor starts it.
 
 With no command, ragrev-lsp does the same, unless its input is a terminal.`,
-		Args: cobra.NoArgs,
+		Example: "  ragrev-lsp serve\n  ragrev-lsp serve --store ../memory",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			protocol := os.Stdout
 			os.Stdout = os.Stderr // whatever a library prints must not reach the editor

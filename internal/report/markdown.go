@@ -3,17 +3,19 @@ package report
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/markdown"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
 const (
 	// maxMarkdown leaves room for the last lines in a GitHub comment, which takes 65,536 characters.
-	maxMarkdown         = 55_000
+	maxMarkdown         = 50_000
 	maxMarkdownWarnings = 10
 )
 
@@ -45,14 +47,14 @@ func (m *markdownFormat) end(s Summary) {
 			fmt.Fprintf(m.out, "\nThe log has %s.\n", english.Plural(len(s.Warnings)-i, "more warning", ""))
 			break
 		}
-		fmt.Fprintf(m.out, "\nWarning: %s\n", plain(text.OneLine(warning, 300)))
+		fmt.Fprintf(m.out, "\nWarning: %s\n", plain(text.OneLine(warning, 160)))
 	}
 }
 
 func (f *File) markdown(finding review.Finding) string {
 	var b strings.Builder
 	place := fmt.Sprintf("%s:%d", LogLine(f.Path), f.Lines.Line(finding.Span.Start)+1)
-	ticks := fence(place, 1)
+	ticks := markdown.Fence(place, 1)
 	fmt.Fprintf(&b, "%s %s %s **%s:** %s\n\n", ticks, place, ticks, finding.Severity, plain(text.OneLine(finding.Message, maxMessage)))
 
 	before, marked, after := f.excerpt(finding.Span)
@@ -63,14 +65,13 @@ func (f *File) markdown(finding review.Finding) string {
 			code += string(line.mark) + head(line.text, 2*maxContext) + "\n"
 		}
 	}
-	ticks = fence(code, 3)
-	fmt.Fprintf(&b, "%s%s\n%s%s\n\n", ticks, language, code, ticks)
+	b.WriteString(markdown.Block(language, strings.TrimSuffix(code, "\n")) + "\n")
 
 	note, link := origin(finding), ""
 	if len(finding.Evidence) > 0 && finding.Evidence[0].URL != "" && finding.Kind != review.Draft {
 		url := finding.Evidence[0].URL
 		note = strings.NewReplacer(", "+url, "", " ("+url+")", "").Replace(note)
-		link = " · [the review](<" + destination(text.Printable(url)) + ">)"
+		link = " · " + markdown.Link("the review", url)
 	}
 	if also := f.alsoOn(finding); also != "" {
 		note += "; " + also
@@ -79,30 +80,10 @@ func (f *File) markdown(finding review.Finding) string {
 	return b.String()
 }
 
-var destination = strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C", " ", "%20", "\n", "%0A").Replace
+// forgeMarkup starts the links, mentions and emoji that a forge finds in text even after Markdown is read.
+var forgeMarkup = regexp.MustCompile(`(?i)\\[@#!]|\\:\b|\\:/|www\.`)
 
-// plain escapes one line of prose. A forge makes links, mentions and emoji of
-// text even after Markdown is read, so a word joiner breaks up what starts them.
+// plain escapes one line of prose, with a word joiner to break up a forge's markup.
 func plain(s string) string {
-	var b strings.Builder
-	for i, r := range s {
-		if strings.ContainsRune("\\`*_[]<>&~|$#!", r) {
-			b.WriteByte('\\')
-		}
-		b.WriteRune(r)
-		starts := strings.ContainsRune("@#:!", r) || r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www")
-		if starts && i+1 < len(s) && s[i+1] != ' ' {
-			b.WriteString("&#8288;")
-		}
-	}
-	return b.String()
-}
-
-// fence returns more backticks than code has in a row, and at least least.
-func fence(code string, least int) string {
-	ticks := strings.Repeat("`", least)
-	for strings.Contains(code, ticks) {
-		ticks += ticks
-	}
-	return ticks
+	return forgeMarkup.ReplaceAllStringFunc(markdown.Prose(s), func(found string) string { return found[:2] + "\u2060" + found[2:] })
 }

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// tool returns the path of a program that `make test` installed, or else of the one on the PATH.
+func tool(t testing.TB, name string) string {
+	t.Helper()
+	installed, err := filepath.Abs(filepath.Join("..", "..", ".tools", "bin", name))
+	if err == nil {
+		_, err = exec.LookPath(installed)
+	}
+	if err != nil {
+		installed, err = exec.LookPath(name)
+	}
+	if err != nil {
+		t.Fatalf("%v; install it, or run `make test`, which does", err)
+	}
+	return installed
+}
+
+// precommitCmd is `precommit`: it sets $PRECOMMIT to the pre-commit program, and
+// $PROJECT and $REV to a git repository that holds this checkout as it is now.
+// Go keeps its caches, so that building from there is quick.
+func precommitCmd(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 0 {
+		ts.Fatalf("usage: precommit")
+	}
+	ts.Setenv("PRECOMMIT", tool(world(ts).t, "pre-commit"))
+	ts.Setenv("PRE_COMMIT_HOME", filepath.Join(ts.Getenv("WORK"), ".pre-commit"))
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOROOT"} {
+		value, err := exec.Command("go", "env", name).Output()
+		ts.Check(err)
+		ts.Setenv(name, strings.TrimSpace(string(value)))
+	}
+	ts.Setenv("GOPROXY", "off") // every module is in the cache, or this test would not have been built
+	ts.Setenv("PATH", ts.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Join(ts.Getenv("GOROOT"), "bin"))
+
+	checkout, err := filepath.Abs(filepath.Join("..", ".."))
+	ts.Check(err)
+	project := filepath.Join(ts.Getenv("WORK"), "project.git")
+	ts.Check(ts.Exec("git", "init", "--quiet", "--bare", project))
+	for _, step := range [][]string{{"add", "."}, {"commit", "--quiet", "--message=Snapshot"}, {"rev-parse", "HEAD"}} {
+		ts.Check(ts.Exec("git", append([]string{"-C", checkout, "--git-dir", project, "--work-tree", checkout}, step...)...))
+	}
+	ts.Setenv("REV", strings.TrimSpace(ts.ReadFile("stdout")))
+	ts.Setenv("PROJECT", project)
+}
+
+func readDoc(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("..", "..", "docs", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestDocumentedWorkflowsPassActionlint(t *testing.T) {
+	workflows := regexp.MustCompile("(?s)```yaml\n(# .github/workflows/.*?)```").FindAllStringSubmatch(readDoc(t, "ci.md"), -1)
+	if len(workflows) != 2 {
+		t.Fatalf("found %d workflows, want one that reviews and one that learns", len(workflows))
+	}
+	for _, workflow := range workflows {
+		lint := exec.CommandContext(t.Context(), tool(t, "actionlint"), "-")
+		lint.Stdin = strings.NewReader(workflow[1])
+		if out, err := lint.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+	}
+}
+
+func TestDocumentedCommandsParse(t *testing.T) {
+	commands := regexp.MustCompile(`(?m)^[ -]*(?:run: )?ragrev-lsp ([^#>|\n]*)`).FindAllStringSubmatch(readDoc(t, "ci.md")+readDoc(t, "review.md"), -1)
+	if len(commands) < 10 {
+		t.Fatalf("found only %d commands", len(commands))
+	}
+	for _, command := range commands {
+		cmd, args, err := newRoot().Find(strings.Fields(command[1]))
+		if err == nil {
+			err = cmd.ParseFlags(args)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", command[0], err)
+		}
+	}
+}
