@@ -50,7 +50,7 @@ type Place struct {
 // Answer returns the value of a fact.
 func (p Place) Answer(f Fact) string {
 	if f.Subject == Path {
-		return yes(slices.Contains(PathWords(p.File.Path), f.Question))
+		return yes(strings.Contains(p.File.Path, f.Question) && slices.Contains(PathWords(p.File.Path), f.Question))
 	}
 	n, ask := p.subject(f.Subject), questions[f.Question]
 	if n == nil || ask == nil {

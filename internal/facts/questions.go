@@ -287,6 +287,8 @@ func holds(f file, line node) string {
 		return "import"
 	case tokens[0].Text == "@":
 		return "annotation"
+	case slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text[0] == '"' && len(strings.Fields(t.Text)) > 2 }):
+		return "prose"
 	case slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text[0] == '"' }):
 		return "string"
 	}

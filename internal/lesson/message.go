@@ -72,6 +72,8 @@ func (p Point) sentence(name string) string {
 		return "Write this as " + code(p.Becomes) + "."
 	case p.Shape[0].Kind == syntax.LineKind && p.Add == "" && !strings.HasPrefix(p.Remove, syntax.MarkerPrefix):
 		return strings.ToUpper(p.Remove[:1]) + p.Remove[1:] + "."
+	case strings.HasPrefix(p.Remove, syntax.MarkerPrefix):
+		return "Settle this " + code(p.Remove) + " comment before merging."
 	case p.Remove != "" && p.Add != "":
 		return "Use " + word(p.Add) + " instead of " + word(p.Remove) + "."
 	case p.Remove != "":

@@ -78,7 +78,8 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 	if len(fix.After) == 0 {
 		return len(covered) == 1 && isDisposable(f, n)
 	}
-	if !m.MayBeSafe(*fix) {
+	// Only a field that is not final has a value without being given one.
+	if !m.MayBeSafe(*fix) || fix.Before[0].Kind == "variable_declarator" && isDefault(fix.Before) && (!n.Parent.Is("field_declaration") || n.Parent.Has("final") || !syntax.IsPrimitive(f.TypeOf(n)) && n.Child("value").Text != "null") {
 		return false
 	}
 	member := n.Member()
@@ -236,42 +237,4 @@ func isCall(n *syntax.Node) bool { return n.Child("arguments") != nil }
 // keepsFlow reports whether what followed an "else" still runs only when it did.
 func keepsFlow(before, after []*syntax.Node) bool {
 	return !before[0].Is("if_statement") || len(after) == 1 || before[0].Parent.IsBlock() && after[0].Child("consequence").Exits()
-}
-
-// MayBeSafe reports whether a fix could be safe anywhere. One that drops a test
-// or changes a type rests on what its author knew of other code.
-func (l *Lesson) MayBeSafe(fix Fix) bool {
-	tests := func(r pattern.Run) int {
-		return len(slices.DeleteFunc(r.Leaves(), func(p *pattern.Pattern) bool {
-			return !slices.Contains([]string{"if", "&&", "||", "?", "==", "!=", "catch"}, p.Text)
-		}))
-	}
-	switch kind := fix.Before[0].Kind; {
-	case l.Curated:
-		return true
-	case tests(fix.After) < tests(fix.Before) && literalCalls(fix.After) == 0, kind == "formal_parameters", kind == "throws":
-		return false
-	case strings.Contains(kind, "type"):
-		return kind == "type_arguments" || fix.After.String() == "var"
-	case kind == "object_creation_expression" && len(fix.After) > 0:
-		return fix.After[0].Kind == kind && namesNoVariable(fix.After)
-	}
-	return namesNoVariable(fix.After)
-}
-
-// namesNoVariable reports whether a template is free of the variables of the code that it was learned from.
-func namesNoVariable(r pattern.Run) bool {
-	leaves := r.Leaves()
-	for i, leaf := range leaves {
-		called := i+1 < len(leaves) && (leaves[i+1].Text == "(" || leaves[i+1].Hole > 0) || i > 0 && (leaves[i-1].Text == "." || leaves[i-1].Text == "::")
-		if leaf.Kind == "identifier" && leaf.Text != "" && !syntax.Capitalised(leaf.Text) && !called {
-			return false
-		}
-	}
-	return true
-}
-
-// literalCalls counts the names that a run brings itself.
-func literalCalls(r pattern.Run) int {
-	return len(slices.DeleteFunc(r.Leaves(), func(p *pattern.Pattern) bool { return p.Kind != "identifier" || p.Text == "" }))
 }

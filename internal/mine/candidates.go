@@ -160,7 +160,7 @@ func (m *miner) agree(asks []*ask) *candidate {
 	c := &candidate{Lesson: lesson.Lesson{Point: asks[0].request.Point}}
 	own := c.ownWords()
 	c.typical = m.words.typical(asks, own)
-	telling := slices.Collect(maps.Keys(c.typical))
+	telling := m.words.telling(c.typical, own)
 	if c.Mark && !m.Curated && !isDescriptive(c.Add+c.Remove) {
 		// Marks are often changed together, and each is asked for by its name.
 		telling = slices.DeleteFunc(telling, func(word string) bool { return !slices.Contains(own, word) })

@@ -2,6 +2,7 @@ package mine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (m *miner) conclude(candidates []*candidate) *Result {
 	setConfidences(candidates, result.Calibration)
 	for _, c := range candidates {
 		for _, l := range c.leaves {
-			l.rule.Threads = evidence(l)
+			l.rule.Threads = m.evidence(c, l)
 			c.Rules = append(c.Rules, l.rule)
 		}
 		c.Trend = m.trend(group{asks: c.asks})
@@ -83,14 +84,25 @@ func setConfidences(candidates []*candidate, calibration Calibration) {
 	}
 }
 
-// evidence picks threads from different changes: the one quoted, then the newest that show the edit.
-func evidence(l *leaf) []int64 {
-	rank := func(a *ask) int {
-		return slices.Index([]bool{tidy(a.text) == l.rule.Comment && !a.echo, !a.echo, true}, true)
+// evidence picks threads from different changes: the one quoted, then those that
+// show the edit and are most to the point, the newer the better.
+func (m *miner) evidence(c *candidate, l *leaf) []int64 {
+	merit := func(a *ask) float64 {
+		typical := 0.0
+		for _, word := range a.words {
+			typical += c.typical[word]
+		}
+		merit := typical / math.Sqrt(float64(len(a.words)+2)) * math.Pow(m.weight(a.date), 0.25)
+		if a.echo {
+			return merit - 10
+		} else if tidy(a.text) == l.rule.Comment {
+			return merit + 10
+		}
+		return merit
 	}
 	var ids []int64
 	changes := map[string]bool{}
-	for _, a := range slices.SortedStableFunc(slices.Values(l.asks), func(a, b *ask) int { return rank(a) - rank(b) }) {
+	for _, a := range slices.SortedStableFunc(slices.Values(l.asks), func(a, b *ask) int { return cmp.Compare(merit(b), merit(a)) }) {
 		if !changes[a.change] && len(ids) < maxEvidence {
 			changes[a.change], ids = true, append(ids, a.id)
 		}

@@ -20,6 +20,7 @@ const (
 
 var (
 	softener = regexp.MustCompile(`(?i)^\(?(?:style|nit(?:pick)?|nb|minor|optional|suggestion|please|pls|also|again|and|same here)\b[\s:;,.)-]*`)
+	quoted   = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
 	// situated matches what ties a comment to its own change: numbers, links, and other places.
 	situated = regexp.MustCompile(`(?i)\d|://|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
 )
@@ -55,7 +56,7 @@ func (m *miner) clearest(c *candidate, asks []*ask) string {
 			continue
 		}
 		if len(said) > maxComment || len(strings.Fields(said)) < 4 || situated.MatchString(said) ||
-			slices.ContainsFunc(lex.Mentions(said), func(name string) bool { return !general(name) }) {
+			slices.ContainsFunc(append(lex.Mentions(said), quotedWords(said)...), func(name string) bool { return !general(name) }) {
 			continue
 		}
 		var shared, likeness, size float64
@@ -79,6 +80,11 @@ func (m *miner) clearest(c *candidate, asks []*ask) string {
 		}
 	}
 	return best
+}
+
+// quotedWords returns the words that a comment sets off, keywords too.
+func quotedWords(comment string) []string {
+	return wordPattern.FindAllString(strings.Join(quoted.FindAllString(comment, -1), " "), -1)
 }
 
 // tidy makes a sentence of a comment.

@@ -48,6 +48,13 @@ func (c *candidate) worth() (worth float64) {
 	return worth * (1 + named/2)
 }
 
+func (c *candidate) confidence() (best float64) {
+	for _, l := range c.leaves {
+		best = max(best, l.rule.Confidence)
+	}
+	return best
+}
+
 // exactness favours, among accounts of curated examples, the smallest piece of
 // code that has all the names and can be fixed, and then the fewest guards.
 func (c *candidate) exactness() float64 {
@@ -92,7 +99,12 @@ func distinct(candidates []*candidate) []*candidate {
 				by[teller]++
 			}
 		}
-		if float64(told) >= overlap*float64(len(asks)) {
+		// A narrower account is kept beside a wider one if it is much surer.
+		surer := !c.Curated
+		for teller := range by {
+			surer = surer && c.confidence() > 2*teller.confidence()
+		}
+		if float64(told) >= overlap*float64(len(asks)) && !surer {
 			for teller, n := range by {
 				if 2*n > len(asks) && 2*n > len(teller.asks) && !slices.Contains(teller.Gists, c.Gist()) {
 					teller.Gists = append(teller.Gists, c.Gist())
@@ -101,7 +113,7 @@ func distinct(candidates []*candidate) []*candidate {
 			continue
 		}
 		for _, a := range asks {
-			if tellers[editOf(c, a)] == nil {
+			if teller := tellers[editOf(c, a)]; teller == nil || surer {
 				tellers[editOf(c, a)] = c
 			}
 		}

@@ -83,6 +83,9 @@ func odds(s lesson.Score) float64 {
 // doubt is what the log-odds lose at a place where the file does not show the
 // request to be in order. It is small where such code hardly ever passes, or complying is the custom.
 func doubt(c *candidate, r *lesson.Rule) float64 {
+	if r.NeedsFix && r.Comment == "" && r.Score.Custom <= unknown {
+		return 2
+	}
 	if c.Mark {
 		return 1.5 * (r.Tally.Passed + 2) / (r.Tally.Passed + 5)
 	}

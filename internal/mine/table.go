@@ -97,7 +97,11 @@ func (t *table) chooseColumns() {
 func (t *table) newPlace(at facts.Place, in *change, dropped bool) *place {
 	p := &place{row: make(row, len(t.columns)), change: in, dropped: dropped}
 	for i, fact := range t.columns {
-		p.row[i] = t.codes[i][at.Answer(fact)]
+		if answer := at.Answer(fact); answer == "" {
+			p.row[i] = 1
+		} else {
+			p.row[i] = t.codes[i][answer]
+		}
 	}
 	for _, label := range at.Annotations() {
 		p.annotations = append(p.annotations, strings.Clone(label))

@@ -108,6 +108,21 @@ func (v *vocabulary) typical(group []*ask, own []string) map[string]float64 {
 	return typical
 }
 
+// telling returns the typical words of which one is enough to show what a comment
+// asks for. A word such as "method" may be typical, and yet be in comments of every kind.
+func (v *vocabulary) telling(typical map[string]float64, own []string) []string {
+	lift := func(word string) float64 {
+		return math.Log(typical[word] * float64(v.comments+100) / float64(v.uses[word]))
+	}
+	best := 0.0
+	for word := range typical {
+		best = max(best, lift(word))
+	}
+	return slices.DeleteFunc(commonest(typical), func(word string) bool {
+		return lift(word) < 0.6*best && typical[word] < 0.5 && !slices.Contains(own, word)
+	})
+}
+
 // divergence is Kullback and Leibler's, of a coin p from a coin q.
 func divergence(p, q float64) float64 { return term(p, q) + term(1-p, 1-q) }
 

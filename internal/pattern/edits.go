@@ -28,7 +28,7 @@ func (e Edit) IsWhole() bool {
 	}
 	for old, updated := e.Before[0], e.After[0]; !old.IsStatement() && !old.IsMember() && !old.IsBlock() && !updated.IsBlock(); old, updated = old.Parent, updated.Parent {
 		others := func(n *syntax.Node) []*syntax.Node {
-			return slices.DeleteFunc(unmarked(n.Parent), func(sibling *syntax.Node) bool { return sibling == n || sibling.IsBlock() })
+			return slices.DeleteFunc(unmarked(n.Parent), func(sibling *syntax.Node) bool { return sibling == n })
 		}
 		if !Equal(others(old), others(updated)) {
 			return false

@@ -1,0 +1,69 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/syntax"
+)
+
+// MayBeSafe reports whether a fix could be safe anywhere. One that drops a test,
+// or changes an operator, a value or a type, rests on what its author knew of other code.
+func (l *Lesson) MayBeSafe(fix Fix) bool {
+	kind := fix.Before[0].Kind
+	calls := len(texts(fix.After, func(p *pattern.Pattern) bool { return p.Kind == "identifier" })) > 0
+	switch {
+	case l.Curated:
+		return true
+	case kind == "formal_parameters", kind == "throws", !namesNoVariable(fix.After):
+		return false
+	case strings.Contains(kind, "type"):
+		return kind == "type_arguments" || fix.After.String() == "var"
+	case kind == "object_creation_expression" && len(fix.After) > 0:
+		return fix.After[0].Kind == kind
+	case calls, kind == "variable_declarator" && len(fix.After.Leaves()) == 1 && isDefault(fix.Before):
+		return true
+	case kind == "if_statement":
+		return len(texts(fix.After, isTest)) >= len(texts(fix.Before, isTest))
+	}
+	return slices.Equal(texts(fix.Before, isMeaning), texts(fix.After, isMeaning))
+}
+
+// texts returns the text of each leaf that has one and passes a test.
+func texts(r pattern.Run, test func(*pattern.Pattern) bool) []string {
+	var all []string
+	for _, leaf := range r.Leaves() {
+		if leaf.Text != "" && test(leaf) {
+			all = append(all, leaf.Text)
+		}
+	}
+	return all
+}
+
+func isTest(p *pattern.Pattern) bool {
+	return slices.Contains([]string{"if", "&&", "||", "?", "==", "!="}, p.Text)
+}
+
+// isMeaning reports whether a leaf is an operator or a value, rather than a name or a matter of form.
+func isMeaning(p *pattern.Pattern) bool {
+	return isTest(p) || strings.HasSuffix(p.Kind, "_literal") || slices.Contains(strings.Fields("true false ! + - * / % <= >= catch throw return"), p.Text)
+}
+
+// isDefault reports whether a declarator gives the value that a field has anyway.
+func isDefault(declarator pattern.Run) bool {
+	leaves := declarator.Leaves()
+	return len(leaves) == 3 && slices.Contains([]string{"false", "0", "null"}, leaves[2].Text)
+}
+
+// namesNoVariable reports whether a template is free of the variables of the code that it was learned from.
+func namesNoVariable(r pattern.Run) bool {
+	leaves := r.Leaves()
+	for i, leaf := range leaves {
+		called := i+1 < len(leaves) && (leaves[i+1].Text == "(" || leaves[i+1].Hole > 0) || i > 0 && (leaves[i-1].Text == "." || leaves[i-1].Text == "::")
+		if leaf.Kind == "identifier" && leaf.Text != "" && !syntax.Capitalised(leaf.Text) && !called {
+			return false
+		}
+	}
+	return true
+}
