@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,8 @@ type abilities struct {
 	actions, versionedEdits      bool
 	configuration, refreshLenses bool
 	progress, showDocument       bool
+	// status is set by an editor that keeps ragrev/status on display.
+	status bool
 }
 
 var units = map[protocol.PositionEncodingKind]text.Unit{
@@ -55,6 +58,11 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		progress:       orZero(window.WorkDoneProgress),
 		showDocument:   orZero(window.ShowDocument).Support,
 	}
+	var experimental struct {
+		Status bool `json:"ragrevStatus"`
+	}
+	_ = json.Unmarshal(c.Experimental, &experimental) // it is any editor's to fill with anything
+	can.status = experimental.Status
 	for _, offered := range orZero(c.General).PositionEncodings {
 		if _, known := units[offered]; known {
 			can.encoding = offered
@@ -107,8 +115,17 @@ func (c *client) call(ctx context.Context, method string, params, result any) er
 	return protocol.Call(ctx, c.conn, method, params, result)
 }
 
-// refreshLenses has the editor ask for its code lenses again, if it can.
+// changed tells an editor that displays the status and the evidence to ask for them again.
+func (c *client) changed() {
+	if c.can.status {
+		c.notify(methodChanged, nil)
+	}
+}
+
+// refreshLenses has the editor ask for its code lenses again, if it can, and
+// for the status and the evidence, which change with them.
 func (c *client) refreshLenses() {
+	c.changed()
 	if c.can.refreshLenses {
 		go func() { _ = c.call(c.ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) }() // if it will not, the next edit does
 	}

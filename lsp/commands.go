@@ -17,8 +17,10 @@ const (
 	commandReviewFile    = "ragrev.reviewFile"
 	commandReviewChanges = "ragrev.reviewChanges"
 	commandShowEvidence  = "ragrev.showEvidence"
+	commandShowLessons   = "ragrev.showLessons"
 	commandDismiss       = "ragrev.dismiss"
 	commandMute          = "ragrev.mute"
+	commandUndoDismiss   = "ragrev.undoDismiss"
 	commandLearn         = "ragrev.learn"
 	commandSetup         = "ragrev.setup"
 )
@@ -28,8 +30,10 @@ var commands = map[string]func(*server, context.Context, call) (any, error){
 	commandReviewFile:    (*server).reviewFile,
 	commandReviewChanges: (*server).reviewChanges,
 	commandShowEvidence:  (*server).showEvidence,
+	commandShowLessons:   (*server).showLessons,
 	commandDismiss:       (*server).dismiss,
 	commandMute:          (*server).mute,
+	commandUndoDismiss:   (*server).undoDismiss,
 	commandLearn:         (*server).learn,
 	commandSetup:         (*server).setup,
 }
@@ -38,7 +42,7 @@ var commands = map[string]func(*server, context.Context, call) (any, error){
 type arguments struct {
 	URI      string             `json:"uri,omitempty"`
 	Position *protocol.Position `json:"position,omitzero"`
-	// ID names a finding, as the code of its diagnostic does.
+	// ID names a finding, as the code of its diagnostic does, or a dismissal to undo.
 	ID      string   `json:"id,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 }

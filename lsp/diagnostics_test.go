@@ -33,7 +33,7 @@ func TestADiagnosticCitesItsEvidence(t *testing.T) {
 func TestWhatTheTeamDidNotSayIsLabelled(t *testing.T) {
 	f := review.Finding{Kind: review.Lesson, Starter: true, Message: "Use equals()."}
 	wantParts(t, labelled(&f), "Use equals(). (starter)")
-	wantParts(t, explain([]review.Finding{f}, true).String(), "**Starter lesson**", "not from your team")
+	wantParts(t, (&page{markdown: true}).explain([]review.Finding{f}).String(), "**Starter lesson**", "not from your team")
 }
 
 func TestOnlyChangedLinesAreReviewed(t *testing.T) {

@@ -3,11 +3,14 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
 // dismiss silences one finding at one place.
@@ -45,15 +48,85 @@ func (s *server) mute(ctx context.Context, c call) (any, error) {
 
 func (s *server) silence(ctx context.Context, a *analysis, m mark, reach review.Reach) error {
 	team, personal := dismissal.Files(a.project.Root, a.project.Store)
-	keeper, kept := review.Team, "Saved in "+a.project.Rel(team.Path)+". Commit it to share it, or delete its line to undo it."
+	keeper, kept := review.Team, "Saved in "+a.project.Rel(team.Path)+", to be committed."
 	if a.settings.dismissals == dismissalsPersonal {
-		keeper, kept = review.Personal, "Saved for you alone in "+personal.Path+". Delete its line to undo it."
+		keeper, kept = review.Personal, "Saved for you alone in "+personal.Path+"."
 	}
-	if _, err := a.engine.Dismiss(ctx, m.Finding, reach, keeper); err != nil {
+	recorded, err := a.engine.Dismiss(ctx, m.Finding, reach, keeper)
+	if err != nil {
 		return err
 	}
-	s.client.showOnce(protocol.MessageTypeInfo, kept)
+	var ids []string
+	for _, d := range recorded {
+		ids = append(ids, d.ID())
+	}
+	s.mu.Lock()
+	s.dismissed[a.project.Root] = append(s.dismissed[a.project.Root], ids)
+	s.mu.Unlock()
+	s.client.showOnce(protocol.MessageTypeInfo, kept+" ragrev's undo command takes it back.")
 	s.refresh()
 	s.publishNow(a.doc)
 	return nil
+}
+
+// undoDismiss takes back the dismissal with an ID or, with none, the latest
+// of this session that still stands.
+func (s *server) undoDismiss(ctx context.Context, c call) (any, error) {
+	p, e, err := s.engineOf(ctx, c.local)
+	if err != nil {
+		return nil, err
+	}
+	candidates, missing := [][]string{{c.ID}}, fmt.Errorf("there is no dismissal %q; it may have been undone already", c.ID)
+	if c.ID == "" {
+		s.mu.Lock()
+		candidates = slices.Clone(s.dismissed[p.Root])
+		s.mu.Unlock()
+		missing = errors.New("no dismissal since the server started is left to undo; ragrev's restore command lists the earlier ones")
+	}
+	for _, ids := range slices.Backward(candidates) {
+		undone, err := e.Undo(ctx, func(d dismissal.Dismissal) bool { return slices.Contains(ids, d.ID()) })
+		if err != nil {
+			return nil, err
+		}
+		if len(undone) > 0 {
+			s.client.show(protocol.MessageTypeInfo, "Restored: "+undone[0].Message)
+			s.refresh()
+			return nil, nil
+		}
+	}
+	return nil, missing
+}
+
+// A dismissalResult is one entry of the answer to ragrev/dismissals.
+type dismissalResult struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+	// Path and Member are empty for a muted lesson.
+	Path     string `json:"path,omitempty"`
+	Member   string `json:"member,omitempty"`
+	Personal bool   `json:"personal"`
+}
+
+func (s *server) dismissals(args *arguments) (answer, error) {
+	path, err := args.path()
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (any, error) {
+		_, e, err := s.engineOf(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		results := []dismissalResult{}
+		for _, keeper := range []review.Keeper{review.Personal, review.Team} {
+			all, err := e.Dismissals(keeper)
+			if err != nil {
+				return nil, err
+			}
+			for _, d := range all {
+				results = append(results, dismissalResult{d.ID(), text.OneLine(d.Message, 200), text.OneLine(d.Path, 200), text.OneLine(d.Member, 200), keeper == review.Personal})
+			}
+		}
+		return results, nil
+	}, nil
 }

@@ -10,9 +10,12 @@ import (
 
 // The messages that this server adds to the protocol.
 const (
-	methodCursor   = "ragrev/cursor"
-	methodEvidence = "ragrev/evidence"
-	methodStatus   = "ragrev/status"
+	methodChanged    = "ragrev/changed"
+	methodCursor     = "ragrev/cursor"
+	methodDismissals = "ragrev/dismissals"
+	methodEvidence   = "ragrev/evidence"
+	methodLessons    = "ragrev/lessons"
+	methodStatus     = "ragrev/status"
 )
 
 // The protocol's error codes that its library does not declare.
@@ -49,7 +52,9 @@ var routes = map[string]route{
 	protocol.MethodTextDocumentCodeAction:             request((*server).codeAction),
 	protocol.MethodWorkspaceExecuteCommand:            request((*server).executeCommand),
 	methodCursor:                                      notification((*server).cursor),
+	methodDismissals:                                  request((*server).dismissals),
 	methodEvidence:                                    request((*server).evidence),
+	methodLessons:                                     request((*server).lessons),
 	methodStatus:                                      request((*server).status),
 }
 

@@ -36,8 +36,10 @@ type setup struct {
 	// process holds the arguments of the real program, to run that instead.
 	process []string
 	// bare is an editor with no capabilities.
-	bare     bool
-	utf8     bool
+	bare bool
+	utf8 bool
+	// status is an editor with a status bar.
+	status   bool
 	settings object
 	// script stands between the server and the engine.
 	script *script
@@ -135,6 +137,9 @@ func (e *editor) initialize(how setup) {
 	capabilities, want := object{}, "utf-16"
 	if !how.bare {
 		must(e.t, json.Unmarshal([]byte(fullCapabilities), &capabilities))
+	}
+	if how.status {
+		capabilities["experimental"] = object{"ragrevStatus": true}
 	}
 	if how.utf8 {
 		capabilities["general"], want = object{"positionEncodings": []string{"ebcdic", "utf-8", "utf-16"}}, "utf-8"

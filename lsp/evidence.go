@@ -105,12 +105,18 @@ func (s *server) markOf(c call) (*analysis, mark, error) {
 	return a, marks[max(slices.IndexFunc(marks, func(m mark) bool { return m.Span.Start == at }), 0)], nil
 }
 
-func explain(findings []review.Finding, markdown bool) *page {
-	p := &page{markdown: markdown}
+func (p *page) explain(findings []review.Finding) *page {
 	for _, f := range findings {
 		p.finding(&f, math.MaxInt)
 	}
 	return p
+}
+
+// An evidenceResult is MarkupContent, with the name of the method that it is about.
+type evidenceResult struct {
+	Kind   protocol.MarkupKind `json:"kind"`
+	Value  string              `json:"value"`
+	Method string              `json:"method,omitempty"`
 }
 
 // evidence answers ragrev/evidence, for editors that have a place to show a page.
@@ -124,7 +130,12 @@ func (s *server) evidence(args *arguments) (answer, error) {
 		if err != nil || len(findings) == 0 {
 			return nil, err
 		}
-		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: explain(findings, true).String()}, nil
+		p := &page{markdown: true, unwrapped: true}
+		result := evidenceResult{Kind: protocol.MarkupKindMarkdown, Value: p.explain(findings).String()}
+		if _, m, err := s.methodOf(c); err == nil { // a finding can lie outside any
+			result.Method = m.Name
+		}
+		return result, nil
 	}, nil
 }
 
@@ -138,14 +149,14 @@ func (s *server) showEvidence(ctx context.Context, c call) (any, error) {
 		s.client.show(protocol.MessageTypeInfo, "No past review is about code like this.")
 		return nil, nil
 	}
-	return nil, s.showPage(ctx, "evidence.md", func(markdown bool) *page { return explain(findings, markdown) })
+	return nil, s.showPage(ctx, "evidence.md", (&page{markdown: true}).explain(findings).String()+"\n", (&page{}).explain(findings).String())
 }
 
 // showPage opens a page as a file or, in an editor that cannot be asked to,
-// shows its start as a message.
-func (s *server) showPage(ctx context.Context, name string, write func(markdown bool) *page) error {
+// shows the start of its plain text as a message.
+func (s *server) showPage(ctx context.Context, name, markdown, plain string) error {
 	if s.client.can.showDocument {
-		path, err := s.pages.write(name, write(true).String()+"\n")
+		path, err := s.pages.write(name, markdown)
 		if err != nil {
 			return err
 		}
@@ -155,7 +166,7 @@ func (s *server) showPage(ctx context.Context, name string, write func(markdown 
 			return nil
 		}
 	}
-	s.client.show(protocol.MessageTypeInfo, write(false).String())
+	s.client.show(protocol.MessageTypeInfo, plain)
 	return nil
 }
 

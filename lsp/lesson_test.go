@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
 // The tests of this file use the real engine, on a lesson that it learns.
@@ -87,34 +89,21 @@ func TestEditorAndCommandLineAgree(t *testing.T) {
 	}
 }
 
-func TestADismissalLastsAndReachesOtherEditors(t *testing.T) {
-	for keeper, file := range map[string]string{"team": ".ragrev/dismissed", "personal": ".git/ragrev/dismissed"} {
-		t.Run(keeper, func(t *testing.T) {
-			repo := taughtRepo(t)
-			how := setup{settings: object{"starter": false, "dismissals": keeper}}
-			b, other := start(repo, how).open("Router.java", router), start(repo, how).open("Router.java", router)
-			other.wantUnderlined("routes", "pages")
+func TestLessonsAreListedAsOnTheCommandLine(t *testing.T) {
+	repo := taughtRepo(t)
+	want := repo.run(program(t), "lessons", "--format", "markdown")
+	wantParts(t, want, "final", "asked in 6 changes")
 
-			b.choose("routes", "Dismiss")
-			b.wantUnderlined("pages")
-			wantParts(t, b.awaitMessage("Saved"), filepath.Base(file))
-			other.wantUnderlined("pages")
-			start(repo, how).open("Router.java", "// moved\n"+router).wantUnderlined("pages")
-
-			must(t, os.Remove(repo.path(file)))
-			b.wantUnderlined("routes", "pages")
-		})
+	e := start(repo, setup{})
+	if got := ask[protocol.MarkupContent](e, methodLessons, object{}).Value; got != want {
+		t.Errorf("the page is\n%s\nwant\n%s", got, want)
 	}
-}
+	must(t, e.execute(commandShowLessons, object{}))
+	if got, err := os.ReadFile(received[struct{ URI uri.URI }](e, "window/showDocument")[0].URI.FsPath()); string(got) != want {
+		t.Errorf("the command opens\n%s%v", got, err)
+	}
 
-func TestAMutedLessonIsSilentInEveryFile(t *testing.T) {
-	e := start(taughtRepo(t), setup{settings: noStarter})
-	b, other := e.open("Router.java", router), e.open("Other.java", "class Other {\n    private List<String> names = new ArrayList<>();\n}")
-	other.wantUnderlined("names")
-	id := b.wantUnderlined("routes", "pages")[0].Code
-	b.choose("pages", "Mute")
-	b.wantUnderlined()
-	other.wantUnderlined()
-	wantError(t, e.execute(commandDismiss, object{"uri": b.uri, "id": id}), "no longer in the file")
-	wantError(t, e.execute(commandDismiss, b.id()), `"id"`)
+	bare := start(repo, setup{bare: true})
+	must(t, bare.execute(commandShowLessons, object{}))
+	wantParts(t, bare.awaitMessage("6 changes"), "final")
 }

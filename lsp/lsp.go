@@ -92,6 +92,8 @@ type server struct {
 	unopened  map[string]uri.URI // the files with diagnostics that are not open, by real path
 	tasks     map[protocol.ProgressToken]context.CancelFunc
 	drafter   drafter
+	// dismissed has, by root, the IDs that each dismissal of this session recorded, the latest last.
+	dismissed map[string][][]string
 }
 
 func newServer(opts Options) *server {
@@ -109,6 +111,7 @@ func newServer(opts Options) *server {
 		projects:  map[string]*project{},
 		documents: map[uri.URI]*document{},
 		unopened:  map[string]uri.URI{},
+		dismissed: map[string][][]string{},
 		tasks:     map[protocol.ProgressToken]context.CancelFunc{},
 	}
 }

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 
@@ -51,55 +50,12 @@ func (s *server) generatorProblem() error {
 func (s *server) mentionMissingModels() {
 	err := s.encoderProblem()
 	if _, missing := errors.AsType[*models.MissingError](err); missing {
-		s.client.showOnce(protocol.MessageTypeInfo, fmt.Sprintf("Searching past reviews by BM25 alone: %v.", err))
+		if !s.client.can.status { // which says the same without a pop-up at every start
+			s.client.showOnce(protocol.MessageTypeInfo, fmt.Sprintf("Searching past reviews by BM25 alone: %v.", err))
+		}
 	} else if err = cmp.Or(err, s.generatorProblem()); err != nil && s.opts.Models {
 		if _, missing := errors.AsType[*models.MissingError](err); !missing {
 			s.client.showOnce(protocol.MessageTypeWarning, fmt.Sprintf("A model cannot be used: %v.", err))
 		}
 	}
-}
-
-// A statusResult is the answer to ragrev/status.
-type statusResult struct {
-	Root      string `json:"root"`
-	Store     string `json:"store"`
-	Threads   int    `json:"threads"`
-	Encoder   string `json:"encoder,omitempty"`
-	Generator string `json:"generator,omitempty"`
-	// Problem says why a model cannot be used, and what to do about it.
-	Problem string `json:"problem,omitempty"`
-	// Device and DraftSeconds are known once there has been a draft.
-	Device       string  `json:"device,omitempty"`
-	DraftSeconds float64 `json:"draftSeconds,omitzero"`
-	Busy         bool    `json:"busy"`
-}
-
-func (s *server) status(args *arguments) (answer, error) {
-	path, err := args.path()
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context) (any, error) {
-		p, e, err := s.engineOf(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		result := statusResult{Root: p.Root, Store: p.Store, Threads: e.Threads(ctx)}
-		encoder, noEncoder := s.encoder()
-		if noEncoder == nil {
-			result.Encoder = encoder.Name()
-		}
-		generator, noGenerator := s.generator()
-		if noGenerator == nil {
-			result.Generator = generator.Name()
-		}
-		if err := cmp.Or(noEncoder, noGenerator); err != nil {
-			result.Problem = notice(err.Error())
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		result.Device, result.DraftSeconds = s.drafter.device, s.drafter.takes.Seconds()
-		result.Busy = len(s.tasks) > 0 || s.drafter.background != nil
-		return result, nil
-	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/models"
@@ -26,6 +27,32 @@ func TestWithoutModelsItSearchesByBM25AndSaysSoOnce(t *testing.T) {
 	e.settle()
 	if all := e.messages(""); len(all) != 1 {
 		t.Errorf("the server said %q, want one message", all)
+	}
+}
+
+func TestAStatusBarIsKeptUpToDate(t *testing.T) {
+	repo := newRepo(t)
+	e, plain := start(repo, setup{status: true}), start(repo, setup{})
+	plain.settle()
+	if _, has := ask[object](e, methodStatus, object{})["learned"]; has {
+		t.Error("the status has a time before any learn")
+	}
+	before, began := e.count(methodChanged), time.Now().Truncate(time.Second)
+	repo.learn(sleepReview)
+	e.until("word of the learn", func() bool { return e.count(methodChanged) > before })
+	if learned := ask[statusResult](e, methodStatus, object{}).Learned; learned.Before(began) || learned.After(time.Now()) {
+		t.Errorf("the learn began at %v, and the status says %v", began, learned)
+	}
+
+	b := e.open("Poller.java", poller)
+	if got := ask[evidenceResult](e, methodEvidence, b.at("Thread.sleep")); got.Method != "await" {
+		t.Errorf("the evidence is %+v", got)
+	}
+	if said := e.messages(""); len(said) > 0 {
+		t.Errorf("the server said %q, which the status bar shows", said)
+	}
+	if plain.settle(); plain.count(methodChanged) > 0 {
+		t.Error("an editor that did not ask for it got " + methodChanged)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/markdown"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/starter"
 	"github.com/ragrev/ragrev-lsp/internal/text"
@@ -28,7 +29,9 @@ const (
 // and none shows the backslashes that escaping would leave.
 type page struct {
 	markdown bool
-	blocks   []string
+	// unwrapped leaves long lines to an editor that folds them to its own width.
+	unwrapped bool
+	blocks    []string
 }
 
 func (p *page) String() string { return strings.Join(p.blocks, "\n\n") }
@@ -51,7 +54,7 @@ func (p *page) literal(s string) string {
 	if s = text.OneLine(s, 200); !p.markdown || s == "" {
 		return s
 	}
-	if ticks := fence(s, 1); len(ticks) > 1 {
+	if ticks := markdown.Fence(s, 1); len(ticks) > 1 {
 		return ticks + " " + s + " " + ticks
 	}
 	return "`" + s + "`"
@@ -62,28 +65,16 @@ func (p *page) block(language, content string) {
 		return
 	}
 	if p.markdown {
-		ticks := fence(content, 3)
+		ticks := markdown.Fence(content, 3)
 		content = ticks + language + "\n" + content + "\n" + ticks
 	}
 	p.blocks = append(p.blocks, content)
 }
 
-// fence returns a run of backticks that content does not hold.
-func fence(content string, least int) string {
-	run := 0
-	for i := range len(content) {
-		if run++; content[i] != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
-}
-
 func (p *page) quote(prose string) {
 	var lines []string
 	for line := range strings.SplitSeq(text.Printable(prose), "\n") {
-		for len(line) > pageWidth {
+		for len(line) > pageWidth && !p.unwrapped {
 			cut := strings.LastIndexByte(line[:pageWidth+1], ' ')
 			if cut <= len(text.Indent(line)) {
 				break

@@ -34,18 +34,18 @@ func TestWhatPeopleWroteStaysText(t *testing.T) {
 		for _, kind := range []review.Kind{review.Lesson, review.Precedent, review.Draft} {
 			findings = append(findings, review.Finding{Kind: kind, Message: wrote, Model: wrote, Evidence: []review.Evidence{e, changed, anonymous}})
 		}
-		page := []byte(explain(findings, true).String())
-		wantParts(t, string(page), "EVIL")
+		source := []byte((&page{markdown: true}).explain(findings).String())
+		wantParts(t, string(source), "EVIL")
 
-		tree := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(mdtext.NewReader(page))
+		tree := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(mdtext.NewReader(source))
 		must(t, ast.Walk(tree, func(n ast.Node, _ bool) (ast.WalkStatus, error) {
 			switch n := n.(type) {
 			case *ast.FencedCodeBlock, *ast.CodeSpan:
 				return ast.WalkSkipChildren, nil
 			case *ast.Document, *ast.Paragraph, *ast.Emphasis, *ast.ThematicBreak:
 			case *ast.Text:
-				if strings.Contains(string(n.Value(page)), "EVIL") {
-					t.Errorf("%q got out of its block:\n%s", wrote, page)
+				if strings.Contains(string(n.Value(source)), "EVIL") {
+					t.Errorf("%q got out of its block:\n%s", wrote, source)
 				}
 			case *ast.Link:
 				if got := string(n.Destination); got != linkEscaper.Replace(link) {
@@ -58,7 +58,7 @@ func TestWhatPeopleWroteStaysText(t *testing.T) {
 		}))
 
 		steering := regexp.MustCompile("[\x1b\r\u202e]")
-		for _, shown := range []string{string(page), explain(findings, false).String(), labelled(&findings[0]), citation(e), notice(wrote)} {
+		for _, shown := range []string{string(source), (&page{}).explain(findings).String(), labelled(&findings[0]), citation(e), notice(wrote)} {
 			if steering.MatchString(shown) {
 				t.Errorf("%q can steer a terminal", shown)
 			}

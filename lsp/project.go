@@ -26,6 +26,9 @@ type engine interface {
 	Precedents(context.Context, *review.Document, *javaparse.Member, review.Search) ([]review.Finding, error)
 	Draft(context.Context, *review.Document, *javaparse.Member) (*review.Finding, error)
 	Dismiss(context.Context, *review.Finding, review.Reach, review.Keeper) ([]dismissal.Dismissal, error)
+	Dismissals(review.Keeper) ([]dismissal.Dismissal, error)
+	Undo(context.Context, func(dismissal.Dismissal) bool) ([]dismissal.Dismissal, error)
+	Lessons(context.Context) ([]review.Learned, error)
 	Threads(context.Context) int
 	Close() error
 }

@@ -89,6 +89,8 @@ func (s *server) refreshLocked() {
 	}
 	if len(s.documents) > 0 {
 		s.client.refreshLenses()
+	} else {
+		s.client.changed()
 	}
 }
 

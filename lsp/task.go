@@ -38,6 +38,7 @@ func (s *server) startTask(ctx context.Context, token protocol.ProgressToken, ti
 	if !t.shown && s.client.can.progress {
 		t.shown = s.client.call(ctx, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: t.token}, nil) == nil
 	}
+	s.client.changed()
 	t.send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: notice(title), Cancellable: new(true)})
 	return ctx, t
 }
@@ -55,6 +56,7 @@ func (t *task) end() {
 	t.server.mu.Lock()
 	delete(t.server.tasks, t.token)
 	t.server.mu.Unlock()
+	t.server.client.changed()
 	t.send(&protocol.WorkDoneProgressEnd{Kind: "end"})
 }
 

@@ -159,6 +159,13 @@ type Source struct {
 	Learned time.Time
 }
 
+// LastLearned returns the latest Learned of any source, without counting threads as Sources does.
+func (s *Store) LastLearned(ctx context.Context) (time.Time, error) {
+	var learned sql.NullInt64
+	err := s.db.QueryRowContext(ctx, `SELECT max(learned) FROM sources`).Scan(&learned)
+	return fromUnix(learned), err
+}
+
 // Sources lists the sources in the order in which they were first learned.
 func (s *Store) Sources(ctx context.Context) ([]Source, error) {
 	var all []Source

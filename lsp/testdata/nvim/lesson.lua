@@ -24,5 +24,12 @@ code_action('Show the evidence')
 user.has(user.float(), '+ private final List')
 code_action('Dismiss')
 await_none('pages')
+vim.cmd('Ragrev undo')
+user.diagnostic('pages')
+code_action('Dismiss')
+await_none('pages')
+
+vim.cmd('Ragrev lessons')
+user.has(user.float(), 'asked in 6 changes')
 
 user.finish()

@@ -39,6 +39,34 @@ function subcommands.changes(client)
   end)
 end
 
+function subcommands.lessons(client)
+  ragrev.request(vim.api.nvim_get_current_buf(), 'ragrev/lessons', project(client), function(page)
+    ragrev.float(page.value, 'Lessons')
+  end)
+end
+
+function subcommands.undo(client)
+  execute('undoDismiss', project(client))
+end
+
+function subcommands.restore(client)
+  local bufnr, argument = vim.api.nvim_get_current_buf(), project(client)
+  local function describe(dismissal)
+    return ('%s: %s'):format(vim.trim((dismissal.path or 'everywhere') .. ' ' .. (dismissal.member or '')), dismissal.message)
+  end
+  ragrev.request(bufnr, 'ragrev/dismissals', argument, function(dismissals)
+    if #dismissals == 0 then
+      return ragrev.notify('nothing is dismissed')
+    end
+    vim.ui.select(dismissals, { prompt = 'Restore:', format_item = describe }, function(dismissal)
+      if dismissal then
+        argument.id = dismissal.id
+        ragrev.request(bufnr, 'workspace/executeCommand', { command = 'ragrev.undoDismiss', arguments = { argument } })
+      end
+    end)
+  end)
+end
+
 function subcommands.learn(client, args)
   local argument = project(client)
   if #args > 0 then
@@ -57,7 +85,7 @@ end
 function subcommands.status(client)
   ragrev.request(vim.api.nvim_get_current_buf(), 'ragrev/status', project(client), function(status)
     local models = status.problem or ('drafts by ' .. status.generator .. (status.device and ' on ' .. status.device or ''))
-    ragrev.notify(('threads learned: %d; %s'):format(status.threads, models))
+    ragrev.notify(('threads learned: %s; %s'):format(ragrev.learned(status), models))
   end)
 end
 

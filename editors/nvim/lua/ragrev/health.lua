@@ -10,7 +10,7 @@ local function check_server(client)
   local status = reply.result
   vim.health.start(status.root)
   if status.threads > 0 then
-    vim.health.ok(('Review threads learned: %d, in %s'):format(status.threads, status.store))
+    vim.health.ok(('Review threads learned: %s, in %s'):format(require('ragrev').learned(status), status.store))
   else
     vim.health.warn("None of your team's reviews are learned yet", 'Run :Ragrev learn')
   end

@@ -37,6 +37,11 @@ function M.request(bufnr, method, params, on_result)
   end, bufnr)
 end
 
+--- Says how many threads a status counts, and when they were last learned.
+function M.learned(status)
+  return status.threads .. (status.learned and status.learned:gsub('^(.-)T(%d+:%d+).*', ', last on %1 at %2 UTC') or '')
+end
+
 --- Shows Markdown in a floating window, which takes the focus so that it can be scrolled.
 ---@param markdown string
 ---@param title string

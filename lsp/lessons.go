@@ -1,0 +1,51 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/catalogue"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+)
+
+// catalogue lists the team's lessons that are in use, as `ragrev-lsp lessons` does.
+func (s *server) catalogue(ctx context.Context, path string) (*catalogue.Catalogue, error) {
+	_, e, err := s.engineOf(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	lessons, err := e.Lessons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lessons = slices.DeleteFunc(lessons, func(l review.Learned) bool { return l.Starter || l.Standing != review.Active })
+	slices.SortStableFunc(lessons, func(a, b review.Learned) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
+	return catalogue.New(e.Threads(ctx), lessons), nil
+}
+
+// lessons answers ragrev/lessons, for editors that have a place to show a page.
+func (s *server) lessons(args *arguments) (answer, error) {
+	path, err := args.path()
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (any, error) {
+		c, err := s.catalogue(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: c.Markdown()}, nil
+	}, nil
+}
+
+// showLessons shows the same page in any editor.
+func (s *server) showLessons(ctx context.Context, c call) (any, error) {
+	lessons, err := s.catalogue(ctx, c.local)
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.showPage(ctx, "lessons.md", lessons.Markdown(), lessons.Summary(maxCited))
+}
