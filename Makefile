@@ -23,7 +23,7 @@ build:
 
 # Builds dist/ragrev.vsix for this platform. Needs Node.js 20.19 or later.
 vscode: $(NODE_MODULES)
-	go build -trimpath -ldflags=-s -o $(VSCODE)/server/ ./cmd/ragrev-lsp
+	go build -ldflags=-s -o $(VSCODE)/server/ ./cmd/ragrev-lsp
 	go run ./scripts/bundle-runtime $(VSCODE)/server
 	cd $(VSCODE) && npm run --silent build && npm run --silent package
 
