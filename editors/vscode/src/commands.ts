@@ -33,7 +33,7 @@ export function registerCommands(context: vscode.ExtensionContext, { server, sta
     'ragrev.learnFrom': async (target) => learnFrom(server, target ?? (await pickProject())),
     'ragrev.setup': () => server.executeLong('ragrev.setup', {}, 'Setting up the models'),
     'ragrev.showMenu': () => statusBar.showMenu(),
-    'ragrev.getStarted': () => vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    'ragrev.getStarted': () => openWalkthrough(`${context.extension.id}#start`),
     'ragrev.showLog': () => { server.log.show(); },
     'ragrev.restart': () => restart(server),
   };
@@ -58,6 +58,12 @@ function isTarget(argument: unknown): argument is Target {
 
 function isCancellation(error: unknown): boolean {
   return error instanceof vscode.CancellationError || (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled);
+}
+
+/** VS Code reads extensions' walkthroughs only once one is asked for, and the first time shows its own instead. */
+async function openWalkthrough(id: string): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
 }
 
 async function restart(server: Server): Promise<void> {
