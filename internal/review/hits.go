@@ -42,7 +42,7 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 			}
 			// What is silenced still stands for its place, so that a like lesson does not take over.
 			byUnit[h.unit] = append(byUnit[h.unit], h)
-			if slices.Contains(scope.muted, h.Lesson.ID) {
+			if slices.Contains(scope.muted, h.ID) {
 				continue
 			}
 			h.confidence = quiet.adjust(h.confidence, h.point, h.place)
@@ -97,7 +97,7 @@ func (h *hit) identify(doc *Document) {
 	if h.place.Code != "" {
 		order = strings.Count(before, doc.text(header))
 	}
-	h.id = findingID(Lesson, h.point.Asks[0], h.point.Of, h.place.Member, h.place.Code, strconv.Itoa(order), nameAt(h.Place.Site))
+	h.id = findingID(Lesson, h.point.Asks[0], h.point.Of, doc.unnamed(h.place.Member), doc.unnamed(h.place.Code), strconv.Itoa(order), doc.unnamed(nameAt(h.Place.Site)))
 }
 
 // nameAt tells apart the sites of one statement.

@@ -100,6 +100,18 @@ func isGenerated(content string) bool {
 	return generatedNotice.MatchString(leadingComments.FindString(head)) || generatedAnnotation.MatchString(head)
 }
 
+// unnamed takes the name of the file's first type out of some tokens. It changes
+// when the file is renamed, which an ID, and so the baseline, must survive.
+func (d *Document) unnamed(tokens string) string {
+	for _, n := range d.File.Root.Children {
+		if name := n.Child("name"); name != nil {
+			own := d.File.Text(name.Span)
+			return strings.Join(slices.DeleteFunc(strings.Fields(tokens), func(token string) bool { return token == own }), " ")
+		}
+	}
+	return tokens
+}
+
 // EveryPlace is Check without its limits on repeats and on fixes. Each finding is of one place.
 func (e *Engine) EveryPlace(ctx context.Context, doc *Document, scope Scope) ([]Finding, error) {
 	scope.unlimited = true
