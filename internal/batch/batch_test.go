@@ -99,10 +99,21 @@ func TestMergeSharesOnlyImports(t *testing.T) {
 		{Lesson: "other import", Fix: []review.Edit{edit(0, 0, "import a.A;\n"), edit(40, 42, "w")}},
 		{Lesson: "brace", Fix: []review.Edit{brace}},
 		{Lesson: "second brace", Fix: []review.Edit{edit(45, 45, "{"), brace}},
-	})
+	}, func([]review.Edit) bool { return true })
 	if !slices.Equal(lessons, []string{"first", "same import", "brace"}) ||
 		!slices.Equal(edits, []review.Edit{imported, edit(10, 12, "z"), edit(20, 30, "x"), brace}) {
 		t.Errorf("got %v of %q", edits, lessons)
+	}
+}
+
+func TestAFixThatBreaksTheSyntaxCostsOnlyItself(t *testing.T) {
+	s := must(newJob(t).parse(workspace.File{}, []byte("class A { int a; int b; }")))
+	insert := func(at int, code string) review.Finding {
+		return review.Finding{Fix: []review.Edit{{Span: text.Span{Start: at, End: at}, Text: code}}}
+	}
+	edits, _ := merge([]review.Finding{insert(10, "// "), insert(17, "final ")}, s.survives)
+	if got := string(s.splice(edits)); got != "class A { int a; final int b; }" {
+		t.Errorf("got %s", got)
 	}
 }
 

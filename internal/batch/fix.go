@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -8,12 +9,11 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
 // maxRounds is far more than fixes nest. Those still offered then undo each other, or never end.
 const maxRounds = 16
-
-var errBroken = errors.New("its fixes together would break its syntax; apply them one by one in an editor")
 
 // A Fixed is a file's bytes before and after its fixes.
 type Fixed struct {
@@ -24,39 +24,48 @@ type Fixed struct {
 // fix applies what fixes it can together, and reviews the result, until none is left.
 func (j *Job) fix(ctx context.Context, original *Source) (Fixed, error) {
 	var endless []string // lessons
-	s, fixed := original, Fixed{Old: original.Data, New: original.Data}
-	for round := 0; ; round++ {
+	var seen [][]byte    // the file before each round
+	s, fixes := original, 0
+	for {
 		places, err := j.Engine.EveryPlace(ctx, s.Doc, s.Scope)
 		if err != nil {
 			return Fixed{}, err
 		}
-		edits, lessons := merge(slices.DeleteFunc(places, func(f review.Finding) bool {
-			return slices.Contains(endless, f.Lesson) || !s.canHold(f.Fix)
-		}))
-		if len(edits) == 0 {
-			return fixed, nil
+		places = slices.DeleteFunc(places, func(f review.Finding) bool { return slices.Contains(endless, f.Lesson) || !s.canHold(f.Fix) })
+		edits, lessons := merge(places, func([]review.Edit) bool { return true })
+		if len(edits) > 0 && !s.survives(edits) {
+			edits, lessons = merge(places, s.survives) // which takes a parse for each
 		}
-		if round == maxRounds {
-			endless = append(endless, lessons...)
-			s, fixed, round = original, Fixed{Old: original.Data, New: original.Data}, -1
+		if len(edits) == 0 {
+			return Fixed{original.Data, s.Data, fixes}, nil
+		}
+		data := s.splice(edits)
+		if seen = append(seen, s.Data); len(seen) > maxRounds || slices.ContainsFunc(seen, func(old []byte) bool { return bytes.Equal(old, data) }) {
+			endless, seen, s, fixes = append(endless, lessons...), nil, original, 0
 			continue
 		}
-		fixed.New, fixed.Fixes = s.splice(edits), fixed.Fixes+len(lessons)
-		next, err := j.parse(s.File, fixed.New)
-		if errors.Is(err, errUnchanged) { // the fixes took back the whole change
-			return fixed, nil
+		fixes += len(lessons)
+		if s, err = j.parse(s.File, data); errors.Is(err, errUnchanged) { // the fixes took back the whole change
+			return Fixed{original.Data, data, fixes}, nil
 		} else if err != nil {
 			return Fixed{}, err
-		} else if len(next.Doc.File.Problems) > len(s.Doc.File.Problems) {
-			return Fixed{}, errBroken
 		}
-		s = next
 	}
 }
 
-// merge returns the edits, in order, of the fixes that keep clear of each
-// other, and the lesson of each such fix. Several may add the same import.
-func merge(places []review.Finding) (edits []review.Edit, lessons []string) {
+// survives reports whether the file has no more syntax problems after some edits than before.
+func (s *Source) survives(edits []review.Edit) bool {
+	content, _, err := text.Decode(s.splice(edits))
+	if err != nil {
+		return false
+	}
+	file, err := javaparse.Parse(content)
+	return err == nil && len(file.Problems) <= len(s.Doc.File.Problems)
+}
+
+// merge returns the edits, in order, of the fixes that keep clear of each other
+// and are sound together, and the lesson of each such fix. Several may add the same import.
+func merge(places []review.Finding, sound func([]review.Edit) bool) (edits []review.Edit, lessons []string) {
 	for _, f := range places {
 		own := slices.DeleteFunc(slices.Clone(f.Fix), func(e review.Edit) bool {
 			return len(f.Fix) > 1 && strings.Contains(e.Text, "import ") && slices.Contains(edits, e)
@@ -64,11 +73,15 @@ func merge(places []review.Finding) (edits []review.Edit, lessons []string) {
 		clash := slices.ContainsFunc(own, func(a review.Edit) bool {
 			return slices.ContainsFunc(edits, func(b review.Edit) bool { return a.Span.Start <= b.Span.End && b.Span.Start <= a.Span.End })
 		})
-		if len(own) > 0 && !clash {
-			edits, lessons = append(edits, own...), append(lessons, f.Lesson)
+		if len(own) == 0 || clash {
+			continue
+		}
+		more := slices.Concat(edits, own)
+		slices.SortStableFunc(more, func(a, b review.Edit) int { return a.Span.Start - b.Span.Start })
+		if sound(more) {
+			edits, lessons = more, append(lessons, f.Lesson)
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b review.Edit) int { return a.Span.Start - b.Span.Start })
 	return edits, lessons
 }
 
