@@ -133,6 +133,9 @@ func (l *Lesson) Opposes(other *Lesson) bool {
 	if l.Mark || other.Mark {
 		return l.Mark == other.Mark && l.Add == other.Remove && l.Remove == other.Add && l.Key() == other.Key()
 	}
+	if l.Role != "" && l.Role == other.Role && (l.Add != "" && l.Add == other.Remove || l.Remove != "" && l.Remove == other.Add) {
+		return true
+	}
 	squeeze := strings.NewReplacer(" ", "", "…", "")
 	same := func(a, b pattern.Run) bool { return squeeze.Replace(a.String()) == squeeze.Replace(b.String()) }
 	return slices.ContainsFunc(l.Fixes, func(x Fix) bool {

@@ -64,8 +64,15 @@ func (m *miner) judge(c *candidate) {
 		particular := literals(c.Shape) > 0 || slices.ContainsFunc(r.Guards, func(g lesson.Guard) bool {
 			return !g.Not && g.Subject != facts.Path
 		})
-		r.NeedsFix = !c.Mark && (!particular || r.Comment == "" && c.Becomes != lesson.Nothing)
+		r.NeedsFix = !c.Mark && (!particular || r.Comment == "" && !isOfUnused(c, r))
 		return r.Score.Agreement < minAgreement || r.NeedsFix && !slices.ContainsFunc(c.Fixes, func(f lesson.Fix) bool { return literals(f.Before)+len(f.After) > 0 })
+	})
+}
+
+// isOfUnused reports whether a rule deletes what nothing refers to, which needs no comment to explain it.
+func isOfUnused(c *candidate, r *lesson.Rule) bool {
+	return c.Becomes == lesson.Nothing && slices.ContainsFunc(r.Guards, func(g lesson.Guard) bool {
+		return g.Question == "used" && !g.Not && slices.Equal(g.Values, []string{"no"})
 	})
 }
 

@@ -1,6 +1,7 @@
 package mine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,6 +17,10 @@ const (
 	minGain = 6
 	// minLift is how many times more often code must be asked about where a guard holds than elsewhere.
 	minLift = 4
+	// answerCost is the evidence that each further answer in a guard must add.
+	answerCost = 1
+	// fewAnswers is the size of a table's column for a question such as a member's access.
+	fewAnswers = 6
 )
 
 // grow divides a group by the guard that best tells its asked places from its
@@ -91,25 +96,38 @@ func bestTest(t *table, column int, asks, passes []observation) (test, float64) 
 		passed[o.row[column]] += o.share
 		allPassed += o.share
 	}
-	best, isPath := test{column, make([]bool, size)}, t.columns[column].Subject == facts.Path
-	var inChanges, inAsked, inPassed, chosen float64
+	var codes []int
 	for code := 1; code < size; code++ {
-		usual := (passed[code] + 0.1) / (allPassed + 0.1)
 		// A folder may be exempt from a custom; that a custom holds in one alone is more often chance.
-		if changes[code] > 1.2 && asked[code]/allAsked > min(2*usual, (1+usual)/2) && (!isPath || t.values[column][code] == "no") {
-			best.passes[code] = true
-			inChanges, inAsked, inPassed, chosen = inChanges+changes[code], inAsked+asked[code], inPassed+passed[code], chosen+1
+		if changes[code] > 1.2 && (t.columns[column].Subject != facts.Path || t.values[column][code] == "no") {
+			codes = append(codes, code)
 		}
 	}
-	outAsked, outPassed := max(allAsked-inAsked, 0), max(allPassed-inPassed, 0)
-	if inChanges < minChanges-0.01 || inAsked*outPassed < minLift*outAsked*inPassed {
-		return best, 0
-	}
-	if size > 4 { // among many answers, the first change only suggests one, and is no evidence for it
-		inAsked *= 1 - chosen/inChanges
-	}
+	lift := func(code int) float64 { return asked[code] / (passed[code] + 1) }
+	slices.SortStableFunc(codes, func(a, b int) int { return cmp.Compare(lift(b), lift(a)) })
+
 	fit := func(asked, passed float64) float64 { return term(asked, asked+passed) + term(passed, asked+passed) }
-	return best, fit(inAsked, inPassed) + fit(outAsked, outPassed) - fit(inAsked+outAsked, allPassed)
+	var inChanges, inAsked, inPassed, bestGain float64
+	taken := 0
+	for i, code := range codes {
+		inChanges, inAsked, inPassed = inChanges+changes[code], inAsked+asked[code], inPassed+passed[code]
+		outAsked, outPassed := max(allAsked-inAsked, 0), max(allPassed-inPassed, 0)
+		if inChanges < minChanges-0.01 || inAsked*outPassed < minLift*outAsked*inPassed {
+			continue
+		}
+		credited := inAsked
+		if size > fewAnswers { // among many answers, the first change only suggests one, and is no evidence for it
+			credited *= 1 - float64(i+1)/inChanges
+		}
+		if gain := fit(credited, inPassed) + fit(outAsked, outPassed) - fit(credited+outAsked, allPassed) - answerCost*float64(i); gain > bestGain {
+			taken, bestGain = i+1, gain
+		}
+	}
+	best := test{column, make([]bool, size)}
+	for _, code := range codes[:taken] {
+		best.passes[code] = true
+	}
+	return best, bestGain
 }
 
 // excludeCounterExamples adds guards until no passed place is left, or gives the candidate up.

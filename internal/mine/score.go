@@ -83,7 +83,7 @@ func odds(s lesson.Score) float64 {
 // doubt is what the log-odds lose at a place where the file does not show the
 // request to be in order. It is small where such code hardly ever passes, or complying is the custom.
 func doubt(c *candidate, r *lesson.Rule) float64 {
-	if r.NeedsFix && r.Comment == "" && r.Score.Custom <= unknown {
+	if r.NeedsFix && !slices.ContainsFunc(c.Fixes, c.MayBeSafe) {
 		return 2
 	}
 	if c.Mark {
