@@ -154,10 +154,13 @@ func (p Place) All() []Fact {
 func (p Place) Annotations() []string {
 	n := p.Site.Around(func(n *syntax.Node) bool { return n.IsStatement() || n.IsMember() || n.Is("formal_parameter") })
 	if n == nil || n.IsStatement() {
-		if v := p.File.Variable(p.Site); v != nil {
-			return v.Declaration.Annotations()
+		var labels []string
+		for _, part := range append(slices.Concat(p.Holes...), p.Site) {
+			if v := p.File.Variable(part); v != nil {
+				labels = append(labels, v.Declaration.Annotations()...)
+			}
 		}
-		return nil
+		return labels
 	}
 	labels := n.Annotations()
 	if !n.IsMember() {

@@ -26,8 +26,10 @@ func (p Point) Possible(at facts.Place) bool {
 	switch {
 	case !p.Mark:
 		return p.Add != "var" || canInfer(f, n)
+	case p.Add == syntax.DocLabel: // an overriding method inherits its documentation
+		return !n.Has("@Override")
 	case strings.HasPrefix(p.Add, syntax.TagPrefix):
-		return f.Doc(n).Of(f.Source) != ""
+		return f.Doc(n).Of(f.Source) != "" && !n.Has("@Override")
 	case p.Add == "final":
 		return canBeFinal(f, n)
 	case p.Add == "static":

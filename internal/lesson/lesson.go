@@ -4,6 +4,7 @@
 package lesson
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -136,9 +137,24 @@ func (l *Lesson) Opposes(other *Lesson) bool {
 	if l.Role != "" && l.Role == other.Role && (l.Add != "" && l.Add == other.Remove || l.Remove != "" && l.Remove == other.Add) {
 		return true
 	}
-	squeeze := strings.NewReplacer(" ", "", "…", "")
-	same := func(a, b pattern.Run) bool { return squeeze.Replace(a.String()) == squeeze.Replace(b.String()) }
+	// One may tell of a larger piece of code than the other.
+	swapped := l.Add == other.Remove && l.Remove == other.Add && l.Add+l.Remove != ""
+	same := func(a, b pattern.Run) bool {
+		x, y := outline(a), outline(b)
+		return x == y || swapped && (strings.Contains(x, y) || strings.Contains(y, x))
+	}
 	return slices.ContainsFunc(l.Fixes, func(x Fix) bool {
-		return slices.ContainsFunc(other.Fixes, func(y Fix) bool { return len(x.After) > 0 && same(x.Before, y.After) && same(x.After, y.Before) })
+		return slices.ContainsFunc(other.Fixes, func(y Fix) bool {
+			return len(x.After) > 0 && len(y.After) > 0 && outline(x.Before) != outline(x.After) && same(x.Before, y.After) && same(x.After, y.Before)
+		})
 	})
+}
+
+// outline writes a run with all its holes alike.
+func outline(r pattern.Run) string {
+	var out strings.Builder
+	for _, leaf := range r.Leaves() {
+		out.WriteString(" " + cmp.Or(leaf.Text, "$") + " ")
+	}
+	return out.String()
 }

@@ -12,7 +12,8 @@ import (
 // or changes an operator, a value or a type, rests on what its author knew of other code.
 func (l *Lesson) MayBeSafe(fix Fix) bool {
 	kind := fix.Before[0].Kind
-	calls := len(texts(fix.After, func(p *pattern.Pattern) bool { return p.Kind == "identifier" })) > 0
+	isName := func(p *pattern.Pattern) bool { return p.Kind == "identifier" }
+	calls := slices.ContainsFunc(texts(fix.After, isName), func(name string) bool { return !slices.Contains(texts(fix.Before, isName), name) })
 	switch {
 	case l.Curated:
 		return true

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxDepth is the most learned guards of one rule.
-	maxDepth = 3
+	// maxDepth is the most guards of one rule.
+	maxDepth = 4
 	// minGain is the evidence, in nats, that a learned guard needs. About a
 	// hundred facts are tried, so one of them reaches 4.6 by chance.
 	minGain = 6

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
 )
 
 // rare is the share of the evidence below which an answer is taken for noise.
@@ -78,8 +79,24 @@ func (m *miner) learnRules(c *candidate) {
 	}
 	if m.Curated {
 		m.excludeCounterExamples(c, all)
-	} else {
+		return
+	}
+	// What is asked of a declaration's marks nearly always depends on who can see it.
+	column := slices.Index(c.table.columns, facts.Fact{Subject: facts.Site, Question: "access"})
+	if column < 0 || !c.Mark || c.Shape[0].Kind == "" || m.NoGuards {
 		m.grow(c, all, nil)
+		return
+	}
+	for _, levels := range [][]string{{"public", "protected"}, {"package"}, {"private"}} {
+		t := test{column, make([]bool, len(c.table.values[column]))}
+		for code, value := range c.table.values[column] {
+			t.passes[code] = slices.Contains(levels, value)
+		}
+		in, _ := t.divide(all)
+		if pattern.IsAccess(c.Add) || pattern.IsAccess(c.Remove) {
+			in.complied = all.complied
+		}
+		m.grow(c, in, []lesson.Guard{c.table.guard(t)})
 	}
 }
 
@@ -122,7 +139,7 @@ func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 	case fact.Question == "kind":
 		return (ofSite || fact.Subject == facts.Class && c.Mark) && c.Shape[0].Kind+c.Role != ""
 	case fact.Question == "access":
-		return ofSite && (c.Mark && !strings.Contains(c.Remove, " ") || c.Becomes == lesson.Nothing)
+		return ofSite && c.Becomes == lesson.Nothing
 	}
 	return fact.Question == "primitive" && !c.Mark && (ofSite || ofPart)
 }

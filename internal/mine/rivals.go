@@ -3,6 +3,8 @@ package mine
 import (
 	"cmp"
 	"slices"
+
+	"github.com/ragrev/ragrev-lsp/internal/pattern"
 )
 
 // overlap is the share of a candidate's asks that makes it a retelling of a better one.
@@ -36,7 +38,7 @@ func (c *candidate) worth() (worth float64) {
 		return c.exactness()
 	}
 	for _, l := range c.leaves {
-		worth += l.rule.Tally.Asked * l.rule.Confidence
+		worth += l.rule.Tally.Asked * l.rule.Score.Rate
 	}
 	named := 0.0
 	for _, word := range c.ownWords() {
@@ -44,6 +46,13 @@ func (c *candidate) worth() (worth float64) {
 	}
 	if len(c.Fixes) > 0 {
 		worth *= 1.2
+	}
+	// All else being equal, the least code that still shows a shape applies most widely.
+	if c.Shape[0].Children != nil {
+		worth *= 1.15 - 0.01*float64(min(len(c.Shape.Leaves()), 14))
+		if slices.ContainsFunc(c.Shape.Leaves(), func(p *pattern.Pattern) bool { return p.Text == "" && p.Hole == 0 }) {
+			worth *= 0.9
+		}
 	}
 	return worth * (1 + named/2)
 }

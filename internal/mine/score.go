@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ragrev/ragrev-lsp/internal/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/syntax"
 )
@@ -21,8 +22,9 @@ const (
 )
 
 // rate is a cautious share of the changes with some code that were asked about it.
-func rate(t lesson.Tally, guards int) float64 {
-	credit := max(1-(selected+0.5*float64(guards))/float64(t.Changes), 0.1)
+func rate(t lesson.Tally, guards []lesson.Guard) float64 {
+	searched := slices.DeleteFunc(slices.Clone(guards), func(g lesson.Guard) bool { return g.Question == "access" && g.Subject == facts.Site })
+	credit := max(1-(selected+0.5*float64(len(searched)))/float64(t.Changes), 0.1)
 	if t.Reviewers == 1 {
 		credit *= 0.7
 	}
@@ -34,7 +36,7 @@ func (m *miner) score(c *candidate, l *leaf) lesson.Score {
 	if m.Curated {
 		return lesson.Score{Rate: curatedRate, Custom: unknown, Agreement: 1, Dropped: unknown}
 	}
-	s := lesson.Score{Rate: rate(l.rule.Tally, len(l.rule.Guards)), Custom: custom(c, l), Dropped: unknown}
+	s := lesson.Score{Rate: rate(l.rule.Tally, l.rule.Guards), Custom: custom(c, l), Dropped: unknown}
 	for _, share := range m.words.typical(l.asks, c.ownWords()) {
 		s.Agreement = max(s.Agreement, share)
 	}

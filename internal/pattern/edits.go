@@ -90,12 +90,14 @@ func (a *aligner) align(before, after *syntax.Node) {
 // isNear counts a comment on any line of a statement, or on the header above a body.
 func (a *aligner) isNear(n *syntax.Node) bool {
 	reach := n.Span
-	if unit := n.Around(func(u *syntax.Node) bool { return u.IsStatement() || u.IsMember() }); unit != nil && !n.Parent.IsBlock() {
-		if reach.Start = unit.Start; unit.Child("body") == nil && !unit.Is("if_statement") {
-			reach.End = unit.End
-		} else if n.Parent.IsStatement() && n.Parent != unit {
-			reach.Start = n.Parent.Start
-		}
+	switch unit := n.Around(func(u *syntax.Node) bool { return u.IsStatement() || u.IsMember() }); {
+	case unit == nil || n.Parent.IsBlock():
+	case n.Parent.IsStatement() && (n.IsStatement() || n.IsBlock()):
+		reach.Start = n.Parent.Start
+	case unit.Child("body") == nil && !unit.Is("if_statement"):
+		reach = unit.Span
+	default:
+		reach.Start = unit.Start
 	}
 	reach.Start = min(reach.Start, a.old.Doc(n).Start)
 	return n.Parent == nil || reach.Start <= a.near.End && a.near.Start <= reach.End

@@ -88,7 +88,7 @@ func (g *generaliser) before(nodes []*syntax.Node, top bool) Run {
 }
 
 func (g *generaliser) isHole(n *syntax.Node) bool {
-	if !g.kept[n.Hash] || n.Is("null_literal") || n.Mark && n.Text != "" || n.Find(func(below *syntax.Node) bool { return below.Text != "" && !below.IsSyntax() }) == nil {
+	if !g.kept[n.Hash] || n.Is("null_literal") || n.Mark && n.Text != "" || n.Find(func(below *syntax.Node) bool { return below.IsStatement() || below.Text != "" && !below.IsSyntax() }) == nil {
 		return false
 	}
 	called := n.Parent.Is("method_invocation") && n.Field == "name" || n.Parent.Is("object_creation_expression") && n.Field == "type" ||

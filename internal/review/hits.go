@@ -59,8 +59,12 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope Scope) []hit {
 	var found []hit
 	tried := map[*lesson.Lesson]int{}
-	for _, m := range x.Lessons.Find(file, scope.Spans, scope.least()) {
+	matches := x.Lessons.Find(file, scope.Spans, scope.least())
+	for _, m := range matches {
 		if needs := m.Release(); needs > 0 && needs > e.release(doc.Path) {
+			continue
+		}
+		if isOfNewClass(m, scope, matches) {
 			continue
 		}
 		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
@@ -76,6 +80,19 @@ func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope 
 	}
 	slices.SortStableFunc(found, func(a, b hit) int { return cmp.Compare(b.confidence, a.confidence) })
 	return found
+}
+
+// isOfNewClass reports whether a match asks a member for a Javadoc tag that its
+// class, which is new too, has or is asked for. A class's tags speak for its members.
+func isOfNewClass(m lesson.Match, scope Scope, matches []lesson.Match) bool {
+	class := m.Place.Site.Class()
+	if !strings.HasPrefix(m.Add, syntax.TagPrefix) || m.Add == syntax.TagPrefix+"@param" || !class.IsType() || !lesson.Touches(scope.Spans, class.NameNode().Span) {
+		return false
+	}
+	return slices.Contains(m.Place.File.Labels(class), m.Add) ||
+		slices.ContainsFunc(matches, func(other lesson.Match) bool {
+			return other.Place.Site == class && (other.Add == m.Add || other.Add == syntax.DocLabel)
+		})
 }
 
 // identify describes a hit's place without its position, and derives its ID from that.
