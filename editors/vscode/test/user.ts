@@ -1,0 +1,141 @@
+// What a user does and sees in VS Code.
+import * as path from 'node:path';
+import { chromium } from 'playwright-core';
+import type { Browser, Locator, Page } from 'playwright-core';
+
+/** The longest wait for anything, in milliseconds. A draft on a busy machine needs most of it. */
+const patience = 90_000;
+
+const pictureSize = { width: 1200, height: 660 };
+
+export function launchBrowser(): Promise<Browser> {
+  if (!process.env.CHROMIUM) {
+    throw new Error('CHROMIUM is not set; run make test-vscode, which finds or installs it');
+  }
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ['--disable-gpu', '--disable-quic', '--disable-lcd-text'] });
+}
+
+export class User {
+  private constructor(readonly page: Page) {}
+
+  /** Opens a window on a folder and one of its files, with nothing kept from an earlier window. */
+  static async open(browser: Browser, address: string, folder: string, file: string): Promise<User> {
+    const page = await browser.newPage({ viewport: pictureSize });
+    page.setDefaultTimeout(patience);
+    const payload = JSON.stringify([['openFile', `vscode-remote://${new URL(address).host}${path.join(folder, file)}`]]);
+    await page.goto(`${address}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    return new User(page);
+  }
+
+  get status(): Locator {
+    return this.page.locator('[id="ragrev.ragrev.status"]');
+  }
+
+  get hover(): Locator {
+    return this.page.locator('.monaco-hover:visible');
+  }
+
+  /** The one page of the extension's that is on display. */
+  get webview(): Locator {
+    return this.page.locator('iframe.webview:visible').contentFrame().locator('#active-frame').contentFrame().locator('body');
+  }
+
+  line(text: string): Locator {
+    return this.page.locator('.editor-instance .view-line').filter({ hasText: text });
+  }
+
+  lens(title: string | RegExp): Locator {
+    return this.page.locator('.codelens-decoration a:visible').filter({ hasText: title });
+  }
+
+  notification(text: string): Locator {
+    return this.page.locator('.notification-toast').filter({ hasText: text });
+  }
+
+  async sees(where: Locator, ...texts: (string | RegExp)[]): Promise<void> {
+    for (const hasText of texts) {
+      await where.filter({ hasText }).first().waitFor();
+    }
+  }
+
+  /** Makes the window taller too, since the editor draws only the lines that fit. */
+  async openProblems(): Promise<void> {
+    await this.page.setViewportSize({ ...pictureSize, height: 1000 });
+    await this.run('View: Focus Problems');
+  }
+
+  async closeProblems(): Promise<void> {
+    await this.run('View: Toggle Panel Visibility');
+    await this.page.setViewportSize(pictureSize);
+  }
+
+  /** Waits until the Problems view, which must be open, lists findings on exactly these lines, and no repeat is underlined. */
+  async seesFindingsOn(...lines: number[]): Promise<void> {
+    await this.page.waitForFunction((want) => {
+      const places = [...document.querySelectorAll('.markers-panel .monaco-list-row[aria-level="2"] .marker-line')].map((place) => Number(/\d+/.exec(place.textContent)?.[0]));
+      return places.sort((a, b) => a - b).join() === want && !document.querySelector('.squiggly-hint');
+    }, lines.join());
+  }
+
+  async run(command: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input').fill(`>${command}`);
+    await this.pick(command);
+  }
+
+  async pick(entry: string): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: entry }).first().click();
+  }
+
+  async answer(question: string, text: string): Promise<void> {
+    await this.sees(this.page.locator('.quick-input-widget'), question);
+    await this.page.locator('.quick-input-box input').fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Replaces the settings of the machine that the server runs on. */
+  async configure(settings: Record<string, string>): Promise<void> {
+    const tab = this.page.locator('.tab.active').filter({ hasText: 'settings.json' });
+    await this.run('Preferences: Open Remote Settings (JSON)');
+    await tab.waitFor();
+    await this.page.locator('.editor-instance [data-uri$="settings.json"] .view-lines').click();
+    await this.page.keyboard.press('ControlOrMeta+A');
+    await this.page.keyboard.insertText(JSON.stringify(settings));
+    await tab.and(this.page.locator('.dirty')).waitFor();
+    await this.page.keyboard.press('ControlOrMeta+S');
+    await tab.and(this.page.locator(':not(.dirty)')).waitFor();
+    await this.run('View: Close Editor');
+  }
+
+  /** Puts the cursor on a word of a line. */
+  async goTo(line: string, word: string): Promise<void> {
+    await this.line(line).getByText(word).first().click();
+  }
+
+  async widenSideBar(pixels: number): Promise<void> {
+    const { x = 0, y = 0, width = 0 } = (await this.page.locator('.part.sidebar').boundingBox()) ?? {};
+    await this.page.mouse.move(x + width, y + 10);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width + pixels, y + 10, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
+  async openQuickFix(): Promise<void> {
+    await this.page.keyboard.press('ControlOrMeta+Period');
+    await this.page.locator('.action-widget').first().waitFor();
+  }
+
+  async chooseAction(title: string): Promise<void> {
+    // The menu ignores the mouse until it has moved, behind a cover that Playwright would wait for.
+    const action = this.page.locator('.action-widget .monaco-list-row').filter({ hasText: title }).first();
+    await action.hover({ force: true });
+    await action.click();
+  }
+
+  /** Saves a picture, if the run was asked for them. */
+  async screenshot(name: string): Promise<void> {
+    if (process.env.SCREENSHOTS) {
+      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), animations: 'disabled' });
+    }
+  }
+}
