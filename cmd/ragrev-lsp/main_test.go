@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -26,6 +27,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"capture":    captureCmd,
 			"exits":      exitsCmd,
 			"history":    historyCmd,
 			"hub":        hubCmd,
@@ -53,4 +55,16 @@ func exitsCmd(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d, want %s", code, args[0])
 	}
+}
+
+// captureCmd is `capture VARIABLE REGEXP`: it sets a variable to the first group of a match in the last output.
+func captureCmd(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: capture VARIABLE REGEXP")
+	}
+	match := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }

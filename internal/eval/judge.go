@@ -61,10 +61,13 @@ func newJudge(threads []*thread.Thread) *judge {
 	return j
 }
 
-// same reports whether a message makes a comment's point. Names that it quotes from the code do not count.
+// same reports whether a message makes a comment's point. Names that it
+// quotes from the code do not count, nor do words that no reviewer has used.
 func (j *judge) same(message, comment, code string) bool {
 	quoted := wordsOf(code)
-	ours := slices.DeleteFunc(wordsOf(message), func(word string) bool { return slices.Contains(quoted, word) && !lex.IsKeyword(word) })
+	ours := slices.DeleteFunc(wordsOf(message), func(word string) bool {
+		return j.uses[word] == 0 || slices.Contains(quoted, word) && !lex.IsKeyword(word)
+	})
 	theirs := wordsOf(comment)
 	weigh := func(words []string) (sum float64) {
 		for _, word := range words {

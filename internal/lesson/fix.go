@@ -37,7 +37,7 @@ func (m Match) Fix() []Edit {
 		if !ok || !m.isSafe(fix, rewritten) {
 			return nil
 		}
-		if imports, ok = importsFor(f, freeNames(fix.After), fix.Imports); !ok {
+		if imports, ok = importsFor(f, append(freeNames(fix.After), unqualified(fix, m.Place.Site)...), fix.Imports); !ok {
 			return nil
 		}
 		edit = rewritten

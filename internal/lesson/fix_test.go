@@ -123,6 +123,16 @@ func TestALibraryIsNotAssumed(t *testing.T) {
 	)
 }
 
+func TestAQualifiedNameIsNoImport(t *testing.T) {
+	set := taught(t, "static import", "class A {\n  void f#() {\n    use#(«Units.METRE»METRE»);\n  }\n}\n")
+	check(t, set, noFix+"class B { Unit f() { return Units.METRE; } }")
+}
+
+func TestACommentSwallowsNothing(t *testing.T) {
+	set := taught(t, "no braces", "class A {\n  void f#() {\n    if (a#) «{\n      b#();\n    }»b#();»\n    else c#();\n  }\n}\n")
+	check(t, set, "class B {\n  void f() {\n    if (a) «{\n      b(); // why\n    } else\n      »b(); // why\n    else »c();\n  }\n}\n")
+}
+
 func TestVarKeepsTheType(t *testing.T) {
 	set := taught(t, "use var", "class A {\n  void f#() {\n    «Order#»var» order = new Order#();\n  }\n}\n")
 	check(t, set,

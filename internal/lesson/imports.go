@@ -28,6 +28,22 @@ func freeNames(r pattern.Run) []string {
 	return names
 }
 
+// unqualified returns the names that a fix takes out from behind their qualifier.
+func unqualified(fix *Fix, site *syntax.Node) []string {
+	var names []string
+	_, holes := fix.Before.Match(site)
+	leaves := fix.After.Leaves()
+	for i, leaf := range leaves {
+		if leaf.Hole == 0 || leaf.Hole > len(holes) || i > 0 && (leaves[i-1].Text == "." || leaves[i-1].Text == "::") {
+			continue
+		}
+		if n := holes[leaf.Hole-1][0]; n.Index > 0 && n.Parent.Children[n.Index-1].Is(".") {
+			names = append(names, n.Text)
+		}
+	}
+	return names
+}
+
 // importsFor returns which of the known imports a file lacks for some names. It
 // fails if a name may mean something else there, or nothing.
 func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool) {
@@ -35,7 +51,8 @@ func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool
 	for _, name := range names {
 		i := slices.IndexFunc(known, func(imported string) bool { return strings.HasSuffix(imported, "."+name) })
 		if i < 0 {
-			if f.Count(name) == 0 && !slices.Contains(javaLang, name) {
+			imported := slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name })
+			if !imported && !f.UsesAlone(name) && !slices.Contains(javaLang, name) {
 				return nil, false
 			}
 			continue
@@ -47,7 +64,7 @@ func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool
 		case packageOf(f) == home:
 		case slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name }), declares(f, name):
 			return nil, false
-		case f.Count(name) > 0 && !isOnlyQualified(f.Source, name): // it is inherited, or comes by another wildcard
+		case f.UsesAlone(name): // it is inherited, or comes by another wildcard
 		case !isOnClassPath(path, f):
 			return nil, false
 		default:
@@ -62,16 +79,6 @@ func declares(f *syntax.File, name string) bool {
 		return (n.IsType() || n.IsMethod() || n.Is("type_parameter")) && n.Name() == name
 	}) != nil ||
 		len(f.Variables()[name]) > 0
-}
-
-func isOnlyQualified(source, name string) bool {
-	tokens := lex.Code(source)
-	for i, t := range tokens {
-		if t.Text == name && (i == 0 || i+1 == len(tokens) || tokens[i-1].Text != "." || tokens[i+1].Text == ";") {
-			return false
-		}
-	}
-	return true
 }
 
 // isOnClassPath reports whether a class is the platform's, or from a package that the file uses already.

@@ -17,6 +17,8 @@ import (
 type Lesson struct {
 	ID string `json:"id"`
 	Point
+	// Aliases are the IDs that it could have had, and may have in a memory that was learned at another time.
+	Aliases []string `json:"aliases,omitempty"`
 	// Gists are Point's gist and the other ways in which the same edits could be told.
 	Gists []string `json:"gists"`
 	// Guards hold wherever it fires. Of Rules, at most one holds at any place.
@@ -114,6 +116,9 @@ type Fix struct {
 func hold(guards []Guard, place facts.Place) bool {
 	return !slices.ContainsFunc(guards, func(g Guard) bool { return slices.Contains(g.Values, place.Answer(g.Fact)) == g.Not })
 }
+
+// Is reports whether an ID names the lesson.
+func (l *Lesson) Is(id string) bool { return id == l.ID || slices.Contains(l.Aliases, id) }
 
 // Best returns the lesson's most confident rule.
 func (l *Lesson) Best() *Rule {

@@ -83,14 +83,14 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 		return false
 	}
 	member := n.Member()
-	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start || !sameComments(edit.Span.Of(f.Source), edit.Text) {
+	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start {
 		return false // a signature has callers
 	}
 	// The member is read by itself, before and after, which costs the same in a file of any size.
 	source, offset := syntax.Complete(member.Of(f.Source))
 	edit.Span = text.Span{Start: edit.Span.Start - member.Start + offset, End: min(edit.Span.End, member.End) - member.Start + offset}
 	fixed, err := syntax.Parse(f.Path, Apply(source, []Edit{edit}))
-	if err != nil || len(fixed.Problems) > 0 {
+	if err != nil || len(fixed.Problems) > 0 || !sameComments(source, fixed.Source) {
 		return false
 	}
 	for _, result := range fixed.At(edit.Span.Start + len(edit.Text) - len(strings.TrimLeft(edit.Text, " \t\r\n"))) {

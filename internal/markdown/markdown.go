@@ -30,8 +30,9 @@ func Block(language, content string) string {
 // read as markup, or as a link or a mention.
 func Escape(s string) string {
 	var out strings.Builder
-	for i, r := range text.OneLine(s, len(s)+1) {
-		if strings.ContainsRune("\\`*_[]<>&|~#!@:$", r) || i == 0 && strings.ContainsRune("-+=", r) {
+	s = text.OneLine(s, len(s)+1)
+	for i, r := range s {
+		if r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www") || strings.ContainsRune("\\`*_[]<>&|~#!@:$", r) || i == 0 && strings.ContainsRune("-+=", r) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)

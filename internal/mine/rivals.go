@@ -29,6 +29,21 @@ func weighOpposites(candidates []*candidate) {
 		}
 		c.Retired = against > c.Tally.Asked && !customary
 	}
+	// Every account of the same requests goes with one that is retired.
+	retired := map[*comment][]*candidate{}
+	for _, c := range candidates {
+		for _, a := range c.asks {
+			if c.Retired {
+				retired[a.comment] = append(retired[a.comment], c)
+			}
+		}
+	}
+	for _, c := range candidates {
+		current := slices.DeleteFunc(slices.Clone(c.asks), func(a *ask) bool {
+			return slices.ContainsFunc(retired[a.comment], func(other *candidate) bool { return !c.Mark && !other.Mark })
+		})
+		c.Retired = c.Retired || float64(len(current)) < (1-overlap)*float64(len(c.asks))
+	}
 }
 
 // worth is about how many recent requests a candidate would have forestalled.
@@ -115,7 +130,10 @@ func distinct(candidates []*candidate) []*candidate {
 		}
 		if float64(told) >= overlap*float64(len(asks)) && !surer {
 			for teller, n := range by {
-				if 2*n > len(asks) && 2*n > len(teller.asks) && !slices.Contains(teller.Gists, c.Gist()) {
+				if 2*n <= len(asks) || 2*n <= len(teller.asks) {
+					continue
+				}
+				if teller.Aliases = append(teller.Aliases, c.ID); !slices.Contains(teller.Gists, c.Gist()) {
 					teller.Gists = append(teller.Gists, c.Gist())
 				}
 			}

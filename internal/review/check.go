@@ -95,7 +95,7 @@ func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit)
 	f = Finding{
 		ID: h.id, Kind: Lesson, Severity: Warning, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.fix,
-		Starter: h.memory.Starter, Lesson: h.Lesson.ID, Changes: h.Rule.Tally.Changes, Rule: h.Rule,
+		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Rule.Tally.Changes, Rule: h.Rule,
 		point: h.point, place: h.place,
 	}
 	for i, other := range group {

@@ -42,7 +42,7 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 			}
 			// What is silenced still stands for its place, so that a like lesson does not take over.
 			byUnit[h.unit] = append(byUnit[h.unit], h)
-			if slices.Contains(scope.muted, h.ID) {
+			if slices.ContainsFunc(scope.muted, h.Is) {
 				continue
 			}
 			h.confidence = quiet.adjust(h.confidence, h.point, h.place)

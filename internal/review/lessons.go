@@ -46,7 +46,7 @@ func (e *Engine) Lessons(ctx context.Context) ([]Learned, error) {
 			switch {
 			case l.Retired, x.Starter && e.teamOpposes(l):
 				learned.Standing = Retired
-			case slices.Contains(rules.Mute, l.ID), slices.ContainsFunc(dismissals, func(d dismissal.Dismissal) bool { return Mutes(d, l) }):
+			case slices.ContainsFunc(rules.Mute, l.Is), slices.ContainsFunc(dismissals, func(d dismissal.Dismissal) bool { return Mutes(d, l) }):
 				learned.Standing = Muted
 			case l.Confidence() < threshold:
 				learned.Standing = Quiet

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// candidates is how many threads a search brings, as in the paper.
-	candidates    = 30
+	// Candidates is how many threads a search brings, as in the paper.
+	Candidates    = 30
 	maxPrecedents = 5
 	// related is the similarity below which a thread is not listed even on request.
 	related = 0.3
@@ -118,17 +118,24 @@ func (e *Engine) neighbours(ctx context.Context, doc *Document, m *javaparse.Mem
 	}), nil
 }
 
+// Query returns the search for a member's precedents, with a line for each of its parts.
+func (d *Document) Query(m *javaparse.Member) retrieve.Query {
+	query := retrieve.Query{Method: d.code(m)}
+	for _, part := range d.parts(m) {
+		query.Lines = append(query.Lines, d.text(part))
+	}
+	return query
+}
+
 func (e *Engine) neighboursIn(ctx context.Context, x *index.Index, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
 	lexical, err := x.Lexical()
 	if err != nil {
 		return nil, err
 	}
-	parts := doc.parts(m)
-	query := retrieve.Query{Method: doc.code(m)}
+	parts, query := doc.parts(m), doc.Query(m)
 	profiles := make([]retrieve.Profile, len(parts))
-	for i, part := range parts {
-		query.Lines = append(query.Lines, doc.text(part))
-		profiles[i] = lexical.Profile(doc.text(part))
+	for i, line := range query.Lines {
+		profiles[i] = lexical.Profile(line)
 	}
 	hits, err := e.search(ctx, x, lexical, query, how)
 	if err != nil {
@@ -197,7 +204,7 @@ func (e *Engine) search(ctx context.Context, x *index.Index, lexical *retrieve.L
 			e.warn("searching by BM25 alone: %v", err)
 		}
 	}
-	return retrieve.Retriever{Lexical: lexical}.Search(ctx, q, candidates)
+	return retrieve.Retriever{Lexical: lexical}.Search(ctx, q, Candidates)
 }
 
 // searchFused returns no hits and no error for an index without vectors.
@@ -213,5 +220,5 @@ func (e *Engine) searchFused(ctx context.Context, x *index.Index, lexical *retri
 	if err != nil {
 		return nil, err
 	}
-	return retrieve.Retriever{Lexical: lexical, Dense: dense, Embedder: embedder}.Search(ctx, q, candidates)
+	return retrieve.Retriever{Lexical: lexical, Dense: dense, Embedder: embedder}.Search(ctx, q, Candidates)
 }

@@ -50,6 +50,11 @@ func (f *File) placesOf(word string) []int {
 // Count returns how often a word occurs in the file's code.
 func (f *File) Count(word string) int { return len(f.placesOf(word)) }
 
+// UsesAlone reports whether the file has a name anywhere without a qualifier.
+func (f *File) UsesAlone(name string) bool {
+	return slices.ContainsFunc(f.placesOf(name), func(i int) bool { return f.token(i-1) != "." && f.token(i-1) != "::" })
+}
+
 // IsResource reports whether the file opens something of this type in a try-with-resources.
 func (f *File) IsResource(typeName string) bool {
 	return slices.ContainsFunc(f.placesOf(typeName), func(i int) bool {

@@ -1,0 +1,103 @@
+package dismissal
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func write(t *testing.T, content string) File {
+	t.Helper()
+	_, f := Files(t.TempDir(), t.TempDir())
+	if err := os.WriteFile(f.Path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func keep(all []Dismissal) []Dismissal { return all }
+
+func TestFormat1(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/v1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []Dismissal{
+		{Point{[]string{"+final"}, "field_declaration", nil}, Place{"src/Cart.java", "size", "private int size = 0 ;"}, "Add `final` to `size`."},
+		{Point{[]string{"+isEmpty", "-size"}, "", []string{"size"}}, Place{}, "Use `isEmpty()`."},
+		{Point{Asks: []string{"precedent 0123456789abcdef0123"}}, Place{Path: "src/Cart.java", Member: "add"}, "On similar code: check <null>"},
+	}
+	for _, saved := range []string{string(fixture), "\ufeff" + strings.ReplaceAll(string(fixture), "\n", "\r\n\r\n")} {
+		f := write(t, saved)
+		if got, err := f.Read(); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%+v, %v", got, err)
+		}
+		if err := f.Update(t.Context(), keep); err != nil {
+			t.Fatal(err)
+		}
+		if again, _ := os.ReadFile(f.Path); string(again) != string(fixture) {
+			t.Errorf("written back as\n%s", again)
+		}
+	}
+}
+
+func TestAFileThatCannotBeReadWholeIsNotWritten(t *testing.T) {
+	for content, want := range map[string]string{
+		"# ragrev dismissals, format 2\n":           "newer ragrev-lsp",
+		"{\"asks\":[\"+a\"]}\n<<<<<<< HEAD\n":       "line 2",
+		"{\"asks\":[\"+a\"]}\n{\"path\":\"A\"}\n\n": "line 2",
+	} {
+		f := write(t, content)
+		if err := f.Update(t.Context(), keep); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", content, err)
+		}
+		if after, _ := os.ReadFile(f.Path); string(after) != content {
+			t.Errorf("%q was overwritten", content)
+		}
+		if all, _ := f.Read(); len(all) != strings.Count(content, "asks") {
+			t.Errorf("%q: the good lines must still hold", content)
+		}
+	}
+}
+
+func TestWritersLoseNothingOfEachOther(t *testing.T) {
+	f, _ := Files(t.TempDir(), t.TempDir())
+	var writers sync.WaitGroup
+	for _, ask := range strings.Fields("a b c d e f") {
+		writers.Go(func() {
+			if err := f.Update(t.Context(), func(all []Dismissal) []Dismissal { return append(all, Dismissal{Point: Point{Asks: []string{ask}}}) }); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	if all, err := f.Read(); len(all) != 6 || err != nil {
+		t.Errorf("%v, %v", all, err)
+	}
+}
+
+func TestALinkedFolderIsRefused(t *testing.T) {
+	root, elsewhere := t.TempDir(), t.TempDir()
+	if err := os.Symlink(elsewhere, filepath.Join(root, ".ragrev")); err != nil {
+		t.Fatal(err)
+	}
+	f, _ := Files(root, t.TempDir())
+	if err := f.Update(t.Context(), keep); err == nil || !strings.Contains(err.Error(), "link") {
+		t.Errorf("error: %v", err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(header + "1\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		all, _ := parse(data)
+		for _, d := range all {
+			if len(d.Asks) == 0 || !d.Covers(d.Place, func(string) bool { return true }) {
+				t.Errorf("%+v dismisses nothing", d)
+			}
+		}
+	})
+}

@@ -1,0 +1,247 @@
+package review
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/index"
+	"github.com/ragrev/ragrev-lsp/internal/mine/minetest"
+	"github.com/ragrev/ragrev-lsp/internal/progress"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// open returns an engine over a history, in a workspace.
+func open(t *testing.T, h *minetest.History, root string) *Engine {
+	t.Helper()
+	dir := t.TempDir()
+	h.Store(t, dir)
+	e := must(Open(t.Context(), Options{Store: dir, Root: root, Warn: func(message string) { t.Error(message) }}))
+	t.Cleanup(func() { _ = e.Close() })
+	return e
+}
+
+func check(t *testing.T, e *Engine, path, members string) []Finding {
+	t.Helper()
+	return must(e.Check(t.Context(), must(NewDocument(path, minetest.Class(members))), Scope{}))
+}
+
+func messages(findings []Finding) string {
+	var all []string
+	for _, f := range findings {
+		for _, place := range f.Places() {
+			all = append(all, place.Message)
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+const report = "void report() {\n  Date day = calendar.today(zone);\n  print(day);\n}"
+
+func TestRepeatsAreOneFinding(t *testing.T) {
+	e := open(t, minetest.Finals(t, 5), t.TempDir())
+	findings := check(t, e, "A.java", report+"\nvoid other() { Date a = x(); use(a); Date b = x(); use(b); }")
+	if len(findings) != 1 || len(findings[0].Repeats) != 2 || len(findings[0].Evidence) != 5 || findings[0].Method != "report" {
+		t.Fatalf("%+v", findings)
+	}
+	moved := check(t, e, "other/B.java", "int first;\n\n"+strings.ReplaceAll(report, "  ", "\t"))
+	if moved[0].ID != findings[0].ID || findings[0].Repeats[0].ID == findings[0].Repeats[1].ID {
+		t.Error("an ID must follow its code, and tell places apart")
+	}
+}
+
+func TestLineEndsChangeNothing(t *testing.T) {
+	e := open(t, minetest.Finals(t, 5), t.TempDir())
+	const members = report + "\nboolean same(String a, String b) {\n  return a == b; // why\n}"
+	want := check(t, e, "A.java", members)
+	for _, end := range []string{"\r\n", "\r"} {
+		got := must(e.Check(t.Context(), must(NewDocument("A.java", strings.ReplaceAll(minetest.Class(members), "\n", end))), Scope{}))
+		if len(want) != 2 || !slices.EqualFunc(got, want, func(a, b Finding) bool { return a.ID == b.ID && len(a.Fix) == len(b.Fix) }) {
+			t.Errorf("%q: %+v", end, got)
+		}
+	}
+}
+
+func TestADismissalFollowsItsCode(t *testing.T) {
+	root := t.TempDir()
+	e := open(t, minetest.Finals(t, 5), root)
+	before := check(t, e, "src/A.java", report)[0]
+	must(e.Dismiss(t.Context(), &before, Here, Team))
+
+	for name, engine := range map[string]*Engine{"the same memory": e, "a teammate's larger one": open(t, minetest.Finals(t, 9), root)} {
+		for _, c := range []struct{ path, members, want string }{
+			{"src/A.java", "int first;\n" + strings.ReplaceAll(report, " = ", "\n    ="), ""},
+			{"lib/Renamed.java", report, ""},
+			{"src/A.java", strings.Replace(report, "report", "summary", 1), ""},
+			{"src/A.java", strings.Replace(report, "zone", "zone, locale", 1), ""},
+			{"src/A.java", strings.Replace(report, "print", "Date end = calendar.today(zone);\n  use(end); print", 1), "Add `final` to `end`."},
+			{"src/A.java", report + strings.Replace(report, "report", "copy", 1), "Add `final` to `day`."},
+		} {
+			findings := check(t, engine, c.path, c.members)
+			if got := messages(findings); got != c.want {
+				t.Errorf("%s, %s: %q, want %q", name, c.members, got, c.want)
+			} else if engine == e && got != "" && findings[0].Confidence >= before.Confidence {
+				t.Error("findings like a dismissed one should be less sure")
+			}
+		}
+	}
+	if undone := must(e.Undo(t.Context(), before.Silences)); len(undone) != 1 || len(check(t, e, "src/A.java", report)) != 1 {
+		t.Errorf("undone: %v", undone)
+	}
+}
+
+func TestMutingALessonLeavesTheOthers(t *testing.T) {
+	root := t.TempDir()
+	e := open(t, minetest.Finals(t, 5), root)
+	const members = "boolean f(String a, List<A> all) {\n  return a.equals(\"\")\n || all.size() == 0;\n}\n"
+	findings := check(t, e, "A.java", members)
+	must(e.Dismiss(t.Context(), &findings[0], Everywhere, Personal))
+	if got := check(t, e, "B.java", strings.ReplaceAll(members, "f(", "g(")); len(findings) != 2 || len(got) != 1 || got[0].Lesson != findings[1].Lesson {
+		t.Errorf("%q", messages(got))
+	}
+	if _, err := os.Stat(filepath.Join(root, ".ragrev")); err == nil {
+		t.Error("a personal dismissal must stay out of the checkout")
+	}
+	if !slices.ContainsFunc(must(e.Lessons(t.Context())), func(l Learned) bool { return l.ID == findings[0].Lesson && l.Standing == Muted }) {
+		t.Error("the lesson should be listed as muted")
+	}
+}
+
+func TestIgnoreComments(t *testing.T) {
+	e := open(t, minetest.Finals(t, 5), t.TempDir())
+	got := messages(check(t, e, "A.java", `void f() {
+  Date a = x(); // ragrev:ignore
+  Date b = x();
+  // ragrev:ignore it is reassigned soon
+  Date c = x();
+  Date d = x("ragrev:ignore");
+  use(a, b, c, d);
+}`))
+	if got != "Add `final` to `b`. Add `final` to `d`." {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestVarNeedsJava10(t *testing.T) {
+	h := &minetest.History{}
+	for i := range 4 {
+		h.Ask(t, "use var", minetest.Class(fmt.Sprintf("void f() {\n  «Order%d»var» order = new Order%[1]d();\n}", i)))
+	}
+	root := t.TempDir()
+	for name, content := range map[string]string{
+		"pom.xml":              "<java.version>21</java.version>",
+		"old/pom.xml":          "<!-- <release>17</release> --><maven.compiler.source>1.8</maven.compiler.source>",
+		"child/pom.xml":        "<parent/>",
+		"old/sub/pom.xml":      "<parent/>",
+		"gradle/build.gradle":  "sourceCompatibility = JavaVersion.VERSION_1_8",
+		"kts/build.gradle.kts": "languageVersion = JavaLanguageVersion.of(17)",
+	} {
+		path := filepath.Join(root, name)
+		must(0, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(0, os.WriteFile(path, []byte(content), 0o644))
+	}
+	e := open(t, h, root)
+	for module, want := range map[string]int{"child": 1, "old": 0, "old/sub": 0, "gradle": 0, "kts": 1} {
+		if got := check(t, e, module+"/src/A.java", "void f() { Cart cart = new Cart(); }"); len(got) != want {
+			t.Errorf("%s: %q", module, messages(got))
+		}
+	}
+}
+
+const retry = `    void retry(Job job) throws InterruptedException {
+        for (int attempt = 0; attempt < limit; attempt++) {
+            Thread.sleep(«job.delay() * 1000»backoff.after(attempt)»);
+            queue.submit(job, attempt);
+        }
+    }`
+
+func TestANearCopyOfFixedCode(t *testing.T) {
+	before, after := minetest.Versions(retry)
+	for comment, want := range map[string]int{"A fixed delay makes all clients retry together": 1, "Use the `retryPolicy` field for this": 0} {
+		h := &minetest.History{}
+		h.Ask(t, comment, minetest.Class(retry))
+		e := open(t, h, t.TempDir())
+		if got := check(t, e, "B.java", strings.Replace(before, "retry", "resend", 1)); len(got) != want || want > 0 && (got[0].Kind != Precedent || !strings.Contains(got[0].Message, comment)) {
+			t.Errorf("%q: %+v", comment, got)
+		}
+		for _, other := range []string{after, "void pause(Job job, Clock c) throws Exception { c.tick(); c.tock(); log(c.now());\nThread.sleep(job.delay() * 1000);\n}"} {
+			if got := check(t, e, "B.java", other); len(got) > 0 {
+				t.Errorf("%q on %s", messages(got), other)
+			}
+		}
+	}
+}
+
+func TestThreadsOnThisVeryMethodComeFirst(t *testing.T) {
+	before, _ := minetest.Versions(retry)
+	h := &minetest.History{}
+	h.Ask(t, "Should the limit be configurable?", minetest.Class(strings.Replace(strings.Replace(before, "limit", "«limit»limit()»", 1), "queue.submit", "pool.offer", 1)))
+	h.Ask(t, "A fixed delay makes all clients retry together", "class Other {\n"+strings.Replace(retry, "retry", "resend", 1)+"\n}\n")
+	h.Records[1].Threads[0].Path = "src/Other.java"
+	e := open(t, h, t.TempDir())
+	for name, code := range map[string]string{"as it is": before, "renamed": strings.Replace(before, "retry", "tryAgain", 1)} {
+		doc := must(NewDocument("moved/Shop.java", minetest.Class(code)))
+		found := must(e.Precedents(t.Context(), doc, doc.MemberOn(2), LexicalOnly))
+		if len(found) < 2 || !found[0].SameMethod || !strings.Contains(found[0].Message, "configurable") || found[1].SameMethod {
+			t.Fatalf("%s: %q", name, messages(found))
+		}
+		must(e.Dismiss(t.Context(), &found[0], Here, Personal))
+		if left := must(e.Precedents(t.Context(), doc, doc.MemberOn(2), LexicalOnly)); left[0].ID != found[1].ID {
+			t.Errorf("%s, after a dismissal: %q", name, messages(left))
+		}
+		must(e.Undo(t.Context(), func(dismissal.Dismissal) bool { return true }))
+	}
+}
+
+func TestANewOrRebuiltIndexIsTakenUp(t *testing.T) {
+	dir := t.TempDir()
+	e := must(Open(t.Context(), Options{Store: dir, Root: t.TempDir()}))
+	defer e.Close()
+	if got := check(t, e, "A.java", report); len(got) != 0 {
+		t.Fatalf("with nothing learned: %q", messages(got))
+	}
+	must(0, index.Update(t.Context(), minetest.Finals(t, 5).Store(t, dir), progress.Discard))
+	if len(check(t, e, "A.java", report)) != 1 {
+		t.Error("the new index was not taken up")
+	}
+	for _, name := range []string{"lessons.json", "table"} {
+		files := must(filepath.Glob(filepath.Join(dir, "index", "*", name)))
+		must(0, os.Remove(files[0]))
+		must(0, os.WriteFile(files[0], []byte("{"), 0o644))
+		again := must(Open(t.Context(), Options{Store: dir, Root: t.TempDir()}))
+		if len(check(t, again, "A.java", report)) != 1 {
+			t.Errorf("a truncated %s was not rebuilt", name)
+		}
+		must(0, again.Close())
+	}
+}
+
+func TestObjections(t *testing.T) {
+	const code = "void save(Order order) { store.put(order); }"
+	doc := must(NewDocument("A.java", minetest.Class(code)))
+	for draft, want := range map[string]string{
+		"":                                     "too short to mean anything",
+		"Looks good to me, thanks!":            "praise",
+		"fix this fix this fix this":           "repetition",
+		"`store.put(order);`":                  "repetition",
+		"Use `orderCache` for this.":           "about other code",
+		"Why is this needed here?":             "a question about nothing",
+		"What if the order is null?":           "",
+		"Wrap it in `requireNonNull(order)`.":  "",
+		"Check the result of `put` for a miss": "",
+	} {
+		if got := objection(draft, code, doc, "requireNonNull"); got != want {
+			t.Errorf("%q: %q, want %q", draft, got, want)
+		}
+	}
+}
