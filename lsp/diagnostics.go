@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -16,7 +17,7 @@ import (
 const (
 	// source is the name that editors show beside a diagnostic.
 	source = "ragrev"
-	// maxCited is how many past comments a diagnostic or a hover quotes.
+	// maxCited is how many precedents a hover quotes, and how many lessons a message names.
 	maxCited = 3
 )
 
@@ -122,16 +123,16 @@ func (s *server) diagnostic(u uri.URI, lines *text.Lines, m mark) protocol.Diagn
 	if m.Kind == review.Draft {
 		return d // its evidence was the model's reading, not a source of what it says
 	}
-	for _, e := range m.Evidence[:min(len(m.Evidence), maxCited)] {
-		if s.client.can.links && d.CodeDescription.Href == "" {
-			d.CodeDescription.Href = uri.URI(e.URL)
+	if i := slices.IndexFunc(m.Evidence, func(e review.Evidence) bool { return e.URL != "" }); i >= 0 && s.client.can.links {
+		d.CodeDescription.Href = uri.URI(m.Evidence[i].URL)
+	}
+	// One short line: VS Code puts these above the hover, whose diff they would push out of sight.
+	if len(m.Evidence) > 0 && s.client.can.related {
+		message := citation(m.Evidence[0])
+		if comment := m.Evidence[0].Comment; !strings.Contains(m.Message, comment) {
+			message += ": " + comment
 		}
-		if s.client.can.related {
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{
-				Location: protocol.Location{URI: u, Range: d.Range},
-				Message:  text.OneLine(citation(e)+": "+e.Comment, 300),
-			})
-		}
+		d.RelatedInformation = []protocol.DiagnosticRelatedInformation{{Location: protocol.Location{URI: u, Range: d.Range}, Message: text.OneLine(message, 120)}}
 	}
 	return d
 }

@@ -58,7 +58,7 @@ func (s *server) hover(params *protocol.HoverParams) (answer, error) {
 }
 
 // evidenceFor returns the finding that a call names or, if it names none, the
-// draft and the precedents of the method at its position.
+// precedents, the lessons and the draft of the method at its position.
 func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, error) {
 	if c.ID != "" {
 		_, m, err := s.markOf(c)
@@ -73,19 +73,28 @@ func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, err
 	}
 	m := a.methodAt(offset)
 	if m == nil {
-		return nil, nil
+		return a.lessonsIn(a.lines.Span(a.lines.Line(offset))), nil
 	}
 	findings, err := a.precedents(ctx, m, review.LexicalOnly)
-	// Looser ones are shown only for want of those that the lens counts.
-	if slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Close() }) {
+	lessons := a.lessonsIn(text.Span(m.Span))
+	// Looser ones are shown only for want of anything better.
+	if len(lessons) > 0 || slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Close() }) {
 		findings = slices.DeleteFunc(findings, func(f review.Finding) bool { return !f.Close() })
 	}
+	findings = append(findings, lessons...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if draft, _ := a.draftLocked(m); draft != nil {
 		findings = append(findings, *draft)
 	}
 	return findings, err
+}
+
+// lessonsIn returns the lessons that are underlined in a span, each once.
+func (a *analysis) lessonsIn(span text.Span) []review.Finding {
+	return slices.DeleteFunc(slices.Clone(a.findings), func(f review.Finding) bool {
+		return f.Kind != review.Lesson || !slices.ContainsFunc(f.Places(), func(place review.Finding) bool { return place.Span.Overlaps(span) })
+	})
 }
 
 // markOf returns the underline with a call's ID, the one at its position if there are several.

@@ -52,15 +52,20 @@ func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, 
 			line := a.lines.Trimmed(a.lines.Line(name.Start))
 			lenses = append(lenses, protocol.CodeLens{Range: s.client.rangeOf(a.lines, line), Command: target.command(title, command)})
 		}
+		lessons := 0
 		if len(precedents) > 0 {
 			add(precedentsTitle(precedents), commandShowEvidence)
+		} else if m == current {
+			if lessons = len(a.lessonsIn(text.Span(m.Span))); lessons > 0 {
+				add(english.Plural(lessons, "lesson", ""), commandShowEvidence)
+			}
 		}
 		switch title := s.draftTitle(a, m); {
 		case title != "":
 			add(title, commandReviewMethod)
 		case canDraft && (m == current || len(precedents) > 0):
 			add("Draft a review", commandReviewMethod)
-		case m == current && len(precedents) == 0:
+		case m == current && len(precedents)+lessons == 0:
 			add("No similar reviews", commandShowEvidence)
 		}
 	}

@@ -107,3 +107,15 @@ func TestLessonsAreListedAsOnTheCommandLine(t *testing.T) {
 	must(t, bare.execute(commandShowLessons, object{}))
 	wantParts(t, bare.awaitMessage("6 changes"), "final")
 }
+
+func TestThePageOfAPlaceHasItsLessons(t *testing.T) {
+	b := start(newFolder(t), setup{script: &script{}}).open("A.java", "class A {\n  int bad1;\n  int f() { return bad2; }\n  int g() { return 0; }\n}")
+	for place, want := range map[string]string{"int bad1": "bad1", "f()": "bad2", "g()": "", "class": ""} {
+		page := ask[evidenceResult](b.editor, methodEvidence, b.at(place)).Value
+		if got := strings.Join(badWord.FindAllString(page, -1), " "); got != want {
+			t.Errorf("at %s, the page is about %q, want %q", place, got, want)
+		}
+	}
+	b.notify(methodCursor, b.params("f()"))
+	b.wantLenses("3: 1 lesson")
+}

@@ -97,14 +97,16 @@ func (p *page) finding(f *review.Finding, cited int) {
 		p.quote(f.Message)
 	case f.Kind == review.Lesson && f.Starter:
 		p.heading("Starter lesson", "not from your team's reviews")
-		p.quote(f.Message)
 	case f.Kind == review.Lesson:
 		p.heading("Lesson", "reviewers asked for this in "+english.Plural(f.Changes, "change", ""))
-		p.quote(f.Message)
 	case f.SameMethod:
 		p.heading("On this method", "")
 	default:
 		p.heading("On similar code", "")
+	}
+	// A lesson's message is in its diagnostic, and is often the very comment that follows.
+	if f.Kind == review.Lesson && (len(f.Evidence) == 0 || cited > 1 && f.Message != f.Evidence[0].Comment) {
+		p.quote(f.Message)
 	}
 	for _, e := range f.Evidence[:min(len(f.Evidence), cited)] {
 		p.evidence(e)

@@ -109,3 +109,16 @@ func TestAnIdleWorkerIsUnloaded(t *testing.T) {
 	}
 	poll(t, "the worker to end", func() bool { return len(stat(workers[0])) == 0 })
 }
+
+func TestTheGeneratorRunsAtALowPriority(t *testing.T) {
+	_, worker, _ := midDraft(t)
+	threads, err := os.ReadDir(fmt.Sprintf("/proc/%d/task", worker))
+	must(t, err)
+	for _, thread := range threads {
+		id, err := strconv.Atoi(thread.Name())
+		must(t, err)
+		if nice, _ := strconv.Atoi(stat(id)[16]); nice <= 0 {
+			t.Errorf("thread %d of %d has the niceness %d", id, len(threads), nice)
+		}
+	}
+}

@@ -27,7 +27,8 @@ type Options struct {
 	Device string
 	// Dir is the model folder.
 	Dir string
-	// Idle is how long an unused worker is kept; 0 keeps it until Close.
+	// Idle is how long an unused worker is kept; 0 keeps it until Close. A
+	// generator that has one serves an editor, and runs at a low priority.
 	Idle time.Duration
 }
 

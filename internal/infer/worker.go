@@ -100,6 +100,9 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 	} else if !maps.Equal(now.Files, m.Files) {
 		return errors.New("the model was replaced while in use; restart ragrev-lsp")
 	}
+	if opts.Idle > 0 && m.Role == manifest.RoleGenerator {
+		lowerPriority() // before the runtime starts its threads
+	}
 	err := errors.Join(m.CheckSizes(opts.Dir), loadRuntime(opts.Runtime))
 	if err != nil {
 		return err
