@@ -103,7 +103,7 @@ const maxHoles = 4
 
 // aboutNodes is asked of the site and its parts, with the more telling questions first.
 var aboutNodes = []string{
-	"assigned", "closed", "escapes", "exits", "instance", "used", "fields", "primitive", "variable", "resource", "kind", "type", "typeword",
+	"assigned", "closed", "escapes", "exits", "instance", "used", "fields", "nullable", "primitive", "variable", "resource", "kind", "type", "typeword",
 	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried", "core",
 }
 

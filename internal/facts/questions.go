@@ -94,6 +94,7 @@ var questions = map[string]question{
 
 	"variable": ofVariable(func(_ file, v *syntax.Variable) string { return string(v.Sort) }),
 	"assigned": ofVariable(func(f file, v *syntax.Variable) string { return string(f.Usage(v).Assigned) }),
+	"nullable": ofVariable(func(f file, v *syntax.Variable) string { return yes(f.MeetsNull(v.Name.Text)) }),
 	"closed":   ofVariable(func(f file, v *syntax.Variable) string { return yes(f.Usage(v).Closed) }),
 	"escapes":  ofVariable(func(f file, v *syntax.Variable) string { return yes(f.Usage(v).Escapes) }),
 	"value":    ofVariable(func(_ file, v *syntax.Variable) string { return kind(v.Value) }),

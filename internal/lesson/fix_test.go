@@ -110,6 +110,8 @@ func TestImportsComeWithTheFix(t *testing.T) {
 		"«»import static java.util.Objects.requireNonNull;\n\n»/** Doc. */\n"+class,
 		"import static java.util.Objects.*;\n"+class,
 		noFix+"import static mine.Checks.requireNonNull;\nclass B { B(Door door) { this.door = door; } }",
+		silent+"class B { B(Node next) { this.next = next; } boolean last() { return next == null; } }",
+		silent+"class B { void set(Door door) { this.door = door; } }",
 		silent+"class B { B(int size) { this.size = size; } }",
 		silent+"class B { B(@Nullable Door door) { this.door = door; } }",
 	)

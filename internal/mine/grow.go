@@ -161,7 +161,7 @@ func plausibility(fact facts.Fact, answers []string) float64 {
 	switch own := fact.Subject != facts.Member && fact.Subject != facts.Class; {
 	case fact.Question == "style" && values == 1:
 		return 0.4
-	case slices.Contains([]string{"style", "verb", "remark", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "resource"}, fact.Question):
+	case slices.Contains([]string{"style", "verb", "remark", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "nullable", "resource"}, fact.Question):
 		return 0
 	case slices.Contains(answers, ""):
 		return 0.1

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lex"
 	"github.com/ragrev/ragrev-lsp/internal/pattern"
 )
 
@@ -116,7 +117,14 @@ func (m *miner) keepToTheSeen(c *candidate, g group) group {
 			asked[a.row[column]]++
 		}
 		for code := 1; code < len(t.passes); code++ {
-			t.passes[code] = asked[code] > 0 && (asked[code] >= rare*float64(len(g.asks)) || asked[code] >= minChanges && !slices.Contains(decisive, fact.Question))
+			switch share := asked[code] / float64(len(g.asks)); {
+			case fact.Question == "fields", fact.Question == "nullable": // authors often change these along with the edit
+				t.passes[code] = share >= 0.5
+			case slices.Contains(decisive, fact.Question):
+				t.passes[code] = share >= rare
+			default:
+				t.passes[code] = share >= rare || asked[code] >= minChanges
+			}
 		}
 		in, _ := t.divide(g)
 		in.complied = g.complied // the form that is asked for may well answer otherwise
@@ -128,6 +136,7 @@ func (m *miner) keepToTheSeen(c *candidate, g group) group {
 func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 	ofSite := fact.Subject == facts.Site
 	ofPart := strings.ContainsAny(fact.Subject[:1], "$.")
+	wraps := !c.Mark && c.Add != "" && !lex.IsKeyword(c.Add) && slices.ContainsFunc(c.asks, func(a *ask) bool { return a.request.wraps })
 	switch {
 	case fact.Question == "exits":
 		return c.Remove == "else" || c.Add == "else" || c.Shape[0].Kind == "if_statement" && !m.Curated && c.Add != "{"
@@ -136,6 +145,9 @@ func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 		return ofSite && isDeclaration(c.Shape[0].Kind) && (!c.Mark || fact.Question == "fields" && strings.HasPrefix(c.Remove, "@") && c.Add != "")
 	case m.Curated:
 		return false
+	case fact.Question == "nullable", fact.Question == "variable", fact == facts.Fact{Subject: facts.Member, Question: "kind"}:
+		// A call that is wrapped round a value may do anything to it.
+		return wraps && (fact.Subject == facts.Member || ofSite || ofPart)
 	case fact.Question == "kind":
 		return (ofSite || fact.Subject == facts.Class && c.Mark) && c.Shape[0].Kind+c.Role != ""
 	case fact.Question == "access":

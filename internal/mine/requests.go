@@ -25,6 +25,8 @@ type request struct {
 	fixes []lesson.Fix
 	// added are the names that the edit brought in.
 	added []string
+	// wraps marks an edit that only puts a variable into a call.
+	wraps bool
 	// suggested marks an edit that the reviewer wrote out.
 	suggested bool
 }
@@ -84,8 +86,11 @@ func requestsOf(t *thread.Thread) []request {
 		}
 		points, fixes := pointsOf(e, t.Comment, oldSource, newSource)
 		added := slices.DeleteFunc(syntax.Tokens(e.After...), func(token string) bool { return strings.Contains(before, token) })
+		wraps := len(salient(e.Before, e.After, "")) == 0 && len(e.After) == 1 && e.After[0].Find(func(n *syntax.Node) bool {
+			return n.Is("argument_list") && len(n.Children) == 3 && n.Children[1].IsVariableName()
+		}) != nil && e.Before[0].Find(func(n *syntax.Node) bool { return n.Is("argument_list") }) == nil
 		for _, point := range points {
-			add(e.Before[0], request{Point: point, fixes: fixes, added: added})
+			add(e.Before[0], request{Point: point, fixes: fixes, added: added, wraps: wraps})
 		}
 	}
 	return all

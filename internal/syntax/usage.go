@@ -55,6 +55,13 @@ func (f *File) UsesAlone(name string) bool {
 	return slices.ContainsFunc(f.placesOf(name), func(i int) bool { return f.token(i-1) != "." && f.token(i-1) != "::" })
 }
 
+// MeetsNull reports whether the file compares anything of this name with null, or sets it to null.
+func (f *File) MeetsNull(name string) bool {
+	return slices.ContainsFunc(f.placesOf(name), func(i int) bool {
+		return f.token(i+2) == "null" && strings.HasSuffix(f.token(i+1), "=") || f.token(i-2) == "null" && strings.HasSuffix(f.token(i-1), "=")
+	})
+}
+
 // IsResource reports whether the file opens something of this type in a try-with-resources.
 func (f *File) IsResource(typeName string) bool {
 	return slices.ContainsFunc(f.placesOf(typeName), func(i int) bool {
