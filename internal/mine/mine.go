@@ -1,7 +1,7 @@
 // Package mine learns lessons from a review history. It finds the edits that
 // answered comments, groups those that are alike and whose comments agree,
 // counts how often the same code passed review, and learns the guards that tell
-// the two apart. docs/lessons.md has the method. It does not know where a
+// the two apart. docs/method.md has the method. It does not know where a
 // history is kept.
 package mine
 
