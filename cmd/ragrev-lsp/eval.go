@@ -7,14 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/eval"
+	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/store"
 )
 
 func evalCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "eval", Short: "Measure the tool on your own history", Args: cobra.NoArgs}
-	cmd.AddCommand(replayCommand(a))
+	cmd.AddCommand(replayCommand(a), precedentsCommand(a))
 	return cmd
 }
 
@@ -55,6 +57,44 @@ func replayCommand(a *app) *cobra.Command {
 				return err
 			}
 			report.Draw(int(min(show, 1<<20)))
+			return format.print(cmd.OutOrStdout(), report)
+		})
+	}
+	return cmd
+}
+
+func precedentsCommand(a *app) *cobra.Command {
+	var opts eval.PrecedentOptions
+	cmd := &cobra.Command{
+		Use:   "precedents",
+		Short: "Compare BM25, vectors and both at finding a reviewer's point among older comments",
+		Example: `  ragrev-lsp eval precedents
+  ragrev-lsp eval precedents --since 2025-01-01 --sample 1000 --format json`,
+		Args: cobra.NoArgs,
+	}
+	format, flags := addListingFormat(cmd), cmd.Flags()
+	flags.Var((*day)(&opts.Since), "since", "search for the threads from `DATE` (UTC) on, rather than the newest fifth")
+	flags.IntVar(&opts.Sample, "sample", 300, "search for `N` of them, drawn at random; 0 takes all")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if opts.Sample < 0 {
+			return errors.New("--sample takes a number of threads")
+		}
+		personal, err := config.LoadPersonal()
+		if err != nil {
+			return err
+		}
+		opts.Reporter = progress.New(cmd.ErrOrStderr())
+		return a.withStore(cmd.Context(), func(s *store.Store) error {
+			if embedder, err := models.OpenEmbedder(personal, 0); err != nil {
+				opts.Reporter.Notef("Measuring BM25 alone: %v.", err)
+			} else {
+				defer embedder.Close()
+				opts.Encoder = embedder
+			}
+			report, err := eval.Precedents(cmd.Context(), s, opts)
+			if err != nil {
+				return err
+			}
 			return format.print(cmd.OutOrStdout(), report)
 		})
 	}
