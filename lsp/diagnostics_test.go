@@ -118,9 +118,10 @@ func TestReviewChangesCoversUnopenedFiles(t *testing.T) {
 		repo.commit(name, twoFields)
 	}
 	edited := twoFields + "class B { int bad2; }\n"
+	const fresh = "interface Fresh { long bad1(); }" // unlike Removed.java, or it would be a rename
 	repo.write("Edited.java", edited)
 	repo.write("Same.java", twoFields)
-	repo.write("new/Untracked.java", twoFields)
+	repo.write("new/Untracked.java", fresh)
 	repo.write("Binary.java", "\x00\x01\x02")
 	must(t, os.Remove(repo.path("Removed.java")))
 	e := start(repo, setup{script: &script{}})
@@ -134,11 +135,11 @@ func TestReviewChangesCoversUnopenedFiles(t *testing.T) {
 	}
 	wantParts(t, e.awaitMessage("Binary.java"), "skipped", "not text")
 	unopened("Edited.java", edited).wantUnderlined("bad2")
-	unopened("new/Untracked.java", twoFields).wantUnderlined("bad1")
+	unopened("new/Untracked.java", fresh).wantUnderlined("bad1")
 
 	repo.write("new/Untracked.java", "class A {}")
 	must(t, e.execute(commandReviewChanges, object{}))
-	unopened("new/Untracked.java", twoFields).wantUnderlined()
+	unopened("new/Untracked.java", fresh).wantUnderlined()
 
 	b := e.open("Edited.java", edited)
 	b.replace("bad2", "y")
@@ -158,7 +159,7 @@ func TestABurstOfEditsIsReviewedOnce(t *testing.T) {
 		b.replace("int x", "int xx")
 	}
 	b.replace("bad1", "bad2")
-	wantParts(t, b.hover("bad2"), "Rename bad2") // a request does not wait for the pause
+	wantParts(t, b.hover("bad2"), "Find a better name") // a request does not wait for the pause
 	if got := checks.Load(); got != 2 {
 		t.Errorf("the file was checked %d times, want 2", got)
 	}
