@@ -25,6 +25,7 @@ func (m *miner) conclude(candidates []*candidate) *Result {
 	}
 	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.leaves) == 0 })
 	if !m.Curated {
+		shareExemptions(candidates)
 		compareDrops(candidates)
 		weighOpposites(candidates)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ragrev/ragrev-lsp/internal/facts"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/pattern"
 )
 
@@ -43,6 +45,33 @@ func weighOpposites(candidates []*candidate) {
 			return slices.ContainsFunc(retired[a.comment], func(other *candidate) bool { return !c.Mark && !other.Mark })
 		})
 		c.Retired = c.Retired || float64(len(current)) < (1-overlap)*float64(len(c.asks))
+	}
+}
+
+// shareExemptions passes a guard on the path from one kind of declaration to the
+// others that are asked for the same mark, unless their own evidence speaks against it.
+func shareExemptions(candidates []*candidate) {
+	exempt := map[string][]lesson.Guard{}
+	for _, c := range candidates {
+		for _, l := range c.leaves {
+			for _, g := range l.rule.Guards {
+				if c.Mark && g.Subject == facts.Path && !g.Not && !slices.ContainsFunc(exempt[c.Gist()], func(other lesson.Guard) bool { return other.Fact == g.Fact }) {
+					exempt[c.Gist()] = append(exempt[c.Gist()], g)
+				}
+			}
+		}
+	}
+	for _, c := range candidates {
+		for _, g := range exempt[c.Gist()] {
+			column := slices.Index(c.table.columns, g.Fact)
+			if !c.Mark || column < 0 {
+				continue
+			}
+			inside := slices.DeleteFunc(slices.Clone(c.asks), func(a *ask) bool { return slices.Contains(g.Values, c.table.values[column][a.row[column]]) })
+			if float64(len(inside)) <= rare*float64(len(c.asks)) {
+				c.Guards = append(c.Guards, g)
+			}
+		}
 	}
 }
 

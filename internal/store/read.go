@@ -73,11 +73,6 @@ func (s *Store) Threads(ctx context.Context) iter.Seq2[*thread.Thread, error] {
 	return s.threads(ctx, false, "ORDER BY t.id")
 }
 
-// NewestThreads returns every thread, with its files, newest first.
-func (s *Store) NewestThreads(ctx context.Context) iter.Seq2[*thread.Thread, error] {
-	return s.threads(ctx, true, "ORDER BY t.date DESC, t.id DESC")
-}
-
 // WholeThreads returns every thread, with its files and its embedding, in the order learned.
 func (s *Store) WholeThreads(ctx context.Context) iter.Seq2[*thread.Thread, error] {
 	return func(yield func(*thread.Thread, error) bool) {
@@ -120,11 +115,6 @@ func (s *Store) additions(ctx context.Context, rest string, args ...any) iter.Se
 // Additions returns the code that reviewed changes added, change by change in the order learned.
 func (s *Store) Additions(ctx context.Context) iter.Seq2[*thread.Addition, error] {
 	return s.additions(ctx, "ORDER BY min(id) OVER (PARTITION BY change), id")
-}
-
-// NewestAdditions returns the code that reviewed changes added, newest first.
-func (s *Store) NewestAdditions(ctx context.Context) iter.Seq2[*thread.Addition, error] {
-	return s.additions(ctx, "ORDER BY date DESC, id DESC")
 }
 
 // Count returns the number of threads.

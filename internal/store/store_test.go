@@ -47,11 +47,19 @@ func TestKeepsEverything(t *testing.T) {
 	expect(t, "sources", must(s.Sources(ctx))(t), []store.Source{{Name: "forge", Threads: 4}})
 
 	var order []string
-	for _, th := range st.Collect(t, s.NewestThreads(ctx)) {
+	for _, th := range st.Collect(t, s.Recent(ctx)) {
 		order = append(order, th.Key)
 	}
 	expect(t, "order", order, []string{"third", "second", "first", "undated"})
-	expect(t, "newest addition", st.Collect(t, s.NewestAdditions(ctx))[0], st.Records()[1].Additions[0])
+	changes, err := s.Changes(ctx)
+	if err != nil || len(changes) != 2 || !changes[0].Merged || changes[1].Merged {
+		t.Fatalf("changes: %+v, %v", changes, err)
+	}
+	added, err := s.Added(ctx, changes[1].ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "the second change's addition", *added[0], st.Records()[1].Additions[0])
 	if th := must(s.Thread(ctx, 1))(t); th.Key != "first" || th.Source != "forge" || th.File != "" {
 		t.Errorf("got %+v", th)
 	}
