@@ -18,6 +18,7 @@ const userSettings = {
   'git.enabled': false,
   'window.commandCenter': false,
   'workbench.colorTheme': 'Dark Modern',
+  'workbench.editor.useModal': 'off',
   'workbench.enableExperiments': false,
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
