@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -35,21 +34,12 @@ It holds the threads, the reviewed code and the vectors, so share it as you woul
 		if info, err := os.Stat(listing.File); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && export.Open(listing.File) == nil) {
 			return fmt.Errorf("%s is there already and is not an export; name another file", listing.File)
 		}
-		w, err := a.workspace(ctx)
-		if err != nil {
-			return err
-		}
-		s, err := store.Open(ctx, w.Store)
-		if errors.Is(err, store.ErrNone) {
-			return fmt.Errorf("%w in %s; run `ragrev-lsp learn` first", err, w.Store)
-		} else if err != nil {
-			return err
-		}
-		defer s.Close()
 		opts.Reporter = progress.New(cmd.ErrOrStderr())
-		err = atomicfile.WriteFunc(listing.File, 0o644, func(out io.Writer) (err error) {
-			listing.Summary, err = export.Write(ctx, out, s, opts)
-			return err
+		err := a.withStore(ctx, func(s *store.Store) error {
+			return atomicfile.WriteFunc(listing.File, 0o644, func(out io.Writer) (err error) {
+				listing.Summary, err = export.Write(ctx, out, s, opts)
+				return err
+			})
 		})
 		if err != nil {
 			return err
