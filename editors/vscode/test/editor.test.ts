@@ -154,6 +154,5 @@ void test('VS Code', { timeout: 600_000 }, async (t) => {
     await user.closeProblems();
     await user.run('ragrev: Show Lessons');
     await user.sees(user.webview, '1 lesson from 7 review threads', 'ShopClock');
-    await user.screenshot('vscode-lessons');
   });
 });
