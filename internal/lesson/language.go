@@ -71,7 +71,7 @@ func canBeStatic(f *syntax.File, n *syntax.Node) bool {
 	if n.IsMethod() && n.Has("public", "protected") {
 		return false // it may implement, or be overridden
 	}
-	return n.Class() != nil && !n.Has("@Override", "abstract", "default", "synchronized") && !isManaged(n) &&
+	return n.Class() != nil && !n.Class().Is("interface_declaration") && !n.Has("@Override", "abstract", "default", "synchronized") && !isManaged(n) &&
 		!n.Is("constructor_declaration") && (!n.IsMethod() || n.Child("body") != nil) && !f.UsesInstance(n)
 }
 

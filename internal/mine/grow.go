@@ -15,6 +15,8 @@ const (
 	// minGain is the evidence, in nats, that a learned guard needs. About a
 	// hundred facts are tried, so one of them reaches 4.6 by chance.
 	minGain = 6
+	// pathAllowance is taken off that for a folder's exemption, of which only a dozen are tried.
+	pathAllowance = 2
 	// minLift is how many times more often code must be asked about where a guard holds than elsewhere.
 	minLift = 4
 	// answerCost is the evidence that each further answer in a guard must add.
@@ -33,7 +35,11 @@ func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
 	if len(guards) < maxDepth && !m.NoGuards {
 		asked, passed := m.shares(g)
 		for column := range c.table.columns {
-			if t, gain := bestTest(c.table, column, asked, passed); gain > bestGain {
+			t, gain := bestTest(c.table, column, asked, passed)
+			if c.table.columns[column].Subject == facts.Path {
+				gain += pathAllowance
+			}
+			if gain > bestGain {
 				best, bestGain = t, gain
 			}
 		}
