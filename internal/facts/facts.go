@@ -104,7 +104,7 @@ const maxHoles = 4
 // aboutNodes is asked of the site and its parts, with the more telling questions first.
 var aboutNodes = []string{
 	"assigned", "closed", "escapes", "exits", "instance", "used", "fields", "nullable", "primitive", "variable", "resource", "kind", "type", "typeword",
-	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried", "core",
+	"name", "value", "maker", "access", "static", "final", "overrides", "documented", "count", "style", "verb", "prose", "lines", "commented", "carried", "core", "callee",
 }
 
 var aboutContext = []struct {
@@ -112,8 +112,8 @@ var aboutContext = []struct {
 	questions []string
 }{
 	{Site, []string{"role", "remark", "position", "loop", "within", "test"}},
-	{Parent, []string{"assigned", "primitive", "kind", "role", "type", "name", "value", "maker", "access", "static", "final"}},
-	{Call, []string{"name", "typeword", "receiver", "count"}},
+	{Parent, []string{"callee", "assigned", "primitive", "kind", "role", "type", "name", "value", "maker", "access", "static", "final"}},
+	{Call, []string{"callee", "name", "typeword", "receiver", "count"}},
 	{Statement, []string{"kind"}},
 	{Caught, []string{"used", "name", "type"}},
 	{Member, []string{"kind", "access", "static", "overrides", "documented", "type", "name"}},

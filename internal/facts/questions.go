@@ -80,6 +80,16 @@ var questions = map[string]question{
 		}
 		return name
 	},
+	// The callee of a static call has its class.
+	"callee": func(_ file, n node) string {
+		switch class := n.Child("object"); {
+		case n.Child("arguments") == nil:
+			return ""
+		case class.Is("identifier") && style(class.Text) == "capitalised":
+			return class.Text + "." + n.Name()
+		}
+		return n.Name()
+	},
 	"remark": func(f file, n node) string {
 		line, _, _ := strings.Cut(f.Source[n.End:min(n.End+200, len(f.Source))], "\n")
 		return yes(strings.Contains(line, "//"))

@@ -34,9 +34,12 @@ func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
 	best, bestGain := test{}, float64(minGain)
 	if len(guards) < maxDepth && !m.NoGuards {
 		asked, passed := m.shares(g)
-		for column := range c.table.columns {
+		for column, fact := range c.table.columns {
+			if fact.Question == "callee" { // its name says nearly the same
+				continue
+			}
 			t, gain := bestTest(c.table, column, asked, passed)
-			if c.table.columns[column].Subject == facts.Path {
+			if fact.Subject == facts.Path {
 				gain += pathAllowance
 			}
 			if gain > bestGain {
@@ -167,7 +170,7 @@ func plausibility(fact facts.Fact, answers []string) float64 {
 	switch own := fact.Subject != facts.Member && fact.Subject != facts.Class; {
 	case fact.Question == "style" && values == 1:
 		return 0.4
-	case slices.Contains([]string{"style", "verb", "remark", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "nullable", "resource"}, fact.Question):
+	case slices.Contains([]string{"style", "verb", "callee", "remark", "lines", "position", "typeword", "value", "escapes", "closed", "assigned", "nullable", "resource"}, fact.Question):
 		return 0
 	case slices.Contains(answers, ""):
 		return 0.1

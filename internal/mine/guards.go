@@ -108,7 +108,7 @@ var decisive = []string{"assigned", "closed", "escapes", "exits", "instance", "f
 // an edit would mean, an answer that the evidence never had is a reason for silence.
 func (m *miner) keepToTheSeen(c *candidate, g group) group {
 	for column, fact := range c.table.columns {
-		if !m.mustBeSeen(c, fact) {
+		if len(g.asks) == 0 || !m.mustBeSeen(c, fact) {
 			continue
 		}
 		t := test{column, make([]bool, len(c.table.values[column]))}
@@ -145,6 +145,8 @@ func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 		return ofSite && isDeclaration(c.Shape[0].Kind) && (!c.Mark || fact.Question == "fields" && strings.HasPrefix(c.Remove, "@") && c.Add != "")
 	case m.Curated:
 		return false
+	case fact.Question == "callee":
+		return isOneCall(c, fact)
 	case fact.Question == "nullable", fact.Question == "variable", fact == facts.Fact{Subject: facts.Member, Question: "kind"}:
 		// A call that is wrapped round a value may do anything to it.
 		return wraps && (fact.Subject == facts.Member || ofSite || ofPart)
@@ -154,6 +156,21 @@ func (m *miner) mustBeSeen(c *candidate, fact facts.Fact) bool {
 		return ofSite && c.Becomes == lesson.Nothing
 	}
 	return fact.Question == "primitive" && !c.Mark && (ofSite || ofPart)
+}
+
+// isOneCall reports whether nearly all asks were on calls of one method that the
+// shape leaves open. A hole in its place is earned only by examples that differ.
+func isOneCall(c *candidate, fact facts.Fact) bool {
+	names := slices.ContainsFunc(c.Shape.Leaves(), func(p *pattern.Pattern) bool { return p.Kind == "identifier" && p.Text != "" })
+	if c.Mark || names && fact.Subject != facts.Site || c.Shape[0].Children != nil && fact.Subject == facts.Call {
+		return false
+	}
+	column, counts := slices.Index(c.table.columns, fact), map[string]int{}
+	for _, a := range c.asks {
+		counts[c.table.values[column][a.row[column]]]++
+	}
+	top := commonest(counts)[0]
+	return top != "" && float64(counts[top]) >= (1-rare)*float64(len(c.asks))
 }
 
 func isDeclaration(kind string) bool { return strings.HasSuffix(kind, "_declaration") }

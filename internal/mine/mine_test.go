@@ -153,6 +153,27 @@ func TestAMessageNamesNothingOfItsOwnCode(t *testing.T) {
 	}
 }
 
+func TestALessonKeepsToTheCallsThatItSaw(t *testing.T) {
+	for marked, cases := range map[string]map[string]bool{
+		"Instant.now(«»clock»)":                      {"Instant.now()": true, "all.size()": false, "Instant.max()": false, "LocalDate.now()": false},
+		"«Instant»ShopClock».now()":                  {"Instant.now()": true, "Instant.parse(text)": false, "LocalDate.now()": false},
+		"«new Date()»clock.today()»":                 {"new Date()": true, "new Cart()": false},
+		"lookup#.«get»require»(key#)":                {"users.get(id)": true, "users.put(id)": false},
+		"format(«name#»Text.clean(name#)», locale#)": {"format(title, zone)": true, "print(title, zone)": false},
+	} {
+		h := &minetest.History{}
+		for i := range 6 {
+			h.Ask(t, "Go through our own helper for the clock", inMethod(i, fmt.Sprintf([]string{"seen# = %s;", "return %s;", "record#(%s);"}[i%3], marked)))
+		}
+		result := learn(t, h, Options{})
+		for expression, want := range cases {
+			if got := said(t, result, "Object value = "+expression+";"); got != "" != want {
+				t.Errorf("after %s, on %s: %q", marked, expression, got)
+			}
+		}
+	}
+}
+
 func TestLayoutIsLearnedToo(t *testing.T) {
 	h := &minetest.History{}
 	for i := range 4 {
