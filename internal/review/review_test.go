@@ -235,6 +235,8 @@ func TestObjections(t *testing.T) {
 		"fix this fix this fix this":           "repetition",
 		"`store.put(order);`":                  "repetition",
 		"Use `orderCache` for this.":           "about other code",
+		"Add the missing @since 4.5 tag.":      "about another release",
+		"Return 0 if the order is empty.":      "",
 		"Why is this needed here?":             "a question about nothing",
 		"What if the order is null?":           "",
 		"Wrap it in `requireNonNull(order)`.":  "",

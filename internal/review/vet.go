@@ -1,6 +1,7 @@
 package review
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
 
+// version matches a release's number, which a draft can only have copied from an old comment.
+var version = regexp.MustCompile(`\b\d+(?:\.\d+)+\b`)
+
 // objection returns why a draft on some code is not worth showing, or "". It may
 // name what the document has, and the classes and methods that are known.
 func objection(draft, code string, doc *Document, known string) string {
@@ -16,6 +20,7 @@ func objection(draft, code string, doc *Document, known string) string {
 	distinct := slices.Compact(slices.Sorted(slices.Values(words)))
 	names := lex.Parts(code)
 	isNamed := func(word string) bool { return len(word) > 3 && slices.Contains(names, word) }
+	isForeign := func(number string) bool { return !strings.Contains(code, number) }
 	switch squeezed := strings.Join(strings.Fields(strings.Trim(draft, "`")), ""); {
 	case len(words) < 3:
 		return "too short to mean anything"
@@ -25,6 +30,8 @@ func objection(draft, code string, doc *Document, known string) string {
 		return "repetition"
 	case len(doc.foreign(draft, known)) > 0:
 		return "about other code"
+	case slices.ContainsFunc(version.FindAllString(draft, -1), isForeign):
+		return "about another release"
 	case strings.HasSuffix(draft, "?") && len(lex.Mentions(draft)) == 0 && !slices.ContainsFunc(words, isNamed):
 		return "a question about nothing"
 	}
