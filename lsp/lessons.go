@@ -1,14 +1,11 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/ragrev/ragrev-lsp/internal/catalogue"
-	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
 // catalogue lists the team's lessons that are in use, as `ragrev-lsp lessons` does.
@@ -17,13 +14,7 @@ func (s *server) catalogue(ctx context.Context, path string) (*catalogue.Catalog
 	if err != nil {
 		return nil, err
 	}
-	lessons, err := e.Lessons(ctx)
-	if err != nil {
-		return nil, err
-	}
-	lessons = slices.DeleteFunc(lessons, func(l review.Learned) bool { return l.Starter || l.Standing != review.Active })
-	slices.SortStableFunc(lessons, func(a, b review.Learned) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
-	return catalogue.New(e.Threads(ctx), lessons), nil
+	return catalogue.Of(ctx, e, catalogue.InUse)
 }
 
 // lessons answers ragrev/lessons, for editors that have a place to show a page.

@@ -18,7 +18,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/learn"
 	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
-	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 )
 
@@ -78,7 +77,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 		if err != nil {
 			return err
 		}
-		lessons, err := a.catalogue(cmd, func(l review.Learned) bool { return !l.Starter && l.Standing == review.Active })
+		lessons, err := a.catalogue(cmd, catalogue.InUse)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,13 +53,10 @@ func lessonsCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// catalogue lists the lessons that pass a test, those lately asked for most first.
+// catalogue lists the lessons that pass a test.
 func (a *app) catalogue(cmd *cobra.Command, keep func(review.Learned) bool) (c *catalogue.Catalogue, err error) {
 	err = a.withEngine(cmd, func(ctx context.Context, _ *workspace.Workspace, e *review.Engine) error {
-		lessons, err := e.Lessons(ctx)
-		lessons = slices.DeleteFunc(lessons, func(l review.Learned) bool { return !keep(l) })
-		slices.SortStableFunc(lessons, func(a, b review.Learned) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
-		c = catalogue.New(e.Threads(ctx), lessons)
+		c, err = catalogue.Of(ctx, e, keep)
 		return err
 	})
 	return c, err

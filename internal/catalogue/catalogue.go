@@ -3,8 +3,11 @@
 package catalogue
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,22 +54,36 @@ type Example struct {
 	After    string `json:"after"`
 }
 
-// New lists lessons that were learned from some number of threads.
-func New(threads int, lessons []review.Learned) *Catalogue {
-	c := &Catalogue{Version: 1, Threads: threads, Lessons: []Entry{}}
+// InUse selects the team's lessons that are shown.
+func InUse(l review.Learned) bool { return !l.Starter && l.Standing == review.Active }
+
+// A Memory has lessons, as a review.Engine does.
+type Memory interface {
+	Lessons(context.Context) ([]review.Learned, error)
+	Threads(context.Context) int
+}
+
+// Of lists the lessons of a memory that pass a test, those lately asked for most first.
+func Of(ctx context.Context, e Memory, keep func(review.Learned) bool) (*Catalogue, error) {
+	lessons, err := e.Lessons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lessons = slices.DeleteFunc(lessons, func(l review.Learned) bool { return !keep(l) })
+	slices.SortStableFunc(lessons, func(a, b review.Learned) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
+	c := &Catalogue{Version: 1, Threads: e.Threads(ctx), Lessons: []Entry{}}
 	for _, l := range lessons {
 		c.Lessons = append(c.Lessons, newEntry(l, l.Evidence))
 	}
-	return c
+	return c, nil
 }
 
 func newEntry(l review.Learned, evidence []review.Evidence) Entry {
-	e := Entry{
+	return Entry{
 		ID: l.ID, Message: text.OneLine(l.Title(), 200), Where: text.OneLine(l.Where(), 80), Status: l.Standing, Starter: l.Starter,
 		Confidence: round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
 		First: day(l.Tally.First), Last: day(l.Tally.Last), Trend: l.Trend, Evidence: examples(evidence),
 	}
-	return e
 }
 
 func examples(evidence []review.Evidence) []Example {
