@@ -99,7 +99,7 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 		if made == nil || result.Role() != n.Role() || !sameHoles(holes, newHoles) {
 			continue
 		}
-		_, still := m.Lesson.Match(fixed, result)
+		_, still := m.Match(fixed, result)
 		return !still && keepsVariables(f, member, fixed, result.Member()) && keepsExceptions(covered, made, fixed) && keepsFlow(covered, made)
 	}
 	return false
