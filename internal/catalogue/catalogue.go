@@ -51,7 +51,8 @@ type Example struct {
 	URL      string `json:"url"`
 	Source   string `json:"source"`
 	Before   string `json:"before"`
-	After    string `json:"after"`
+	// After is nil if the commented lines themselves stayed as they were.
+	After *string `json:"after,omitempty"`
 }
 
 // InUse selects the team's lessons that are shown.
@@ -89,7 +90,10 @@ func newEntry(l review.Learned, evidence []review.Evidence) Entry {
 func examples(evidence []review.Evidence) []Example {
 	all := []Example{}
 	for _, e := range evidence {
-		all = append(all, Example{e.Comment, day(e.Date), e.Reviewer, e.URL, e.Source, e.Before, e.After})
+		all = append(all, Example{e.Comment, day(e.Date), e.Reviewer, e.URL, e.Source, e.Before, nil})
+		if e.Changed {
+			all[len(all)-1].After = &e.After
+		}
 	}
 	return all
 }
@@ -123,13 +127,17 @@ func (c *Catalogue) Heading() string {
 	return fmt.Sprintf("%s from %s", english.Plural(len(c.Lessons), "lesson", ""), english.Plural(c.Threads, "review thread", ""))
 }
 
-// A DiffLine is a line of an example, marked "-" or "+".
+// A DiffLine is a line of an example, marked "-", "+" or " ".
 type DiffLine struct{ Mark, Text string }
 
 // Diff returns the example's code before and after.
 func (e Example) Diff() []DiffLine {
 	var lines []DiffLine
-	for _, side := range []DiffLine{{"-", e.Before}, {"+", e.After}} {
+	sides := []DiffLine{{" ", e.Before}}
+	if e.After != nil {
+		sides = []DiffLine{{"-", e.Before}, {"+", *e.After}}
+	}
+	for _, side := range sides {
 		for line := range strings.Lines(text.Printable(side.Text)) {
 			lines = append(lines, DiffLine{side.Mark, strings.TrimSuffix(line, "\n")})
 		}

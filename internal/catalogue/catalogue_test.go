@@ -12,7 +12,7 @@ import (
 func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "`a<b>` <script>x</script> [go](command:run) **bold** \x1b[31m ``` www.example.org `"
 	c := &Catalogue{Lessons: []Entry{{ID: "1", Message: strings.ReplaceAll(hostile, "\x1b", ""), Where: "line", Evidence: []Example{
-		{Comment: hostile + "\n# title", Reviewer: "<i>r</i>](x)", URL: "https://review.example/1>)", Before: "```\n<script>y</script>", After: hostile},
+		{Comment: hostile + "\n# title", Reviewer: "<i>r</i>](x)", URL: "https://review.example/1>)", Before: "```\n<script>y</script>", After: new(hostile)},
 	}}}}
 	var rendered, page strings.Builder
 	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
