@@ -152,8 +152,8 @@ func (p Place) All() []Fact {
 // Annotations returns the annotations that could change what a declaration at
 // the site means: its own, its method's and its class's. Inside a body, only a variable has any.
 func (p Place) Annotations() []string {
-	n := p.Site.Around(func(n *syntax.Node) bool { return n.IsStatement() || n.IsMember() || n.Is("formal_parameter") })
-	if n == nil || n.IsStatement() {
+	n := p.declaration()
+	if n == nil {
 		var labels []string
 		for _, part := range append(slices.Concat(p.Holes...), p.Site) {
 			if v := p.File.Variable(part); v != nil {
@@ -167,6 +167,16 @@ func (p Place) Annotations() []string {
 		return append(labels, n.Member().Annotations()...)
 	}
 	return append(labels, n.Class().Annotations()...)
+}
+
+// InBody reports whether the site is in a statement, rather than in a declaration's header.
+func (p Place) InBody() bool { return p.declaration() == nil }
+
+func (p Place) declaration() *syntax.Node {
+	if n := p.Site.Around(func(n *syntax.Node) bool { return n.IsStatement() || n.IsMember() || n.Is("formal_parameter") }); !n.IsStatement() {
+		return n
+	}
+	return nil
 }
 
 // PathWords returns the words of a path's folders.

@@ -164,6 +164,11 @@ func TestDroppingATestIsNotOffered(t *testing.T) {
 	check(t, set, noFix+"class B { void f() { use(b != null && b.ok()); } }")
 }
 
+func TestDroppingACallIsNotOffered(t *testing.T) {
+	set := taught(t, "no need for toString", "class A {\n  void f#() {\n    log#(«a#.toString()»a#»);\n  }\n}\n")
+	check(t, set, noFix+"class B { String f() { return b.toString(); } }")
+}
+
 func TestStarterFixesMindTheirSurroundings(t *testing.T) {
 	check(t, lesson.NewSet(starter.Lessons().Lessons),
 		"class B { void f(List<A> all) { use(«all.size() > 0»!all.isEmpty()»); } }",

@@ -112,7 +112,7 @@ func (l *Lesson) Match(f *syntax.File, n *syntax.Node) (Match, bool) {
 		return !slices.Contains(forTheCompiler, label) && !slices.Contains(l.Annotations, label)
 	}
 	i := slices.IndexFunc(l.Rules, func(r Rule) bool { return hold(r.Guards, place) })
-	if i < 0 || !l.Curated && slices.ContainsFunc(place.Annotations(), unknown) || isHalfTyped(f, n) {
+	if i < 0 || l.minds(place) && slices.ContainsFunc(place.Annotations(), unknown) || isHalfTyped(f, n) {
 		return Match{}, false
 	}
 	m := Match{l, &l.Rules[i], place, l.Anchor(f, n)}
@@ -120,6 +120,12 @@ func (l *Lesson) Match(f *syntax.File, n *syntax.Node) (Match, bool) {
 		covered, _ := fix.Before.Match(n)
 		return covered != nil
 	})
+}
+
+// minds reports whether annotations could make the lesson wrong at a place. In a
+// body they bear only on a lesson that depends on whether a variable may be null.
+func (l *Lesson) minds(place facts.Place) bool {
+	return !l.Curated && (!place.InBody() || slices.ContainsFunc(l.Guards, func(g Guard) bool { return g.Question == "nullable" }))
 }
 
 // isHalfTyped reports whether the statement or header at a node has a syntax problem.

@@ -25,6 +25,9 @@ func (l *Lesson) MayBeSafe(fix Fix) bool {
 		return fix.After[0].Kind == kind
 	case calls, kind == "variable_declarator" && len(fix.After.Leaves()) == 1 && isDefault(fix.Before):
 		return true
+	case len(fix.After) > 0 && fix.After[0].Kind != "try_with_resources_statement" &&
+		strings.Count(fix.After.Key(), "method_invocation[") < strings.Count(fix.Before.Key(), "method_invocation["):
+		return false // what is left of a call has another type
 	case kind == "if_statement":
 		return len(texts(fix.After, isTest)) >= len(texts(fix.Before, isTest))
 	}

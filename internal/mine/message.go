@@ -22,7 +22,7 @@ var (
 	softener = regexp.MustCompile(`(?i)^\(?(?:style|nit(?:pick)?|nb|minor|optional|suggestion|please|pls|also|again|and|same here)\b[\s:;,.)-]*`)
 	quoted   = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
 	// situated matches what ties a comment to its own change: numbers, links, and other places.
-	situated = regexp.MustCompile(`(?i)\d|://|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
+	situated = regexp.MustCompile(`(?i)\d|://|\^|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
 )
 
 // clearest returns the comment that says best what a group's comments say, of
