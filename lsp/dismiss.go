@@ -70,7 +70,7 @@ func (s *server) silence(ctx context.Context, a *analysis, m mark, reach review.
 }
 
 // undoDismiss takes back the dismissal with an ID or, with none, the latest
-// of this session that still stands.
+// since the server started that still stands.
 func (s *server) undoDismiss(ctx context.Context, c call) (any, error) {
 	p, e, err := s.engineOf(ctx, c.local)
 	if err != nil {

@@ -92,7 +92,7 @@ type server struct {
 	unopened  map[string]uri.URI // the files with diagnostics that are not open, by real path
 	tasks     map[protocol.ProgressToken]context.CancelFunc
 	drafter   drafter
-	// dismissed has, by root, the IDs that each dismissal of this session recorded, the latest last.
+	// dismissed has, by root, the IDs that each dismissal since the start recorded, the latest last.
 	dismissed map[string][][]string
 }
 
