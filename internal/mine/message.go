@@ -46,6 +46,7 @@ func (m *miner) clearest(c *candidate, asks []*ask) string {
 			slices.ContainsFunc(c.Shape.Leaves(), func(p *pattern.Pattern) bool { return p.Text == name })
 	}
 
+	changes, own := float64(changesOf(asks)), c.ownWords()
 	best, bestScore := "", 0.0
 	for _, a := range asks {
 		said := tidy(a.text)
@@ -64,7 +65,7 @@ func (m *miner) clearest(c *candidate, asks []*ask) string {
 			rarity := math.Log(float64(m.words.comments+1) / float64(m.words.uses[word]))
 			others := float64(len(uses[word]) - 1)
 			switch {
-			case slices.Contains(a.names, word) && others < float64(changesOf(asks))/2 && !slices.Contains(c.ownWords(), word):
+			case slices.Contains(a.names, word) && others < changes/2 && !slices.Contains(own, word):
 				shared = math.Inf(-1) // it speaks of its own code
 			case others > 0:
 				shared++

@@ -102,8 +102,9 @@ func (e *Engine) Undo(ctx context.Context, test func(dismissal.Dismissal) bool) 
 
 // Silences reports whether a dismissal is one that hides a finding or one of its repeats.
 func (f *Finding) Silences(d dismissal.Dismissal) bool {
-	never := func(string) bool { return true }
-	return d.Same(f.point) && (d.Covers(f.place, never) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return d.Covers(r.place, never) }))
+	// As if the file still had all its old code, so that only an exact place is matched.
+	hasAll := func(string) bool { return true }
+	return d.Same(f.point) && (d.Covers(f.place, hasAll) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return d.Covers(r.place, hasAll) }))
 }
 
 // Mutes reports whether a dismissal silences a lesson everywhere.
@@ -202,7 +203,7 @@ func pointOf(l *lesson.Lesson) dismissal.Point {
 			p.About = append(p.About, leaf.Text)
 		}
 	}
-	if l.Becomes == lesson.Nothing && l.Gist() == "="+lesson.Nothing {
+	if l.Gist() == "="+lesson.Nothing {
 		p.Asks = slices.DeleteFunc(slices.Clone(p.Asks), func(ask string) bool { return ask == l.Gist() })
 		p.Asks = append([]string{l.Gist() + " " + l.Shape[0].Kind}, p.Asks...)
 	}

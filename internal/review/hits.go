@@ -58,10 +58,14 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 // hitsIn returns one memory's matches, the most confident first.
 func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope Scope) []hit {
 	var found []hit
-	tried := map[*lesson.Lesson]int{}
+	tried, tooNew := map[*lesson.Lesson]int{}, map[*lesson.Lesson]bool{}
 	matches := x.Lessons.Find(file, scope.Spans, scope.least())
 	for _, m := range matches {
-		if needs := m.Release(); needs > 0 && needs > e.release(doc.Path) {
+		if _, known := tooNew[m.Lesson]; !known {
+			needs := m.Release()
+			tooNew[m.Lesson] = needs > 0 && needs > e.release(doc.Path)
+		}
+		if tooNew[m.Lesson] {
 			continue
 		}
 		if isOfNewClass(m, scope, matches) {
