@@ -114,3 +114,21 @@ func Draft(ctx context.Context, model Model, tok Tokenizer, config Config, code 
 	}
 	return decode(ctx, model, tok, g, prompt, config.OutputTokens)
 }
+
+// Search returns the model's own most likely comments on code, best first.
+// Unlike [Draft], it neither leans towards the exemplars nor holds the answer to
+// prose. With one beam or less it is greedy.
+func Search(ctx context.Context, model Model, tok Tokenizer, config Config, code string, exemplars []Exemplar, beams int) ([]Result, error) {
+	prompt, err := BuildPrompt(tok, config, code, exemplars)
+	if err != nil {
+		return nil, err
+	}
+	if beams > 1 {
+		return nil, errors.New("this model cannot search with several beams; use one")
+	}
+	r, err := decode(ctx, model, tok, free(config.Stop), prompt, config.OutputTokens)
+	if err != nil {
+		return nil, err
+	}
+	return []Result{r}, nil
+}

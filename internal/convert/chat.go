@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -47,18 +48,14 @@ func byRole(open, end string) manifest.Chat {
 	return manifest.Chat{System: turn("system"), User: turn("user"), Assistant: turn("assistant")}
 }
 
-// setChat fills in the markup of a conversation, and the tokens that end an answer.
+// setChat fills in the markup of a conversation, and the token that ends a turn.
 func (j *job) setChat(g *manifest.Generator) error {
 	template, err := j.template()
 	if err != nil {
 		return err
 	}
 	if template == "" {
-		g.Chat = &transcript
-		// Many base models write nonsense unless a document opens with their start token.
-		if markers := j.tokenizer.Wrap(nil, 0); len(markers) > 0 {
-			g.Prefix = j.tokenizer.Spelling(markers[0])
-		}
+		g.Chat, g.Prefix = &transcript, j.startMarker()
 	}
 	for _, format := range chatFormats {
 		if strings.Contains(template, format.mark) {
@@ -72,6 +69,31 @@ func (j *job) setChat(g *manifest.Generator) error {
 	if end := j.tokenizer.EncodeMarkup(g.Chat.Assistant.Close); len(end) > 0 && j.tokenizer.IsControl(end[0]) {
 		g.Stop = []int{end[0]}
 	}
+	return nil
+}
+
+// startMarker returns the token with which the tokenizer opens a document, if
+// any. Many base models write nonsense without it.
+func (j *job) startMarker() string {
+	before, _ := j.markers()
+	return before
+}
+
+// markers returns the markup that the tokenizer puts around a text.
+func (j *job) markers() (before, after string) {
+	const text = -1
+	side := &before
+	for _, id := range j.tokenizer.Wrap([]int{text}, math.MaxInt) {
+		if id == text {
+			side = &after
+		}
+		*side += j.tokenizer.Spelling(id)
+	}
+	return before, after
+}
+
+// addStops adds the tokens with which the checkpoint says that a text ends.
+func (j *job) addStops(g *manifest.Generator) error {
 	for _, name := range []string{configFile, generationFile} {
 		var config struct {
 			End idList `json:"eos_token_id"`

@@ -33,20 +33,23 @@ type Info struct {
 	Name, Repo, Revision string
 	// Precision is that of a generator's weights: "int8" (the default), "int4" or "fp32".
 	Precision string
+	// Prompt overrides what the checkpoint says of how it was trained.
+	Prompt Prompt
 }
 
 // A family is how the checkpoints of some architectures are converted.
 type family struct {
 	// needs returns the files that convert reads, beside the config and tokenizer.
-	needs   func(config []byte, available []string) ([]string, error)
-	convert func(*job) error
+	needs func(config []byte, available []string) ([]string, error)
+	// describe fills in the manifest's role and its part for that role, and convert writes the graphs.
+	describe, convert func(*job) error
 }
 
 // families is keyed by the model_type of config.json.
 var families = map[string]family{
-	"bert":  {encoderNeeds, (*job).encoder},
-	"llama": {decoderNeeds, (*job).decoder},
-	"qwen2": {decoderNeeds, (*job).decoder},
+	"bert":  {encoderNeeds, (*job).describeEncoder, (*job).copyEncoder},
+	"llama": {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
+	"qwen2": {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
 }
 
 // Needs returns which of a checkpoint's available files Folder reads, given its
@@ -99,25 +102,7 @@ type job struct {
 // The manifest is written last. After an error, the caller discards dst.
 func Folder(ctx context.Context, src, dst string, info Info, report progress.Reporter) error {
 	j := &job{ctx: ctx, src: src, dst: dst, info: info, report: report}
-	var err error
-	if j.config, err = os.ReadFile(filepath.Join(src, configFile)); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s has no %s; give a folder in the Hugging Face layout", src, configFile)
-	} else if err != nil {
-		return err
-	}
-	available, err := list(src)
-	if err != nil {
-		return err
-	}
-	j.manifest = manifest.Manifest{
-		Name:      info.Name,
-		Source:    manifest.Source{Repo: info.Repo, Revision: info.Revision},
-		Tokenizer: []string{tokenizerFile},
-	}
-	if j.manifest.Architecture, j.files, err = plan(j.config, available); err != nil {
-		return err
-	}
-	if j.tokenizer, err = tokenizer.Load(filepath.Join(src, tokenizerFile)); err != nil {
+	if err := j.describe(); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dst, 0o755); err != nil {
@@ -130,6 +115,40 @@ func Folder(ctx context.Context, src, dst string, info Info, report progress.Rep
 		return err
 	}
 	return j.manifest.Save(dst)
+}
+
+// Describe returns the manifest that Folder would write, without its files and
+// forms. It reads no weights.
+func Describe(src string, prompt Prompt) (*manifest.Manifest, error) {
+	j := &job{src: src, info: Info{Prompt: prompt}}
+	if err := j.describe(); err != nil {
+		return nil, err
+	}
+	return &j.manifest, nil
+}
+
+func (j *job) describe() (err error) {
+	if j.config, err = os.ReadFile(filepath.Join(j.src, configFile)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has no %s; give a folder in the Hugging Face layout", j.src, configFile)
+	} else if err != nil {
+		return err
+	}
+	available, err := list(j.src)
+	if err != nil {
+		return err
+	}
+	j.manifest = manifest.Manifest{
+		Name:      j.info.Name,
+		Source:    manifest.Source{Repo: j.info.Repo, Revision: j.info.Revision},
+		Tokenizer: []string{tokenizerFile},
+	}
+	if j.manifest.Architecture, j.files, err = plan(j.config, available); err != nil {
+		return err
+	}
+	if j.tokenizer, err = tokenizer.Load(filepath.Join(j.src, tokenizerFile)); err != nil {
+		return err
+	}
+	return families[j.manifest.Architecture].describe(j)
 }
 
 // list returns the names in dir and one level down, which is as deep as a checkpoint goes.

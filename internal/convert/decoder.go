@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,9 @@ const (
 	inputTokens  = 768
 	outputTokens = 64
 )
+
+// answerCue follows the paper's prompt in a model that has no encoder to mark where it ends.
+const answerCue = "\nReview comment:\n"
 
 var precisionBits = map[string]int{"int4": 4, "int8": 8, "fp32": 32}
 
@@ -52,15 +56,10 @@ func decoderNeeds(config []byte, available []string) ([]string, error) {
 		return nil, err
 	}
 	weights, err := shards(available)
-	return append(among(available, tokenizerConfigFile, templateFile, generationFile), weights...), err
+	return append(among(available, tokenizerConfigFile, templateFile, generationFile, promptFile), weights...), err
 }
 
-func (j *job) decoder() error {
-	precision := cmp.Or(j.info.Precision, "int8")
-	bits, ok := precisionBits[precision]
-	if !ok {
-		return fmt.Errorf("precision %q is not one of int4, int8 and fp32", precision)
-	}
+func (j *job) describeDecoder() error {
 	llama, err := onnx.ParseLlama(j.config)
 	if err != nil {
 		return err
@@ -68,24 +67,45 @@ func (j *job) decoder() error {
 	if err := j.checkVocabulary(llama.Vocab); err != nil {
 		return err
 	}
-	g := &manifest.Generator{
-		Prompt:       manifest.PromptChat,
-		Strategy:     string(generate.Pair),
-		InputTokens:  min(inputTokens, llama.Positions-outputTokens),
-		OutputTokens: outputTokens,
-		Shape:        manifest.Shape{Vocab: llama.Vocab, Layers: llama.Layers, KVHeads: llama.KVHeads, HeadSize: llama.HeadSize},
-	}
-	if err := j.setChat(g); err != nil {
+	g, err := j.newGenerator(Prompt{manifest.PromptChat, generate.Pair, min(inputTokens, llama.Positions-outputTokens), outputTokens})
+	if err != nil {
 		return err
 	}
+	if total := g.InputTokens + g.OutputTokens; total > llama.Positions {
+		return fmt.Errorf("the input and output budgets come to %d tokens, and the model has room for %d; lower them", total, llama.Positions)
+	}
+	g.Shape = manifest.Shape{Vocab: llama.Vocab, Layers: llama.Layers, KVHeads: llama.KVHeads, HeadSize: llama.HeadSize}
 	j.manifest.Role, j.manifest.Generator = manifest.RoleGenerator, g
-	// The runtime places each operator where it has a kernel, so one graph serves both devices.
-	form := manifest.Form{File: graphFile, Precision: precision}
-	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: form, manifest.CUDA: form}
-	return j.writeDecoder(llama, bits)
+	if g.Prompt == manifest.PromptPaper {
+		g.Prefix, g.Suffix = j.startMarker(), answerCue
+	} else if err := j.setChat(g); err != nil {
+		return err
+	}
+	return j.addStops(g)
 }
 
-func (j *job) writeDecoder(llama *onnx.Llama, bits int) error {
+func (j *job) writeDecoder() error {
+	llama, err := onnx.ParseLlama(j.config)
+	if err != nil {
+		return err
+	}
+	return j.writeGraph("int8", llama.Convert)
+}
+
+// setForm records the one graph that serves both devices: the runtime places
+// each operator where it has a kernel.
+func (j *job) setForm(form manifest.Form) {
+	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: form, manifest.CUDA: form}
+}
+
+// writeGraph converts the checkpoint's weights, by default to the given precision.
+func (j *job) writeGraph(precision string, build func(context.Context, *onnx.Checkpoint, onnx.Output) ([]byte, error)) error {
+	precision = cmp.Or(j.info.Precision, precision)
+	bits, ok := precisionBits[precision]
+	if !ok {
+		return fmt.Errorf("precision %q is not one of int4, int8 and fp32", precision)
+	}
+	j.setForm(manifest.Form{File: graphFile, Precision: precision})
 	paths, err := shards(j.files)
 	if err != nil {
 		return err
@@ -103,7 +123,7 @@ func (j *job) writeDecoder(llama *onnx.Llama, bits int) error {
 	defer task.Done()
 	var graph []byte
 	err = j.write(weightsFile, func(w io.Writer) (err error) {
-		graph, err = llama.Convert(j.ctx, checkpoint, onnx.Output{Bits: bits, Weights: w, WeightsName: weightsFile, Progress: task.Add})
+		graph, err = build(j.ctx, checkpoint, onnx.Output{Bits: bits, Weights: w, WeightsName: weightsFile, Progress: task.Add})
 		return err
 	})
 	if err != nil {

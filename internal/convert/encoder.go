@@ -38,7 +38,7 @@ func encoderNeeds(_ []byte, available []string) ([]string, error) {
 	return append(files, among(available, poolingFile, sentenceFile)...), nil
 }
 
-func (j *job) encoder() error {
+func (j *job) describeEncoder() error {
 	var config struct {
 		Vocab     int `json:"vocab_size"`
 		Hidden    int `json:"hidden_size"`
@@ -54,6 +54,16 @@ func (j *job) encoder() error {
 	if err := j.checkVocabulary(config.Vocab); err != nil {
 		return err
 	}
+	j.manifest.Role = manifest.RoleEncoder
+	j.manifest.Encoder = &manifest.Encoder{
+		Pooling:   pooling,
+		Dim:       config.Hidden,
+		MaxTokens: min(cmp.Or(sentence.MaxTokens, encoderTokens), cmp.Or(config.Positions, encoderTokens)),
+	}
+	return nil
+}
+
+func (j *job) copyEncoder() error {
 	files := encoderGraph(j.files)
 	sig, err := onnx.Inspect(manifest.Path(j.src, files[0]))
 	if err != nil {
@@ -67,14 +77,7 @@ func (j *job) encoder() error {
 			return err
 		}
 	}
-	form := manifest.Form{File: graphFile, Precision: "fp32"}
-	j.manifest.Role = manifest.RoleEncoder
-	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: form, manifest.CUDA: form}
-	j.manifest.Encoder = &manifest.Encoder{
-		Pooling:   pooling,
-		Dim:       config.Hidden,
-		MaxTokens: min(cmp.Or(sentence.MaxTokens, encoderTokens), cmp.Or(config.Positions, encoderTokens)),
-	}
+	j.setForm(manifest.Form{File: graphFile, Precision: "fp32"})
 	return nil
 }
 

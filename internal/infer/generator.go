@@ -42,8 +42,23 @@ func (g *Generator) Draft(ctx context.Context, code string, exemplars []generate
 	return r.Draft, err
 }
 
-// promptConfig returns how the manifest says that a model is prompted.
-func promptConfig(g *manifest.Generator) generate.Config {
+// SearchOptions adjust Search.
+type SearchOptions struct {
+	// Beams is the width of the search. With 1 or less it is greedy.
+	Beams int
+	// Strategy, if set, replaces the one in the model's manifest.
+	Strategy generate.Strategy
+}
+
+// Search returns the model's own most likely comments, best first and one for
+// each beam. Unlike Draft, it neither filters them nor leans towards the exemplars.
+func (g *Generator) Search(ctx context.Context, code string, exemplars []generate.Exemplar, opts SearchOptions) ([]Draft, error) {
+	r, err := g.worker.call(ctx, request{Search: &searchRequest{code, exemplars, opts}})
+	return r.Drafts, err
+}
+
+// PromptConfig returns how the manifest says that a model is prompted.
+func PromptConfig(g *manifest.Generator) generate.Config {
 	config := generate.Config{
 		Strategy:     generate.Strategy(g.Strategy),
 		InputTokens:  g.InputTokens,

@@ -30,6 +30,8 @@ type Options struct {
 	// Idle is how long an unused worker is kept; 0 keeps it until Close. A
 	// generator that has one serves an editor, and runs at a low priority.
 	Idle time.Duration
+	// Threads is how many threads the model computes on; 0 means one for each core, up to 8.
+	Threads int
 }
 
 // Status says where a loaded model runs.
@@ -50,6 +52,9 @@ func open(opts Options, role manifest.Role) (model, error) {
 	case "", "auto", manifest.CPU, manifest.CUDA:
 	default:
 		return model{}, fmt.Errorf("device %q is not one of auto, cpu and cuda", opts.Device)
+	}
+	if opts.Threads < 0 {
+		return model{}, fmt.Errorf("a model cannot run on %d threads", opts.Threads)
 	}
 	if opts.Runtime == "" {
 		return model{}, errors.New("there is no ONNX Runtime library; run `ragrev-lsp setup`")

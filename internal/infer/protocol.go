@@ -12,13 +12,14 @@ import (
 //
 // The number must change with the messages: a long-running server starts
 // workers from a binary that may have been upgraded since.
-const greeting = "ragrev-lsp worker 1\n"
+const greeting = "ragrev-lsp worker 2\n"
 
 // A request has at most one field set. With none, it asks for the status.
 type request struct {
 	Load   *loadRequest
 	Embed  []string
 	Draft  *draftRequest
+	Search *searchRequest
 	Cancel bool
 }
 
@@ -34,6 +35,12 @@ type draftRequest struct {
 	Exemplars []generate.Exemplar
 }
 
+type searchRequest struct {
+	Code      string
+	Exemplars []generate.Exemplar
+	Options   SearchOptions
+}
+
 type reply struct {
 	// Received marks an acknowledgement, which has nothing else.
 	Received bool
@@ -41,4 +48,5 @@ type reply struct {
 	Status   Status
 	Vectors  [][]float32
 	Draft    Draft
+	Drafts   []Draft
 }

@@ -64,8 +64,8 @@ func chooseDevice(setting string, forms map[string]manifest.Form, start func(dev
 	return Status{Device: manifest.CPU, Reason: reason}, start(manifest.CPU)
 }
 
-func openSession(device, dir string, m *manifest.Manifest) (*session, error) {
-	path := manifest.Path(dir, m.Forms[device].File)
+func openSession(device string, opts Options, m *manifest.Manifest) (*session, error) {
+	path := manifest.Path(opts.Dir, m.Forms[device].File)
 	sig, err := onnx.Inspect(path)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func openSession(device, dir string, m *manifest.Manifest) (*session, error) {
 	defer destroy(options)
 	err = errors.Join(
 		// Unlike the library's own count, GOMAXPROCS respects a container's limit.
-		options.SetIntraOpNumThreads(min(runtime.GOMAXPROCS(0), maxThreads)),
+		options.SetIntraOpNumThreads(cmp.Or(opts.Threads, min(runtime.GOMAXPROCS(0), maxThreads))),
 		// Spinning threads would compete with the editor and the other worker.
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 	)

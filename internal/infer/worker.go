@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -88,6 +89,8 @@ func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
 		r.Vectors, err = w.encoder.embed(ctx, w.tokenizer, req.Embed)
 	case req.Draft != nil:
 		r.Draft, err = w.draft(ctx, req.Draft)
+	case req.Search != nil:
+		r.Drafts, err = w.search(ctx, req.Search)
 	default:
 		r.Status = w.status
 	}
@@ -110,15 +113,15 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 	if w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0])); err != nil {
 		return err
 	}
-	w.status, err = chooseDevice(opts.Device, m.Forms, func(device string) error { return w.start(device, opts.Dir, m) })
+	w.status, err = chooseDevice(opts.Device, m.Forms, func(device string) error { return w.start(device, opts, m) })
 	w.status.RuntimeVersion = ort.GetVersion()
 	return err
 }
 
 // start loads the model on a device and runs it once: a missing CUDA library
 // or a full GPU may show only then, and there is still the CPU to fall back on.
-func (w *worker) start(device, dir string, m *manifest.Manifest) error {
-	s, err := openSession(device, dir, m)
+func (w *worker) start(device string, opts Options, m *manifest.Manifest) error {
+	s, err := openSession(device, opts, m)
 	if err != nil {
 		return err
 	}
@@ -126,7 +129,7 @@ func (w *worker) start(device, dir string, m *manifest.Manifest) error {
 		w.encoder = &encoder{s, m.Encoder}
 		_, err = w.encoder.embed(context.Background(), w.tokenizer, []string{"trial"})
 	} else if w.decoder, err = newDecoder(s, m.Generator); err == nil {
-		w.config = promptConfig(m.Generator)
+		w.config = PromptConfig(m.Generator)
 		if _, err = w.decoder.Start(context.Background(), []int{0}); err != nil {
 			w.decoder.owned.free()
 		}
@@ -140,6 +143,21 @@ func (w *worker) start(device, dir string, m *manifest.Manifest) error {
 
 func (w *worker) draft(ctx context.Context, req *draftRequest) (Draft, error) {
 	r, err := generate.Draft(ctx, w.decoder, w.tokenizer, w.config, req.Code, req.Exemplars)
+	return newDraft(r), err
+}
+
+func (w *worker) search(ctx context.Context, req *searchRequest) ([]Draft, error) {
+	config := w.config
+	config.Strategy = cmp.Or(req.Options.Strategy, config.Strategy)
+	results, err := generate.Search(ctx, w.decoder, w.tokenizer, config, req.Code, req.Exemplars, req.Options.Beams)
+	drafts := make([]Draft, len(results))
+	for i, r := range results {
+		drafts[i] = newDraft(r)
+	}
+	return drafts, err
+}
+
+func newDraft(r generate.Result) Draft {
 	return Draft{
 		Text:         r.Text,
 		LogProb:      r.MeanLogProb(),
@@ -147,5 +165,5 @@ func (w *worker) draft(ctx context.Context, req *draftRequest) (Draft, error) {
 		Used:         r.Prompt.Used,
 		PromptTokens: len(r.Prompt.Tokens),
 		Tokens:       len(r.Tokens),
-	}, err
+	}
 }

@@ -111,6 +111,14 @@ type Generator struct {
 	Stop  []int `json:"stop"`
 	Chat  *Chat `json:"chat,omitempty"`
 	Shape Shape `json:"shape"`
+	// EncoderDecoder is nil for a model whose answer continues its prompt.
+	EncoderDecoder *EncoderDecoder `json:"encoder_decoder,omitempty"`
+}
+
+// EncoderDecoder holds what only a T5-shaped generator has.
+type EncoderDecoder struct {
+	// Start is the id of the token that the decoder reads first.
+	Start int `json:"start"`
 }
 
 // Chat is the markup around the turns of a conversation, control tokens included.
