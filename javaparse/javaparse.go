@@ -9,6 +9,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/lex"
 )
 
 // The limits of a source. Past one, Parse returns the error that names it.
@@ -48,7 +50,16 @@ func ParseAround(source string, spans []Span) (*File, error) {
 	if len(source) > maxSize {
 		return nil, ErrTooLarge
 	}
-	return parse(source, untouchedBodies(source, spans))
+	return parse(source, needless(source, func(body Span, _ []lex.Token) bool { return touches(spans, body) }))
+}
+
+// Outline is like Parse, but leaves empty each body that declares no member.
+// It finds the same members several times faster.
+func Outline(source string) (*File, error) {
+	if len(source) > maxSize {
+		return nil, ErrTooLarge
+	}
+	return parse(source, needless(source, func(_ Span, body []lex.Token) bool { return declaresType(body) }))
 }
 
 func parse(source string, skip []Span) (*File, error) {

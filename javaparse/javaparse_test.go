@@ -157,6 +157,32 @@ func TestParseAroundKeepsMembersAndTouchedBodies(t *testing.T) {
 	}
 }
 
+func TestOutlineFindsTheSameMembers(t *testing.T) {
+	const nested = `/** Licence. */ class A {
+	/***/ /**/ int a;
+	/** Plain. */
+	void plain() { if (a()) { run(() -> { skipped(); }); } }
+	void anonymous() { run(new B<>() { /** Inner. */ public void inner() throws X, y.Z { } }); }
+	void local() { record R(int x) { static int y; } }
+	enum E { ONE { void of() { } } }
+}`
+	for _, source := range []string{sample, nested} {
+		whole := parse(t, source)
+		file, err := javaparse.Outline(source)
+		if err != nil || len(file.Problems) > 0 || len(file.Members) != len(whole.Members) {
+			t.Fatal(err, file.Problems, len(file.Members), len(whole.Members))
+		}
+		for i, m := range whole.Members {
+			if got := file.Members[i]; got.Span != m.Span || got.Doc != m.Doc || got.QualifiedName() != m.QualifiedName() {
+				t.Errorf("member %d is %+v, want %+v", i, got, m)
+			}
+		}
+		if source == nested && len(statements(file, "plain")) > 0 {
+			t.Error("a body without members was parsed")
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	deep := "class A { int x = " + strings.Repeat("(", 50_000) + "1" + strings.Repeat(")", 50_000) + "; }"
 	for source, want := range map[string]error{deep: javaparse.ErrTooDeep, strings.Repeat(" ", 4<<20+1): javaparse.ErrTooLarge} {
@@ -173,10 +199,11 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string, at int) {
 		whole, err := javaparse.Parse(source)
 		part, partErr := javaparse.ParseAround(source, []javaparse.Span{{Start: at, End: at}})
-		if err != nil || partErr != nil {
+		outline, outlineErr := javaparse.Outline(source)
+		if err != nil || partErr != nil || outlineErr != nil {
 			return
 		}
-		for _, m := range append(whole.Members, part.Members...) {
+		for _, m := range slices.Concat(whole.Members, part.Members, outline.Members) {
 			if m.Doc.Start < 0 || m.Doc.Start > m.Start || m.Start > m.End || m.End > len(source) {
 				t.Fatalf("member at %v with comment at %v in %d bytes", m.Span, m.Doc, len(source))
 			}

@@ -3,7 +3,9 @@ package source
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/diff"
 	"github.com/ragrev/ragrev-lsp/internal/lex"
@@ -29,17 +31,23 @@ var ErrNoSuchLine = errors.New("the code has no such line")
 type Site struct {
 	reviewed, merged *text.Lines
 	hunks            []diff.Hunk
+	// The members of each text are found when they are first needed.
+	reviewedFile, mergedFile func() (*javaparse.File, error)
 }
 
 // NewSite returns the site of a whole file or of a member alone, with "\n" line
 // ends. Merged is nil if unknown, and empty if the code was removed.
 func NewSite(reviewed string, merged *string) *Site {
-	s := &Site{reviewed: text.NewLines(reviewed)}
+	s := &Site{reviewed: text.NewLines(reviewed), reviewedFile: outlineOf(reviewed)}
 	if merged != nil {
-		s.merged = text.NewLines(*merged)
+		s.merged, s.mergedFile = text.NewLines(*merged), outlineOf(*merged)
 		s.hunks = diff.Lines(reviewed, *merged)
 	}
 	return s
+}
+
+func outlineOf(source string) func() (*javaparse.File, error) {
+	return sync.OnceValues(func() (*javaparse.File, error) { return javaparse.Outline(source) })
 }
 
 // lineRange is a half-open range of lines, from 0.
@@ -50,10 +58,6 @@ func (r lineRange) of(lines *text.Lines) string {
 		return ""
 	}
 	return lines.Range(r.start, r.end-1)
-}
-
-func (r lineRange) spans(lines *text.Lines) []javaparse.Span {
-	return []javaparse.Span{{Start: lines.Span(r.start).Start, End: lines.Span(max(r.start, r.end-1)).End}}
 }
 
 func linesOf(m *javaparse.Member, lines *text.Lines) lineRange {
@@ -72,7 +76,7 @@ func (s *Site) Place(t *thread.Thread, first, last int) error {
 		return fmt.Errorf("line %d: %w", first, ErrNoSuchLine)
 	}
 	commented.end = min(commented.end, s.reviewed.Count())
-	file, err := javaparse.ParseAround(s.reviewed.Content(), commented.spans(s.reviewed))
+	file, err := s.reviewedFile()
 	if err != nil {
 		return err
 	}
@@ -149,19 +153,21 @@ func (s *Site) memberOn(file *javaparse.File, r lineRange) *javaparse.Member {
 func (s *Site) follow(file *javaparse.File, member *javaparse.Member, code lineRange) lineRange {
 	var place lineRange
 	place.start, place.end = diff.Forward(s.hunks, code.start, code.end)
-	if member == nil || place.of(s.merged) == code.of(s.reviewed) && member.Kind == javaparse.Import {
+	edited := slices.ContainsFunc(s.hunks, func(h diff.Hunk) bool { return h.Old <= code.end && code.start <= h.OldEnd })
+	if member == nil || !edited || place.of(s.merged) == code.of(s.reviewed) && member.Kind == javaparse.Import {
 		return place
 	}
-	merged, err := javaparse.ParseAround(s.merged.Content(), place.spans(s.merged))
+	merged, err := s.mergedFile()
 	if err != nil {
 		return place
 	}
 	others := map[string]bool{} // what another member of the reviewed file accounts for
 	for _, m := range file.Members {
-		if m != member && signature(file, m) != signature(file, member) {
+		if m.Kind == member.Kind {
 			others[signature(file, m)] = true
 		}
 	}
+	delete(others, signature(file, member))
 	tokens := lex.Texts(lex.Code(file.Text(member.Span)))
 	var best lineRange
 	bestScore := 0.0
