@@ -21,6 +21,8 @@ type Example struct {
 	// Change and Date are known only for a team's history, and not always then.
 	Change string
 	Date   time.Time
+	// source tells apart the changes of two projects that have one number.
+	source string
 	// order is the place of the example's change in a history, from 1, and 0 outside one.
 	order int
 }

@@ -28,7 +28,7 @@ func FromStore(ctx context.Context, history History, opts Options) (*Corpus, err
 			return nil, err
 		}
 		if strings.TrimSpace(t.Code) != "" && strings.TrimSpace(t.Comment) != "" {
-			all = append(all, Example{Code: t.Code, Comment: t.Comment, Change: t.Change, Date: t.Date})
+			all = append(all, Example{Code: t.Code, Comment: t.Comment, Change: t.Change, Date: t.Date, source: t.Source})
 		}
 	}
 	all = opts.keep(all)
@@ -52,11 +52,11 @@ func FromStore(ctx context.Context, history History, opts Options) (*Corpus, err
 // no change belong together if they are on the same code.
 func byChange(examples []Example) [][]Example {
 	var changes [][]Example
-	place := map[[2]string]int{}
+	place := map[[3]string]int{}
 	for _, e := range examples {
-		key := [2]string{e.Change}
+		key := [3]string{e.source, e.Change}
 		if e.Change == "" {
-			key[1] = e.Code
+			key[2] = e.Code
 		}
 		if _, ok := place[key]; !ok {
 			place[key], changes = len(changes), append(changes, nil)
