@@ -11,9 +11,9 @@ const module = "github.com/ragrev/ragrev-lsp/"
 
 // levels is the table in docs/architecture.md. A package imports only from the rows above its own.
 var levels = []string{
-	"text lex diff atomicfile metric",
+	"training text lex diff atomicfile metric",
 	"thread progress markdown config git tokenizer onnx manifest javaparse retrieve generate",
-	"syntax store corpus source hub ortlib convert infer workspace dismissal baseline hook",
+	"syntax store corpus source hub ortlib pyenv convert infer workspace dismissal baseline hook",
 	"pattern source/file source/forge export models",
 	"facts source/gerrit source/github source/gitlab",
 	"lesson",
