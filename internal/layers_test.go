@@ -20,7 +20,7 @@ var levels = []string{
 	"mine",
 	"index starter",
 	"review learn",
-	"report catalogue batch eval",
+	"report catalogue batch eval paper",
 	"lsp",
 	"cmd/ragrev-lsp scripts/bundle-runtime",
 }

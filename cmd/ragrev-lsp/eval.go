@@ -16,7 +16,7 @@ import (
 
 func evalCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "eval", Short: "Measure the tool on your own history", Args: cobra.NoArgs}
-	cmd.AddCommand(replayCommand(a), precedentsCommand(a))
+	cmd.AddCommand(replayCommand(a), precedentsCommand(a), paperCommand(a), scoreCommand())
 	return cmd
 }
 
