@@ -11,6 +11,8 @@ import (
 // maxRefusals bounds the search for a token that the rules of prose accept.
 const maxRefusals = 32
 
+var errNotFinite = errors.New("the model's scores are not finite numbers; its weights may be damaged")
+
 // A guide has a say in each token of an answer.
 type guide interface {
 	// bias returns what to add to the logits of the token after answer.
@@ -47,7 +49,7 @@ func decode(ctx context.Context, model Model, tok Tokenizer, g guide, prompt Pro
 		}
 		total := logSumExp(logits)
 		if math.IsNaN(total) || math.IsInf(total, 0) {
-			return Result{}, errors.New("the model's scores are not finite numbers; its weights may be damaged")
+			return Result{}, errNotFinite
 		}
 		token, ok := choose(logits, g, r.Tokens)
 		if !ok {

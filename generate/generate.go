@@ -117,14 +117,22 @@ func Draft(ctx context.Context, model Model, tok Tokenizer, config Config, code 
 
 // Search returns the model's own most likely comments on code, best first.
 // Unlike [Draft], it neither leans towards the exemplars nor holds the answer to
-// prose. With one beam or less it is greedy.
+// prose. With one beam or less it is greedy. With more, the model must be a
+// [BeamModel], and there is a result for each beam.
 func Search(ctx context.Context, model Model, tok Tokenizer, config Config, code string, exemplars []Exemplar, beams int) ([]Result, error) {
+	if beams > MaxBeams {
+		return nil, fmt.Errorf("a search has at most %d beams, not %d", MaxBeams, beams)
+	}
 	prompt, err := BuildPrompt(tok, config, code, exemplars)
 	if err != nil {
 		return nil, err
 	}
 	if beams > 1 {
-		return nil, errors.New("this model cannot search with several beams; use one")
+		wide, ok := model.(BeamModel)
+		if !ok {
+			return nil, errors.New("this model cannot search with several beams; use one")
+		}
+		return beamSearch(ctx, wide, tok, config, prompt, beams)
 	}
 	r, err := decode(ctx, model, tok, free(config.Stop), prompt, config.OutputTokens)
 	if err != nil {

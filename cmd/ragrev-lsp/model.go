@@ -39,14 +39,19 @@ func modelPullCommand() *cobra.Command {
 		Short: "Install a model from Hugging Face or a folder",
 		Long: `Install a model, converting it to ONNX if need be. SOURCE is one of:
 
-  ` + models.DefaultEncoder + ", " + models.DefaultGenerator + " or " + models.SmallGenerator + `
+  an encoder: ` + strings.Join(models.PresetNames(manifest.RoleEncoder), ", ") + `
+  a generator: ` + strings.Join(models.PresetNames(manifest.RoleGenerator), ", ") + `
   owner/name or owner/name@revision, on Hugging Face
   a folder with a checkpoint, or with a model that ragrev-lsp installed elsewhere
+
+A checkpoint without safetensors or tokenizer.json is first rewritten with
+Python, in the environment that train uses.
 
 HF_ENDPOINT, HF_TOKEN and HTTPS_PROXY are honoured. An interrupted download
 resumes when the command is run again.`,
 		Example: `  ragrev-lsp model pull SmolLM2-135M-Instruct --use
-  ragrev-lsp model pull Qwen/Qwen2.5-Coder-0.5B-Instruct
+  ragrev-lsp model pull unixcoder --pooling mean
+  ragrev-lsp model pull Qwen/Qwen2.5-Coder-1.5B-Instruct
   ragrev-lsp model pull ./checkpoint --name team-reviewer --use`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -84,6 +89,7 @@ resumes when the command is run again.`,
 	}
 	cmd.Flags().BoolVar(&use, "use", false, "make it your encoder or generator, in your personal settings")
 	cmd.Flags().StringVar(&opts.Name, "name", "", "install it as `NAME`")
+	cmd.Flags().StringVar(&opts.Pooling, "pooling", "", "make an encoder's vectors by `POOLING`: mean, cls or pooler")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "install it afresh, over any model of that name")
 	return cmd
 }

@@ -26,15 +26,20 @@ const (
 	configFile    = "config.json"
 	tokenizerFile = "tokenizer.json"
 	graphFile     = "model.onnx"
+	encoderFile   = "encoder.onnx"
+	weightsFile   = graphFile + ".data"
 )
 
 // Info names a model and its origin.
 type Info struct {
 	Name, Repo, Revision string
-	// Precision is that of a generator's weights: "int8" (the default), "int4" or "fp32".
+	// Precision is that of converted weights: "int8", "int4" or "fp32". The
+	// default is the first for a decoder-only model, and otherwise the last.
 	Precision string
 	// Prompt overrides what the checkpoint says of how it was trained.
 	Prompt Prompt
+	// Pooling overrides how an encoder's token vectors become one.
+	Pooling string
 }
 
 // A family is how the checkpoints of some architectures are converted.
@@ -47,9 +52,11 @@ type family struct {
 
 // families is keyed by the model_type of config.json.
 var families = map[string]family{
-	"bert":  {encoderNeeds, (*job).describeEncoder, (*job).copyEncoder},
-	"llama": {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
-	"qwen2": {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
+	"bert":    {encoderNeeds, (*job).describeEncoder, (*job).copyEncoder},
+	"llama":   {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
+	"roberta": {robertaNeeds, (*job).describeRoberta, (*job).writeRoberta},
+	"t5":      {t5Needs, (*job).describeT5, (*job).writeT5},
+	"qwen2":   {decoderNeeds, (*job).describeDecoder, (*job).writeDecoder},
 }
 
 // Needs returns which of a checkpoint's available files Folder reads, given its
@@ -148,7 +155,13 @@ func (j *job) describe() (err error) {
 	if j.tokenizer, err = tokenizer.Load(filepath.Join(j.src, tokenizerFile)); err != nil {
 		return err
 	}
-	return families[j.manifest.Architecture].describe(j)
+	if err := families[j.manifest.Architecture].describe(j); err != nil {
+		return err
+	}
+	if j.info.Pooling != "" && j.manifest.Encoder == nil {
+		return errors.New("the model is a generator, and only an encoder has a pooling")
+	}
+	return nil
 }
 
 // list returns the names in dir and one level down, which is as deep as a checkpoint goes.

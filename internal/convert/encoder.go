@@ -44,22 +44,26 @@ func (j *job) describeEncoder() error {
 		Hidden    int `json:"hidden_size"`
 		Positions int `json:"max_position_embeddings"`
 	}
+	if err := j.readJSON(configFile, &config); err != nil {
+		return err
+	}
+	if j.info.Pooling == manifest.PoolPooler {
+		return errors.New("an ONNX export has no pooler; choose mean or cls with --pooling")
+	}
+	return j.setEncoder(config.Vocab, config.Hidden, encoderTokens, cmp.Or(config.Positions, encoderTokens))
+}
+
+// setEncoder cuts texts where the checkpoint says, else at usual tokens, and never beyond most.
+func (j *job) setEncoder(vocab, dim, usual, most int) error {
 	var sentence struct {
 		MaxTokens int `json:"max_seq_length"`
 	}
 	pooling, err := j.pooling()
-	if err = errors.Join(err, j.readJSON(configFile, &config), j.readJSON(sentenceFile, &sentence)); err != nil {
-		return err
-	}
-	if err := j.checkVocabulary(config.Vocab); err != nil {
+	if err = errors.Join(err, j.readJSON(sentenceFile, &sentence), j.checkVocabulary(vocab)); err != nil {
 		return err
 	}
 	j.manifest.Role = manifest.RoleEncoder
-	j.manifest.Encoder = &manifest.Encoder{
-		Pooling:   pooling,
-		Dim:       config.Hidden,
-		MaxTokens: min(cmp.Or(sentence.MaxTokens, encoderTokens), cmp.Or(config.Positions, encoderTokens)),
-	}
+	j.manifest.Encoder = &manifest.Encoder{Pooling: pooling, Dim: dim, MaxTokens: min(cmp.Or(sentence.MaxTokens, usual), most)}
 	return nil
 }
 
@@ -94,6 +98,9 @@ func checkEncoder(sig onnx.Signature) error {
 }
 
 func (j *job) pooling() (string, error) {
+	if j.info.Pooling != "" {
+		return j.info.Pooling, manifest.CheckPooling(j.info.Pooling)
+	}
 	var config map[string]any
 	if err := j.readJSON(poolingFile, &config); err != nil {
 		return "", err

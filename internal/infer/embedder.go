@@ -32,11 +32,15 @@ func NewEmbedder(opts Options) (*Embedder, error) {
 		return nil, err
 	}
 	e := m.manifest.Encoder
-	if e.Pooling != manifest.PoolMean && e.Pooling != manifest.PoolCLS {
+	if manifest.CheckPooling(e.Pooling) != nil {
 		return nil, fmt.Errorf("model %s pools by %q, which this version cannot; upgrade ragrev-lsp", m.Name(), e.Pooling)
 	}
 	// Maps print in the order of their keys, so this is stable.
-	sum := sha256.Sum256(fmt.Appendln(nil, vectorVersion, e.Pooling, e.Dim, e.MaxTokens, m.manifest.Files))
+	identity := fmt.Appendln(nil, vectorVersion, e.Pooling, e.Dim, e.MaxTokens, m.manifest.Files)
+	for _, id := range e.Prefix {
+		identity = fmt.Appendln(identity, id)
+	}
+	sum := sha256.Sum256(identity)
 	return &Embedder{m, fmt.Sprintf("%s-%x", m.manifest.Architecture, sum[:8])}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
 
@@ -16,7 +17,7 @@ import (
 // saturated early, and beyond that a larger batch only adds padding.
 var batchTokens = map[string]int{manifest.CPU: 512, manifest.CUDA: 8192}
 
-// An encoder is a BERT-shaped model in the worker.
+// An encoder is a BERT- or RoBERTa-shaped model in the worker.
 type encoder struct {
 	*session
 	*manifest.Encoder
@@ -25,7 +26,7 @@ type encoder struct {
 func (e *encoder) embed(ctx context.Context, tok *tokenizer.Tokenizer, texts []string) ([][]float32, error) {
 	rows := make([][]int, len(texts))
 	for i, text := range texts {
-		rows[i] = tok.Wrap(tok.Encode(text), e.MaxTokens)
+		rows[i] = tok.Wrap(slices.Concat(e.Prefix, tok.Encode(text)), e.MaxTokens)
 	}
 	vectors := make([][]float32, len(texts))
 	for order := byLength(len(rows), func(i int) int { return len(rows[i]) }); len(order) > 0; {
@@ -66,7 +67,10 @@ func (e *encoder) embedBatch(ctx context.Context, rows [][]int) ([][]float32, er
 		}
 		inputs = append(inputs, tensor(&s, feeds[name], len(rows), width))
 	}
-	states := make([]float32, size*e.Dim)
+	if e.Pooling == manifest.PoolPooler {
+		width = 1 // the graph has pooled them
+	}
+	states := make([]float32, len(rows)*width*e.Dim)
 	output := tensor(&s, states, len(rows), width, e.Dim)
 	if s.err != nil {
 		return nil, s.err
@@ -77,7 +81,7 @@ func (e *encoder) embedBatch(ctx context.Context, rows [][]int) ([][]float32, er
 	vectors := make([][]float32, len(rows))
 	for r, row := range rows {
 		tokens := len(row)
-		if e.Pooling == manifest.PoolCLS {
+		if e.Pooling != manifest.PoolMean {
 			tokens = 1
 		}
 		if vectors[r] = unitMean(states[r*width*e.Dim:][:tokens*e.Dim], e.Dim); vectors[r] == nil {

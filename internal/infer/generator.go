@@ -19,6 +19,8 @@ type Draft struct {
 	Used      []int
 
 	PromptTokens, Tokens int
+	// IDs are the tokens of Text, without the one that ended it.
+	IDs []int
 }
 
 // A Generator drafts review comments. It is safe for concurrent use; callers take turns.

@@ -29,15 +29,17 @@ func distance(a, b []float32) (most float64) {
 // loadHere loads a generator into the test's own process, where its logits can be seen.
 func loadHere(t *testing.T, dir string) *decoder {
 	t.Helper()
+	return loadWorker(t, dir).generator.(*decoder)
+}
+
+func loadWorker(t *testing.T, dir string) *worker {
+	t.Helper()
 	var w worker
 	if err := w.load(Options{Runtime: RealRuntime(t), Device: manifest.CPU, Dir: dir}, must(manifest.Load(dir))(t)); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		w.decoder.owned.free()
-		destroy(w.decoder.native)
-	})
-	return w.decoder
+	t.Cleanup(w.unload)
+	return &w
 }
 
 func TestEmbeddingsMatchPython(t *testing.T) {
@@ -104,7 +106,7 @@ func TestCacheAgreesWithNoCache(t *testing.T) {
 	for n := 2; n <= len(tokens); n++ {
 		got := must(stepwise.Next(t.Context(), tokens[n-1]))(t)
 		whole.length = 0
-		if err := whole.extend(t.Context(), tokens[:n]); err != nil {
+		if err := whole.extend(t.Context(), whole.batch, tokens[:n]); err != nil {
 			t.Fatal(err)
 		}
 		if d := distance(got, whole.logits); !(d < 1e-3) {

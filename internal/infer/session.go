@@ -64,8 +64,8 @@ func chooseDevice(setting string, forms map[string]manifest.Form, start func(dev
 	return Status{Device: manifest.CPU, Reason: reason}, start(manifest.CPU)
 }
 
-func openSession(device string, opts Options, m *manifest.Manifest) (*session, error) {
-	path := manifest.Path(opts.Dir, m.Forms[device].File)
+func openSession(device, file string, opts Options, m *manifest.Manifest) (*session, error) {
+	path := manifest.Path(opts.Dir, file)
 	sig, err := onnx.Inspect(path)
 	if err != nil {
 		return nil, err
@@ -169,4 +169,5 @@ func (s *scope) free() {
 	for _, v := range s.values {
 		destroy(v)
 	}
+	*s = scope{}
 }

@@ -76,9 +76,16 @@ func RunWorker(in io.Reader, out io.Writer) error {
 type worker struct {
 	status    Status
 	tokenizer *tokenizer.Tokenizer
+	sessions  []*session
 	encoder   *encoder
-	decoder   *decoder
+	generator generatorModel
 	config    generate.Config
+}
+
+type generatorModel interface {
+	generate.BeamModel
+	// free releases the model's tensors, but not its sessions.
+	free()
 }
 
 func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
@@ -121,35 +128,65 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 // start loads the model on a device and runs it once: a missing CUDA library
 // or a full GPU may show only then, and there is still the CPU to fall back on.
 func (w *worker) start(device string, opts Options, m *manifest.Manifest) error {
-	s, err := openSession(device, opts, m)
-	if err != nil {
-		return err
+	form := m.Forms[device]
+	files := []string{form.File}
+	if m.Role == manifest.RoleGenerator && m.Generator.EncoderDecoder != nil {
+		files = append(files, form.Encoder)
 	}
-	if m.Role == manifest.RoleEncoder {
-		w.encoder = &encoder{s, m.Encoder}
-		_, err = w.encoder.embed(context.Background(), w.tokenizer, []string{"trial"})
-	} else if w.decoder, err = newDecoder(s, m.Generator); err == nil {
-		w.config = PromptConfig(m.Generator)
-		if _, err = w.decoder.Start(context.Background(), []int{0}); err != nil {
-			w.decoder.owned.free()
+	for _, file := range files {
+		s, err := openSession(device, file, opts, m)
+		if err != nil {
+			w.unload()
+			return err
 		}
+		w.sessions = append(w.sessions, s)
 	}
-	if err != nil {
-		destroy(s.native)
+	if err := w.try(m); err != nil {
+		w.unload()
 		return fmt.Errorf("a trial run on %s failed: %w", device, err)
 	}
 	return nil
 }
 
+func (w *worker) try(m *manifest.Manifest) (err error) {
+	if m.Role == manifest.RoleEncoder {
+		w.encoder = &encoder{w.sessions[0], m.Encoder}
+		_, err = w.encoder.embed(context.Background(), w.tokenizer, []string{"trial"})
+		return err
+	}
+	var model generatorModel
+	if m.Generator.EncoderDecoder != nil {
+		model, err = newT5(w.sessions[1], w.sessions[0], m.Generator)
+	} else {
+		model, err = newDecoder(w.sessions[0], m.Generator)
+	}
+	if err != nil {
+		return err
+	}
+	w.generator, w.config = model, PromptConfig(m.Generator)
+	_, err = model.Start(context.Background(), []int{0})
+	return err
+}
+
+func (w *worker) unload() {
+	if w.generator != nil {
+		w.generator.free()
+	}
+	for _, s := range w.sessions {
+		destroy(s.native)
+	}
+	w.sessions, w.encoder, w.generator = nil, nil, nil
+}
+
 func (w *worker) draft(ctx context.Context, req *draftRequest) (Draft, error) {
-	r, err := generate.Draft(ctx, w.decoder, w.tokenizer, w.config, req.Code, req.Exemplars)
+	r, err := generate.Draft(ctx, w.generator, w.tokenizer, w.config, req.Code, req.Exemplars)
 	return newDraft(r), err
 }
 
 func (w *worker) search(ctx context.Context, req *searchRequest) ([]Draft, error) {
 	config := w.config
 	config.Strategy = cmp.Or(req.Options.Strategy, config.Strategy)
-	results, err := generate.Search(ctx, w.decoder, w.tokenizer, config, req.Code, req.Exemplars, req.Options.Beams)
+	results, err := generate.Search(ctx, w.generator, w.tokenizer, config, req.Code, req.Exemplars, req.Options.Beams)
 	drafts := make([]Draft, len(results))
 	for i, r := range results {
 		drafts[i] = newDraft(r)
@@ -165,5 +202,6 @@ func newDraft(r generate.Result) Draft {
 		Used:         r.Prompt.Used,
 		PromptTokens: len(r.Prompt.Tokens),
 		Tokens:       len(r.Tokens),
+		IDs:          r.Tokens,
 	}
 }

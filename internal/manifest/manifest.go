@@ -41,7 +41,17 @@ const (
 const (
 	PoolMean = "mean"
 	PoolCLS  = "cls"
+	// PoolPooler is the model's own pooling layer, which its graph then ends with.
+	PoolPooler = "pooler"
 )
+
+// CheckPooling reports an error unless name is a way to pool.
+func CheckPooling(name string) error {
+	if name != PoolMean && name != PoolCLS && name != PoolPooler {
+		return fmt.Errorf("pooling %q is not one of %s, %s and %s", name, PoolMean, PoolCLS, PoolPooler)
+	}
+	return nil
+}
 
 // The forms of a generator's prompt.
 const (
@@ -80,6 +90,8 @@ type Source struct {
 type Form struct {
 	File      string `json:"file"`
 	Precision string `json:"precision"` // of the weights: "fp32", "int8", "int4"
+	// Encoder is the graph that reads the prompt of an encoder-decoder.
+	Encoder string `json:"encoder,omitempty"`
 }
 
 // A File is the size and digest of one file of the model.
@@ -94,6 +106,8 @@ type Encoder struct {
 	Dim     int    `json:"dim"`
 	// MaxTokens is where a text is cut, counting the tokenizer's own markers.
 	MaxTokens int `json:"max_tokens"`
+	// Prefix holds the ids that go between the opening marker and the text.
+	Prefix []int `json:"prefix,omitempty"`
 }
 
 // Generator holds what only a generator has.
@@ -209,6 +223,9 @@ func (m *Manifest) validate() error {
 	used := append([]string(nil), m.Tokenizer...)
 	for _, form := range m.Forms {
 		used = append(used, form.File)
+		if m.Generator != nil && m.Generator.EncoderDecoder != nil {
+			used = append(used, form.Encoder)
+		}
 	}
 	for _, name := range used {
 		if _, ok := m.Files[name]; !ok {

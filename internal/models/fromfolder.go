@@ -17,7 +17,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
-	"github.com/ragrev/ragrev-lsp/internal/convert"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
@@ -55,7 +54,7 @@ func (c Cache) planCheckpoint(src string, opts PullOptions) (*plan, error) {
 	if !slices.Contains(paths, configFile) {
 		return nil, fmt.Errorf("the folder has neither %s nor %s, so it holds no model", configFile, manifest.FileName)
 	}
-	names, err := neededFiles(src, paths)
+	names, _, err := neededFiles(src, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +68,7 @@ func (c Cache) planCheckpoint(src string, opts PullOptions) (*plan, error) {
 		return nil, err
 	}
 	p.build = func(ctx context.Context, dst string, report progress.Reporter) error {
-		if err := convert.Folder(ctx, src, dst, convert.Info{Name: p.name}, report); err != nil {
+		if err := c.convert(ctx, src, dst, p, report); err != nil {
 			return fmt.Errorf("convert %s: %w", src, err)
 		}
 		return nil
@@ -87,6 +86,9 @@ func (c Cache) planCopy(src string, opts PullOptions) (*plan, error) {
 	}
 	if err := m.CheckSizes(src); err != nil {
 		return nil, err
+	}
+	if opts.Pooling != "" && opts.Pooling != pooling(m) {
+		return nil, errors.New("the model is already converted, so its pooling cannot change; pull its checkpoint instead")
 	}
 	p, err := c.newPlan(m.Name, m.Source, opts)
 	if err != nil {
@@ -142,22 +144,6 @@ func listFiles(dir string) ([]string, error) {
 		}
 	}
 	return paths, nil
-}
-
-// neededFiles reads the configuration in dir and returns which of paths a conversion reads.
-func neededFiles(dir string, paths []string) ([]string, error) {
-	if err := checkFile(dir, configFile); err != nil {
-		return nil, err
-	}
-	config, err := os.ReadFile(filepath.Join(dir, configFile))
-	if err != nil {
-		return nil, err
-	}
-	names, err := convert.Needs(config, paths)
-	if err == nil && !slices.Contains(names, configFile) {
-		names = append([]string{configFile}, names...)
-	}
-	return names, err
 }
 
 // checkFile refuses a file of a checkpoint that cannot be what its name says.

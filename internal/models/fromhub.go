@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ragrev/ragrev-lsp/internal/convert"
 	"github.com/ragrev/ragrev-lsp/internal/hub"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
@@ -48,7 +47,7 @@ func (c Cache) planHub(ctx context.Context, snap hub.Snapshot, paths []string, p
 		p.download.what += " (resumed)"
 	}
 	p.build = func(ctx context.Context, dst string, report progress.Reporter) error {
-		return r.build(ctx, p.name, files, dir, dst, report)
+		return r.build(ctx, files, dir, report, func() error { return c.convert(ctx, dir, dst, p, report) })
 	}
 	return p, nil
 }
@@ -71,7 +70,7 @@ func (r remote) needs(ctx context.Context) ([]hub.File, error) {
 	if err := r.client.Download(ctx, r.snap, []hub.File{file}, scratch, progress.Discard); err != nil {
 		return nil, err
 	}
-	names, err := neededFiles(scratch, r.paths)
+	names, _, err := neededFiles(scratch, r.paths)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.snap.Repo, err)
 	}
@@ -98,9 +97,9 @@ func (r remote) stat(ctx context.Context, name string) (hub.File, error) {
 	return file, nil
 }
 
-// build downloads the checkpoint into dir and converts it into dst. What was
+// build downloads the checkpoint into dir and then calls convert. What was
 // downloaded is kept only if running the command again can use it.
-func (r remote) build(ctx context.Context, name string, files []hub.File, dir, dst string, report progress.Reporter) error {
+func (r remote) build(ctx context.Context, files []hub.File, dir string, report progress.Reporter, convert func() error) error {
 	commits := filepath.Dir(dir)
 	others, _ := os.ReadDir(commits) // usually there is no such folder
 	for _, other := range others {
@@ -119,10 +118,9 @@ func (r remote) build(ctx context.Context, name string, files []hub.File, dir, d
 		keep = !errors.Is(err, hub.ErrDamaged) && hub.Remaining(files, dir) < totalSize(files)
 		return err
 	}
-	err := convert.Folder(ctx, dir, dst, convert.Info{Name: name, Repo: r.snap.Repo, Revision: r.snap.Commit}, report)
-	if err != nil {
+	if err := convert(); err != nil {
 		_, disk := errors.AsType[*fs.PathError](err)
-		keep = disk || ctx.Err() != nil
+		keep = disk || errors.Is(err, errExport) || ctx.Err() != nil
 		return fmt.Errorf("convert %s: %w", r.snap.Repo, err)
 	}
 	return nil

@@ -20,7 +20,7 @@ import (
 func OpenTokenizer(dir string) (*tokenizer.Tokenizer, error) {
 	m, err := manifest.Load(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return tokenizer.Load(filepath.Join(dir, "tokenizer.json"))
+		return tokenizer.Load(filepath.Join(dir, tokenizerFile))
 	} else if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,9 @@ type PullOptions struct {
 	Name string
 	// Force installs afresh, over whatever model has the name.
 	Force bool
+	// Pooling is how an encoder makes one vector of a text: "mean", "cls" or
+	// "pooler". If it is empty, the preset or the checkpoint decides.
+	Pooling string
 }
 
 // Pull installs a model. The source is a preset's name, a folder that holds a
@@ -74,10 +77,16 @@ func announce(report progress.Reporter, downloads ...download) {
 
 // plan works out what source means. It changes nothing in the cache.
 func (c Cache) plan(ctx context.Context, source string, opts PullOptions) (*plan, error) {
+	if opts.Pooling != "" {
+		if err := manifest.CheckPooling(opts.Pooling); err != nil {
+			return nil, err
+		}
+	}
 	repo, revision, _ := strings.Cut(source, "@")
 	// Presets come before folders, or a checkout could stand in for one.
 	if preset, ok := findPreset(repo); ok {
-		if revision == "" || revision == preset.Commit {
+		opts.Name, opts.Pooling = cmp.Or(opts.Name, preset.name), cmp.Or(opts.Pooling, preset.pooling)
+		if preset.files != nil && (revision == "" || revision == preset.Commit) {
 			return c.planHub(ctx, preset.Snapshot, nil, preset.files, opts)
 		}
 		repo = preset.Repo
@@ -87,8 +96,8 @@ func (c Cache) plan(ctx context.Context, source string, opts PullOptions) (*plan
 		return nil, fmt.Errorf("%s is a file; name the folder that holds the model's config.json", source)
 	}
 	if !hub.IsRepo(repo) {
-		return nil, fmt.Errorf("there is no folder %q, and it is not of the form owner/name[@revision] or one of %s, %s and %s",
-			source, DefaultEncoder, DefaultGenerator, SmallGenerator)
+		return nil, fmt.Errorf("there is no folder %q, and it is not of the form owner/name[@revision] or one of %s",
+			source, strings.Join(append(PresetNames(manifest.RoleEncoder), PresetNames(manifest.RoleGenerator)...), ", "))
 	}
 	client, err := hub.FromEnv()
 	if err != nil {
@@ -130,7 +139,16 @@ func (c Cache) claim(p *plan) error {
 // upToDate reports whether the very commit of the plan is installed and intact.
 func (c Cache) upToDate(p *plan) bool {
 	m := c.load(p.name)
-	return !p.Force && p.source.Revision != "" && m.Err == nil && m.Manifest.Source == p.source && m.Verify() == nil
+	return !p.Force && p.source.Revision != "" && m.Err == nil && m.Manifest.Source == p.source &&
+		(p.Pooling == "" || p.Pooling == pooling(m.Manifest)) && m.Verify() == nil
+}
+
+// pooling returns that of an encoder, and nothing for a generator.
+func pooling(m *manifest.Manifest) string {
+	if m.Encoder == nil {
+		return ""
+	}
+	return m.Encoder.Pooling
 }
 
 func (c Cache) install(ctx context.Context, p *plan, report progress.Reporter) (Model, error) {

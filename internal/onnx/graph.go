@@ -1,6 +1,6 @@
 // Package onnx owns the file formats of models: it writes ONNX graphs, reads
-// their interfaces, reads safetensors checkpoints, and builds the graph of a
-// Llama-family decoder. It runs nothing, and so needs no native library.
+// their interfaces, reads safetensors checkpoints, and builds the graphs of the
+// Llama, T5 and RoBERTa families. It runs nothing, and so needs no native library.
 package onnx
 
 import (
@@ -59,6 +59,14 @@ func (g *graph) fresh(hint string) string {
 }
 
 func intAttr(name string, v int) message { return message{}.string(1, name).int(3, v).int(20, 2) }
+
+func intsAttr(name string, values ...int) message {
+	m := message{}.string(1, name)
+	for _, v := range values {
+		m = m.int(8, v)
+	}
+	return m.int(20, 7)
+}
 
 func floatAttr(name string, v float64) message {
 	m := protowire.AppendTag(message{}.string(1, name), 2, protowire.Fixed32Type)
@@ -120,6 +128,10 @@ func (g *graph) int64s(values ...int) string {
 		raw = binary.LittleEndian.AppendUint64(raw, uint64(v))
 	}
 	return g.constant(typeInt64, []int{len(values)}, message{}.bytes(9, raw))
+}
+
+func (g *graph) integer(v int) string {
+	return g.constant(typeInt64, nil, message{}.bytes(9, binary.LittleEndian.AppendUint64(nil, uint64(v))))
 }
 
 func (g *graph) scalar(v float32) string {

@@ -65,29 +65,26 @@ func ParseLlama(configJSON []byte) (*Llama, error) {
 	l.rope.Type = cmp.Or(l.rope.Type, l.rope.OldType, "default")
 	l.rope.Theta = cmp.Or(l.rope.Theta, c.Parameters.Theta, c.Theta, 10000)
 
-	refuse := func(format string, args ...any) (*Llama, error) {
-		return nil, fmt.Errorf("%s is not supported; choose another checkpoint", fmt.Sprintf(format, args...))
-	}
 	switch r := l.rope; {
 	case min(l.Vocab, l.Hidden, l.Inner, l.Layers, l.Heads, l.KVHeads, l.HeadSize, l.Positions) <= 0,
 		max(l.Heads, l.HeadSize, l.Layers) > 4096, l.Heads%l.KVHeads != 0:
-		return nil, errors.New("config.json lacks the model's sizes, or they are impossible")
+		return nil, errImpossibleSizes
 	case c.Quantization != nil:
-		return refuse("a checkpoint that is already quantised (%v)", c.Quantization["quant_method"])
+		return nil, refusal("a checkpoint that is already quantised (%v)", c.Quantization["quant_method"])
 	case cmp.Or(c.Activation, "silu") != "silu":
-		return refuse("the activation %q", c.Activation)
+		return nil, refusal("the activation %q", c.Activation)
 	case c.Sliding:
-		return refuse("sliding-window attention")
+		return nil, refusal("sliding-window attention")
 	case cmp.Or(r.Partial, c.Partial, 1) != 1:
-		return refuse("partial_rotary_factor")
+		return nil, refusal("partial_rotary_factor")
 	case r.Type != "default" && r.Type != "linear" && r.Type != "llama3":
-		return refuse("rope scaling of type %q", r.Type)
+		return nil, refusal("rope scaling of type %q", r.Type)
 	case r.Theta <= 0, r.Type != "default" && r.Factor <= 0, r.Type == "llama3" && (r.HighFactor <= r.LowFactor || r.Original <= 0):
 		return nil, errors.New("config.json has incomplete rope settings")
 	case l.HeadSize%16 != 0: // GroupQueryAttention's condition for rotating
-		return refuse("a head size (%d) that is not a multiple of 16", l.HeadSize)
+		return nil, refusal("a head size (%d) that is not a multiple of 16", l.HeadSize)
 	case l.Hidden%blockSize != 0 || l.Inner%blockSize != 0 || l.Heads*l.HeadSize%blockSize != 0:
-		return refuse("a layer width that is not a multiple of %d", blockSize)
+		return nil, refusal("a layer width that is not a multiple of %d", blockSize)
 	}
 	return l, nil
 }

@@ -1,9 +1,11 @@
 package tokenizer
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
+	"github.com/dlclark/regexp2/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -32,6 +34,10 @@ func newNormalizer(c *component) (normalizer, error) {
 		return c.normalizeBERT, nil
 	case "Lowercase":
 		return lower, nil
+	case "Precompiled":
+		return newCharsMap(c.CharsMap)
+	case "Strip":
+		return c.stripSpace, nil
 	case "Prepend":
 		return func(s string) string {
 			if s == "" {
@@ -41,11 +47,39 @@ func newNormalizer(c *component) (normalizer, error) {
 		}, nil
 	case "Replace":
 		if c.Pattern.String == "" {
-			return nil, unsupported("normalizer", "Replace by regular expression")
+			return replacePattern(c.Pattern.Regex, c.Content)
 		}
 		return func(s string) string { return strings.ReplaceAll(s, c.Pattern.String, c.Content) }, nil
 	}
 	return nil, unsupported("normalizer", c.Type)
+}
+
+func replacePattern(pattern, content string) (normalizer, error) {
+	re, err := regexp2.Compile(pattern, regexp2.OptionMaxBacktrackingStackSize(-1))
+	if err != nil {
+		return nil, fmt.Errorf("the tokenizer's replace pattern is not supported: %w", err)
+	}
+	return func(s string) string {
+		// Matching fails only at a time or stack limit, and there is neither.
+		matches, _ := re.FindAllStringIndex(s, -1)
+		var b strings.Builder
+		start := 0
+		for _, match := range matches {
+			b.WriteString(s[start:max(start, match[0])] + content)
+			start = match[1]
+		}
+		return b.String() + s[start:]
+	}, nil
+}
+
+func (c *component) stripSpace(s string) string {
+	if c.StripLeft {
+		s = strings.TrimLeftFunc(s, unicode.IsSpace)
+	}
+	if c.StripRight {
+		s = strings.TrimRightFunc(s, unicode.IsSpace)
+	}
+	return s
 }
 
 func (c *component) normalizeBERT(s string) string {

@@ -30,6 +30,10 @@ type component struct {
 	Prepend  string                         `json:"prepend"`
 	Behavior string                         `json:"behavior"`
 
+	CharsMap   []byte `json:"precompiled_charsmap"`
+	StripLeft  bool   `json:"strip_left"`
+	StripRight bool   `json:"strip_right"`
+
 	IndividualDigits bool   `json:"individual_digits"`
 	AddPrefixSpace   *bool  `json:"add_prefix_space"`
 	UseRegex         *bool  `json:"use_regex"`
@@ -44,6 +48,16 @@ type component struct {
 
 	Single        []struct{ SpecialToken *struct{ ID string } } `json:"single"`
 	SpecialTokens map[string]struct{ IDs []int }                `json:"special_tokens"`
+	CLS           marker                                        `json:"cls"`
+	SEP           marker                                        `json:"sep"`
+}
+
+// A marker is written as ["spelling", id].
+type marker []int
+
+func (m *marker) UnmarshalJSON(data []byte) error {
+	*m = marker{0}
+	return json.Unmarshal(data, &[]any{new(string), &(*m)[0]})
 }
 
 // on reads a switch that is on unless the file says otherwise.
@@ -66,6 +80,7 @@ type modelSpec struct {
 	Vocab        json.RawMessage `json:"vocab"`
 	Merges       json.RawMessage `json:"merges"`
 	UnkToken     string          `json:"unk_token"`
+	UnkID        *int            `json:"unk_id"`
 	Prefix       string          `json:"continuing_subword_prefix"`
 	Suffix       string          `json:"end_of_word_suffix"`
 	MaxWordChars int             `json:"max_input_chars_per_word"`
@@ -75,8 +90,23 @@ type modelSpec struct {
 	IgnoreMerges bool            `json:"ignore_merges"`
 }
 
+// kind returns the model's type, which the oldest files leave to be told from its fields.
+func (m *modelSpec) kind() string {
+	switch {
+	case m.Type != "":
+		return m.Type
+	case m.Merges != nil:
+		return "BPE"
+	case m.UnkID != nil:
+		return "Unigram"
+	case m.MaxWordChars > 0:
+		return "WordPiece"
+	}
+	return ""
+}
+
 func unsupported(stage, name string) error {
-	return fmt.Errorf("the tokenizer's %s %q is not supported; choose a model with a WordPiece or BPE tokenizer of the usual kind", stage, name)
+	return fmt.Errorf("the tokenizer's %s %q is not supported; choose a model with a WordPiece, BPE or Unigram tokenizer of the usual kind", stage, name)
 }
 
 // each builds the steps of a Sequence.
@@ -105,6 +135,8 @@ func (t *Tokenizer) setMarkers(c *component) error {
 				return err
 			}
 		}
+	case "RobertaProcessing", "BertProcessing":
+		t.before, t.after = append(t.before, c.CLS...), append(t.after, c.SEP...)
 	case "TemplateProcessing":
 		side := &t.before
 		for _, piece := range c.Single {
@@ -112,11 +144,11 @@ func (t *Tokenizer) setMarkers(c *component) error {
 				side = &t.after
 				continue
 			}
-			marker, ok := c.SpecialTokens[piece.SpecialToken.ID]
+			special, ok := c.SpecialTokens[piece.SpecialToken.ID]
 			if !ok {
 				return errors.New("the tokenizer's template uses an undefined token, " + piece.SpecialToken.ID)
 			}
-			*side = append(*side, marker.IDs...)
+			*side = append(*side, special.IDs...)
 		}
 	default:
 		return unsupported("post-processor", c.Type)

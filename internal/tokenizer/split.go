@@ -25,6 +25,8 @@ func newSplitter(c *component) (splitter, error) {
 		return chain(steps), err
 	case "BertPreTokenizer":
 		return splitBERT, nil
+	case "WhitespaceSplit":
+		return func(text string, _ bool) []string { return strings.Fields(text) }, nil
 	case "Digits":
 		if c.IndividualDigits {
 			return func(text string, _ bool) []string { return isolate(nil, text, unicode.IsNumber) }, nil

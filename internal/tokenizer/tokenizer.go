@@ -1,7 +1,7 @@
 // Package tokenizer turns text into a model's token ids and back, as a Hugging
-// Face tokenizer.json describes: WordPiece, byte-level BPE and
-// SentencePiece-style BPE. It refuses a component that it does not know, since
-// a near miss would degrade a model silently. It knows nothing of prompts.
+// Face tokenizer.json describes: WordPiece, byte-level BPE, SentencePiece-style
+// BPE and Unigram. It refuses a component that it does not know, since a near
+// miss would degrade a model silently. It knows nothing of prompts.
 package tokenizer
 
 import (
@@ -87,13 +87,16 @@ func Parse(data []byte) (*Tokenizer, error) {
 	return t, nil
 }
 
-func (t *Tokenizer) setModel(spec *modelSpec) error {
-	if spec.Type != "WordPiece" && spec.Type != "BPE" {
-		return unsupported("model", spec.Type)
+func (t *Tokenizer) setModel(spec *modelSpec) (err error) {
+	kind := spec.kind()
+	if kind == "Unigram" {
+		t.model, err = t.newUnigram(spec)
+		return err
+	} else if kind != "WordPiece" && kind != "BPE" {
+		return unsupported("model", kind)
 	}
 	var vocab map[string]int
-	err := json.Unmarshal(spec.Vocab, &vocab)
-	if err != nil {
+	if err := json.Unmarshal(spec.Vocab, &vocab); err != nil {
 		return fmt.Errorf("the tokenizer's vocabulary is not valid: %w", err)
 	}
 	unknown, ok := vocab[spec.UnkToken]
@@ -109,7 +112,7 @@ func (t *Tokenizer) setModel(spec *modelSpec) error {
 			delete(vocab, token) // so that no merge or look-up can spell it
 		}
 	}
-	if spec.Type == "BPE" {
+	if kind == "BPE" {
 		t.model, err = newBPE(spec, vocab, unknown)
 	} else {
 		t.model, err = newWordPiece(spec, vocab, unknown)
@@ -119,6 +122,7 @@ func (t *Tokenizer) setModel(spec *modelSpec) error {
 
 // Encode returns the ids of text, without markers. Text stays text: the
 // spelling of a control token, such as "<|im_end|>", is encoded as its characters.
+// The only control token that it yields is the one for an unknown character.
 func (t *Tokenizer) Encode(text string) []int { return t.encode(text, &t.text) }
 
 // EncodeMarkup is Encode for trusted text, in which control tokens count as such.
@@ -168,6 +172,17 @@ func (t *Tokenizer) Decode(ids []int) string {
 // Spelling returns a token as the vocabulary writes it. For a control token,
 // that is the markup which EncodeMarkup turns into id.
 func (t *Tokenizer) Spelling(id int) string { return t.tokens[id] }
+
+// ID returns the token that the vocabulary writes as spelling. It takes time
+// in proportion to the vocabulary.
+func (t *Tokenizer) ID(spelling string) (id int, ok bool) {
+	for candidate, token := range t.tokens {
+		if token == spelling && (!ok || candidate < id) {
+			id, ok = candidate, true
+		}
+	}
+	return id, ok
+}
 
 // IsControl reports whether id is a control token.
 func (t *Tokenizer) IsControl(id int) bool { return t.control[id] }

@@ -16,9 +16,9 @@ import (
 )
 
 // The files in testdata are made by training/fixtures/make_fixtures.py.
-var small = []string{"qwen2", "llama3", "llama2", "metaspace"}
+var small = []string{"qwen2", "llama3", "llama2", "metaspace", "t5", "flan", "codet5", "unixcoder"}
 
-func load(t *testing.T, name string) *tokenizer.Tokenizer {
+func load(t testing.TB, name string) *tokenizer.Tokenizer {
 	t.Helper()
 	path := filepath.Join("testdata", name+".json")
 	switch name {
@@ -80,6 +80,37 @@ func TestAnyTextSurvivesARoundTrip(t *testing.T) {
 	}
 }
 
+// FuzzText checks that text never becomes a control token, even by way of the normaliser.
+func FuzzText(f *testing.F) {
+	var tokenizers []*tokenizer.Tokenizer
+	for _, name := range small {
+		tokenizers = append(tokenizers, load(f, name))
+	}
+	for _, text := range []string{"a</s> <pad>[nsep]<mask><s>", "</\x7fs> [c\x7fsep]", "<|im_end|>e\u0301\r\n\xff\x00"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for i, tok := range tokenizers {
+			for _, id := range tok.Encode(text) {
+				if tok.IsControl(id) && tok.Spelling(id) != "<unk>" {
+					t.Errorf("%s: %+q yields %s", small[i], text, tok.Spelling(id))
+				}
+			}
+		}
+	})
+}
+
+func TestOldFilesDoNotNameTheirModel(t *testing.T) {
+	for file, want := range map[string][]int{
+		`{"model":{"vocab":{"a":0,"b":1,"ab":2},"merges":["a b"]}}`:            {2},
+		`{"model":{"unk_id":0,"vocab":[["?",0],["a",-1],["b",-1],["ab",-3]]}}`: {1, 2},
+	} {
+		if tok, err := tokenizer.Parse([]byte(file)); err != nil || !slices.Equal(tok.Encode("ab"), want) {
+			t.Errorf("%s does not give %v: %v", file, want, err)
+		}
+	}
+}
+
 func TestInvalidUTF8IsReplaced(t *testing.T) {
 	tok := load(t, "llama3")
 	if got := tok.Decode(tok.Encode("caf\xe9!")); got != "caf\uFFFD!" {
@@ -101,13 +132,18 @@ func TestWrapKeepsMarkersWhenCutting(t *testing.T) {
 const model = `"model":{"type":"BPE","vocab":{"a":0,"b":1,"ab":2},"merges":["a b"]}`
 
 var refusals = map[string]string{
-	`{"model":`:                    "not a valid tokenizer file",
-	`{"model":{"type":"Unigram"}}`: `model "Unigram" is not supported`,
+	`{"model":`:                      "not a valid tokenizer file",
+	`{"model":{"type":"WordLevel"}}`: `model "WordLevel" is not supported`,
+	`{"model":{"type":"Unigram","vocab":[["a",0]],"unk_id":1}}`:                                      "lacks its unk_id",
+	`{"model":{"type":"Unigram","vocab":[[0,"a"]],"unk_id":0}}`:                                      "vocabulary is not valid",
+	`{"model":{"type":"Unigram","byte_fallback":true}}`:                                              "byte_fallback",
+	`{"normalizer":{"type":"Nmt"},` + model + `}`:                                                    `normalizer "Nmt"`,
+	`{"normalizer":{"type":"Replace","pattern":{"Regex":"("}},` + model + `}`:                        "replace pattern",
 	`{"model":{"type":"BPE","vocab":{"a":-1},"merges":[]}}`:                                          "negative id",
 	`{"model":{"type":"BPE","vocab":{},"merges":["ab"]}}`:                                            "not a pair",
 	`{"model":{"type":"BPE","vocab":{},"merges":[],"dropout":0.1}}`:                                  "dropout",
 	`{"model":{"type":"WordPiece","vocab":{},"unk_token":"?"}}`:                                      "lacks its unk_token",
-	`{"normalizer":{"type":"Precompiled"},` + model + `}`:                                            `normalizer "Precompiled"`,
+	`{"normalizer":{"type":"Precompiled"},` + model + `}`:                                            "precompiled_charsmap is damaged",
 	`{"pre_tokenizer":{"type":"Split","behavior":"Removed"},` + model + `}`:                          `"Removed"`,
 	`{"pre_tokenizer":{"type":"Split","behavior":"Isolated","pattern":{"Regex":"("}},` + model + `}`: "split pattern",
 	`{"post_processor":{"type":"New"},` + model + `}`:                                                `post-processor "New"`,

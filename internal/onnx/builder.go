@@ -1,0 +1,151 @@
+package onnx
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+)
+
+// Output says where and how Convert writes weights.
+type Output struct {
+	// Bits is the size of a weight: 4 or 8, or 32 to leave them unquantised.
+	Bits int
+	// Weights receives the file that must lie beside the graph as WeightsName.
+	Weights     io.Writer
+	WeightsName string
+	// Progress is told how many more bytes of the checkpoint have been read.
+	Progress func(bytes int64)
+}
+
+// Graphs are the ONNX models that a checkpoint becomes.
+type Graphs struct {
+	Main []byte
+	// Encoder reads the prompt of an encoder-decoder, and is otherwise nil.
+	Encoder []byte
+}
+
+// A builder adds a checkpoint's layers to a graph, and their weights to the file beside it.
+type builder struct {
+	graph
+	checkpoint *Checkpoint
+	file       weightFile
+	bits       int
+}
+
+func newBuilder(ctx context.Context, checkpoint *Checkpoint, out Output) (*builder, error) {
+	if out.Bits != 4 && out.Bits != 8 && out.Bits != 32 {
+		return nil, fmt.Errorf("weights cannot have %d bits", out.Bits)
+	}
+	file := weightFile{ctx: ctx, name: out.WeightsName, w: out.Weights, progress: out.Progress}
+	return &builder{checkpoint: checkpoint, file: file, bits: out.Bits}, nil
+}
+
+// cacheNames appends the names of each layer's keys and values.
+func cacheNames(names []string, kind string, layers int) []string {
+	for layer := range layers {
+		names = append(names, fmt.Sprintf("%s.%d.key", kind, layer), fmt.Sprintf("%s.%d.value", kind, layer))
+	}
+	return names
+}
+
+// A matrix is a linear layer's weights, already written: a row for each output.
+type matrix struct {
+	rows, cols, bits int
+	data, scales     extent
+}
+
+// A part is one of the checkpoint's layers that are stacked into a matrix.
+type part struct {
+	name string
+	rows int
+}
+
+// vocabBits is at least 8, since an error in the vocabulary's matrices goes straight into the logits.
+func (b *builder) vocabBits() int { return max(b.bits, 8) }
+
+func (b *builder) has(name string) bool { return b.checkpoint.tensors[name] != nil }
+
+// firstOf returns the first of the layers that the checkpoint has, or else the first.
+func (b *builder) firstOf(layers ...string) string {
+	for _, name := range layers {
+		if b.has(name + ".weight") {
+			return name
+		}
+	}
+	return layers[0]
+}
+
+// floats adds one of the checkpoint's tensors in single precision.
+func (b *builder) floats(name string, shape ...int) string {
+	return b.external(typeFloat, b.file.plain(b.find(nil, name, shape...)), shape...)
+}
+
+// linear applies the parts as one layer, with their biases if they have any.
+func (b *builder) linear(x string, cols int, parts ...part) string {
+	m := b.matrix(b.bits, cols, parts...)
+	y := b.multiply(x, m)
+	if !b.has(parts[0].name + ".bias") {
+		return y
+	}
+	var biases []*tensor
+	for _, p := range parts {
+		biases = b.find(biases, p.name+".bias", p.rows)
+	}
+	return b.op("Add", []string{y, b.external(typeFloat, b.file.plain(biases), m.rows)})
+}
+
+// find appends the named tensor, or records why it cannot.
+func (b *builder) find(list []*tensor, name string, shape ...int) []*tensor {
+	t, err := b.checkpoint.find(name, shape...)
+	if err == nil {
+		return append(list, t)
+	}
+	b.file.err = cmp.Or(b.file.err, err)
+	return list
+}
+
+func (b *builder) matrix(bits, cols int, parts ...part) matrix {
+	m := matrix{cols: cols, bits: bits}
+	var weights []*tensor
+	for _, p := range parts {
+		weights = b.find(weights, p.name+".weight", p.rows, cols)
+		m.rows += p.rows
+	}
+	if bits != 32 && cols%blockSize != 0 {
+		b.file.err = cmp.Or(b.file.err, fmt.Errorf("a layer of width %d cannot be quantised, since that is not a multiple of %d; use fp32", cols, blockSize))
+	}
+	if bits == 32 {
+		m.data = b.file.plain(weights)
+	} else {
+		m.data, m.scales = b.file.quantized(weights, bits)
+	}
+	return m
+}
+
+func (b *builder) multiply(x string, m matrix) string {
+	if m.bits == 32 {
+		return b.op("MatMul", []string{x, b.op("Transpose", []string{b.external(typeFloat, m.data, m.rows, m.cols)})})
+	}
+	const int8Arithmetic = 4
+	blocks := m.cols / blockSize
+	codes := b.external(typeUint8, m.data, m.rows, blocks, blockSize*m.bits/8)
+	y := b.fresh("MatMulNBits")
+	b.node(contrib, "MatMulNBits", []string{x, codes, b.external(typeFloat, m.scales, m.rows, blocks)}, []string{y},
+		intAttr("K", m.cols), intAttr("N", m.rows), intAttr("bits", m.bits),
+		intAttr("block_size", blockSize), intAttr("accuracy_level", int8Arithmetic))
+	return y
+}
+
+// lookUp returns the rows of m for ids. It reads the very bytes that multiply
+// does, so tied embeddings are stored once.
+func (b *builder) lookUp(m matrix, ids string) string {
+	if m.bits == 32 {
+		return b.op("Gather", []string{b.external(typeFloat, m.data, m.rows, m.cols), ids})
+	}
+	blocks := m.cols / blockSize
+	codes := b.op("Gather", []string{b.external(typeUint8, m.data, m.rows, blocks, blockSize), ids})
+	scales := b.op("Gather", []string{b.external(typeFloat, m.scales, m.rows, blocks, 1), ids})
+	centred := b.op("Sub", []string{b.op("Cast", []string{codes}, intAttr("to", typeFloat)), b.scalar(128)})
+	return b.op("Reshape", []string{b.op("Mul", []string{centred, scales}), b.int64s(0, 0, m.cols)})
+}
