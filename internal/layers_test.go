@@ -14,7 +14,7 @@ var levels = []string{
 	"training text lex diff atomicfile metric",
 	"thread progress markdown config git tokenizer onnx manifest javaparse retrieve generate",
 	"syntax store corpus source hub ortlib pyenv convert infer workspace dismissal baseline hook",
-	"pattern source/file source/forge export models",
+	"pattern source/file source/forge export models endpoint",
 	"facts source/gerrit source/github source/gitlab",
 	"lesson",
 	"mine",

@@ -94,7 +94,8 @@ func methodName(m *javaparse.Member) string { return cmp.Or(m.Name, "the initial
 func (s *server) draftInBackgroundLocked(a *analysis, m *javaparse.Member) bool {
 	mode := s.settings.backgroundDrafts
 	slow := mode == draftsAuto && s.drafter.takes >= s.pace.quickDraft
-	if mode == draftsNever || slow || s.drafter.failed || len(s.tasks) > 0 || a.doc.drafts[a.methodKey(m)] != nil {
+	remote := mode == draftsAuto && s.personal.Endpoint.On() // resting the cursor is no request to send code
+	if mode == draftsNever || slow || remote || s.drafter.failed || len(s.tasks) > 0 || a.doc.drafts[a.methodKey(m)] != nil {
 		return false
 	}
 	var limit time.Duration

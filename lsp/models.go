@@ -28,7 +28,7 @@ func (s *server) encoder() (*infer.Embedder, error) {
 	return nil, errNoModels
 }
 
-func (s *server) generator() (*infer.Generator, error) {
+func (s *server) generator() (review.Generator, error) {
 	if m := s.currentModels(); m != nil {
 		return m.Generator()
 	}

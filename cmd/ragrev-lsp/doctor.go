@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/endpoint"
 	"github.com/ragrev/ragrev-lsp/internal/infer"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/models"
@@ -203,6 +204,9 @@ func diagnoseRuntime(lib ortlib.Library, err error, version string) part {
 // diagnoseRole checks and starts the model for a role, if opts has a runtime,
 // and returns the runtime's version if it ran.
 func diagnoseRole(ctx context.Context, cache models.Cache, settings config.Personal, role manifest.Role, opts infer.Options) (p part, version string) {
+	if role == manifest.RoleGenerator && settings.Endpoint.On() {
+		return diagnoseEndpoint(ctx, settings.Endpoint), ""
+	}
 	model, err := cache.Choose(settings, role)
 	p = part{Name: string(role), Model: model.Name, Path: model.Dir}
 	if _, missing := errors.AsType[*models.MissingError](err); missing {
@@ -224,6 +228,19 @@ func diagnoseRole(ctx context.Context, cache models.Cache, settings config.Perso
 	}
 	p.Device, p.Reason = status.Device, status.Reason
 	return p.with(partOK, fmt.Sprintf("%s runs on %s\n%s", model.Name, status.Device, status.Reason)), status.RuntimeVersion
+}
+
+// diagnoseEndpoint says where code goes, and sends nothing there.
+func diagnoseEndpoint(ctx context.Context, settings config.Endpoint) part {
+	p := part{Name: string(manifest.RoleGenerator)}
+	generator, err := endpoint.New(settings)
+	if err != nil {
+		return p.with(partBroken, err.Error())
+	}
+	defer generator.Close()
+	status, _ := generator.Status(ctx) // which cannot fail
+	p.Model, p.Device, p.Reason = generator.Name(), status.Device, status.Reason
+	return p.with(partUntried, fmt.Sprintf("%s, an endpoint; try it with `ragrev-lsp review FILE --line N --draft`\n%s", p.Model, p.Reason))
 }
 
 func startWorker(ctx context.Context, role manifest.Role, opts infer.Options) (infer.Status, error) {

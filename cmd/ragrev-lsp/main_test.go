@@ -37,6 +37,8 @@ func TestScripts(t *testing.T) {
 			"team":       teamCmd,
 			"java":       javaCmd,
 			"save":       saveCmd,
+			"endpoint":   endpointCmd,
+			"training":   trainingCmd,
 		},
 	})
 }

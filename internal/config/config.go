@@ -20,8 +20,8 @@ import (
 
 const product = "ragrev-lsp"
 
-// Personal holds one user's settings. They may name libraries and models, so
-// they are never read from a checkout. An empty value means the default.
+// Personal holds one user's settings. They may name libraries, models and a
+// server, so they are never read from a checkout. An empty value means the default.
 type Personal struct {
 	// Runtime is the full path of an ONNX Runtime library.
 	Runtime string `toml:"runtime,omitempty"`
@@ -31,6 +31,8 @@ type Personal struct {
 	Encoder string `toml:"encoder,omitempty"`
 	// Generator names the installed model that drafts comments.
 	Generator string `toml:"generator,omitempty"`
+	// Endpoint, if it is on, drafts in place of Generator.
+	Endpoint Endpoint `toml:"endpoint,omitempty"`
 }
 
 // CacheDir returns the folder of the models and the runtime library.
@@ -88,11 +90,17 @@ func LoadPersonal() (Personal, error) {
 	if err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return p, fmt.Errorf("%s: unknown setting %q; the settings are runtime, device, encoder and generator", path, unknown[0].String())
+	if unknown := meta.Undecoded(); len(unknown) > 0 && unknown[0][0] == "endpoint" {
+		return Personal{}, fmt.Errorf("%s: unknown setting %q; [endpoint] has url, model and timeout_seconds, other settings go above it, and its key goes in the environment variable %s",
+			path, unknown[0].String(), EndpointKeyVariable)
+	} else if len(unknown) > 0 {
+		return p, fmt.Errorf("%s: unknown setting %q; the settings are runtime, device, encoder, generator and [endpoint]", path, unknown[0].String())
 	}
 	if devices := []string{"auto", "cpu", "cuda"}; p.Device != "" && !slices.Contains(devices, p.Device) {
 		return p, fmt.Errorf("%s: device is %q; use one of %s", path, p.Device, strings.Join(devices, ", "))
+	}
+	if err := p.Endpoint.check(); err != nil {
+		return Personal{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
 }

@@ -1,14 +1,25 @@
 package review
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/generate"
 	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/endpoint"
 	"github.com/ragrev/ragrev-lsp/internal/infer"
 	"github.com/ragrev/ragrev-lsp/internal/models"
 )
+
+// A Generator is an installed model, or one behind an endpoint.
+type Generator interface {
+	Name() string
+	Status(ctx context.Context) (infer.Status, error)
+	Draft(ctx context.Context, code string, exemplars []generate.Exemplar) (infer.Draft, error)
+	Close() error
+}
 
 // Models opens the encoder and the generator when they are first needed. One
 // that is missing is looked for again each time, so installing it needs no restart.
@@ -18,7 +29,7 @@ type Models struct {
 
 	mu        sync.Mutex
 	embedder  *infer.Embedder
-	generator *infer.Generator
+	generator Generator
 }
 
 // NewModels returns the models that the settings choose. A worker that has
@@ -38,13 +49,24 @@ func (m *Models) Embedder() (_ *infer.Embedder, err error) {
 }
 
 // Generator returns the generator, or a *models.MissingError. It starts no process.
-func (m *Models) Generator() (_ *infer.Generator, err error) {
+func (m *Models) Generator() (Generator, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.generator == nil {
-		m.generator, err = models.OpenGenerator(m.settings, m.idle)
+		generator, err := m.openGenerator()
+		if err != nil {
+			return nil, err
+		}
+		m.generator = generator
 	}
-	return m.generator, err
+	return m.generator, nil
+}
+
+func (m *Models) openGenerator() (Generator, error) {
+	if m.settings.Endpoint.On() {
+		return endpoint.New(m.settings.Endpoint)
+	}
+	return models.OpenGenerator(m.settings, m.idle)
 }
 
 // Close stops the workers.
