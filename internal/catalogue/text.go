@@ -8,7 +8,7 @@ import (
 )
 
 // Borrow tells a team with no lessons how to get some.
-const Borrow = `A lesson needs the same request, and its fix, in three changes. Until then the starter memory serves,
+const Borrow = `A lesson needs the same request, and its fix, in several changes. Until then the starter memory serves,
 and you can borrow the reviews of a public project that writes Java as you do:
   ragrev-lsp learn https://github.com/OWNER/PROJECT
 `

@@ -175,7 +175,7 @@ func (m *miner) agree(asks []*ask) *candidate {
 		c.typical = m.words.typical(c.asks, own)
 		m.addEchoes(c, own)
 	}
-	if changesOf(c.asks) < minChanges {
+	if !m.enough(c.asks) {
 		return nil
 	}
 	return c

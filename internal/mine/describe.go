@@ -40,7 +40,7 @@ func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) ([]*c
 	})
 	return slices.DeleteFunc(candidates, func(c *candidate) bool {
 		c.asks = slices.DeleteFunc(c.asks, func(a *ask) bool { return a.answers == nil })
-		return changesOf(c.asks) < minChanges || !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.echo })
+		return !m.enough(c.asks) || !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.echo })
 	}), err
 }
 

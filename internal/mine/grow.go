@@ -28,7 +28,7 @@ const (
 // grow divides a group by the guard that best tells its asked places from its
 // passed ones, for as long as one does so beyond chance.
 func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
-	if changesOf(g.asks) < minChanges {
+	if !m.enough(g.asks) {
 		return
 	}
 	best, bestGain := test{}, float64(minGain)

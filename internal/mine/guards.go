@@ -75,7 +75,7 @@ func (m *miner) learnRules(c *candidate) {
 	c.asks = all.asks
 	c.Annotations = annotationsSeen(c, all)
 	c.Tally = m.tally(c, all)
-	if changesOf(all.asks) < minChanges {
+	if !m.enough(all.asks) {
 		return
 	}
 	if m.Curated {

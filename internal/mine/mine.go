@@ -23,6 +23,9 @@ import (
 const (
 	// minChanges is how many changes must have been asked for the same thing.
 	minChanges = 3
+	// In a history of fewer than smallHistory comments, two are enough: chance
+	// makes far fewer pairs there, and the score still discounts them.
+	smallHistory = 1000
 	// halfLife is the age at which evidence counts half.
 	halfLife = 2 * 365 * 24 * time.Hour
 	// maxThreads bounds the work on a very large history, to its newest threads.
@@ -90,6 +93,14 @@ func Learn(ctx context.Context, history History, opts Options) (*Result, error) 
 		return nil, err
 	}
 	return m.conclude(candidates), nil
+}
+
+// enough reports whether some asks come from enough changes to make a lesson.
+func (m *miner) enough(asks []*ask) bool {
+	if !m.Curated && len(m.comments) < smallHistory {
+		return changesOf(asks) >= minEdited
+	}
+	return changesOf(asks) >= minChanges
 }
 
 // weight says how much evidence of a date counts.

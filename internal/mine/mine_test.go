@@ -61,10 +61,21 @@ func TestARepeatedRequestBecomesALesson(t *testing.T) {
 	}
 }
 
+func TestTwoChangesTeachASmallHistory(t *testing.T) {
+	if got := said(t, learn(t, minetest.Finals(t, 2), Options{}), "Date day = today(); use(day);"); got != "Add `final` to `day`." {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWhatMakesNoLesson(t *testing.T) {
 	const marked = "«»final »Order order# = load(); use(order#);"
 	for name, build := range map[string]func(*minetest.History){
-		"two changes": func(h *minetest.History) { *h = *minetest.Finals(t, 2) },
+		"two changes of a long history": func(h *minetest.History) {
+			*h = *minetest.Finals(t, 2)
+			for range smallHistory {
+				h.Pass(minetest.Class(""))
+			}
+		},
 		"one change, many times": func(h *minetest.History) {
 			for i := range 6 {
 				h.Ask(t, "final", inMethod(i, marked))

@@ -86,21 +86,46 @@ func (f *File) Traits(line *Node) []Trait {
 		traits = append(traits, Trait{Label: "indentation by spaces", Span: visible})
 	}
 	for _, limit := range []int{80, 100, 120} {
-		if utf8.RuneCountInString(body)+3*strings.Count(body, "\t") > limit {
+		if columns(body) > limit && columns(indent)+unbreakable(line, tokens) <= limit {
 			traits = append(traits, Trait{Label: "line longer than " + strconv.Itoa(limit) + " columns", Span: visible})
 		}
 	}
-	f.traitsOf, f.traits = line, append(traits, tokenTraits(tokens)...)
+	f.traitsOf, f.traits = line, append(traits, f.tokenTraits(tokens)...)
 	return f.traits
 }
 
-func tokenTraits(tokens []lex.Token) (traits []Trait) {
+func columns(s string) int { return utf8.RuneCountInString(s) + 3*strings.Count(s, "\t") }
+
+// unbreakable returns the width of the longest piece of a line that wrapping would not divide.
+func unbreakable(line *Node, tokens []lex.Token) (width int) {
+	if len(tokens) > 0 && (tokens[0].Text == "import" || tokens[0].Text == "package") {
+		return line.End - line.Start
+	}
+	for _, t := range tokens {
+		pieces := []string{t.Text}
+		if t.Kind == lex.Comment {
+			pieces = strings.Fields(t.Text[max(line.Start-t.Start, 0):min(line.End-t.Start, len(t.Text))])
+		}
+		for _, piece := range pieces {
+			width = max(width, columns(piece)+len(" * "))
+		}
+	}
+	return width
+}
+
+// isHeader reports whether a comment comes before all code, as a licence does.
+func (f *File) isHeader(comment lex.Token) bool {
+	code := slices.IndexFunc(f.everyToken, func(t lex.Token) bool { return t.Kind != lex.Comment })
+	return code >= 0 && comment.Start < f.everyToken[code].Start
+}
+
+func (f *File) tokenTraits(tokens []lex.Token) (traits []Trait) {
 	for i, t := range tokens {
 		span := text.Span{Start: t.Start, End: t.End()}
 		if t.Kind == lex.Comment {
 			if word := marker.FindStringSubmatch(t.Text); word != nil {
 				traits = append(traits, Trait{Label: MarkerPrefix + word[1], Span: span})
-			} else if body := strings.TrimSpace(t.Text); i == 0 && strings.HasPrefix(body, "//") && strings.Contains(";{}", body[len(body)-1:]) {
+			} else if body := strings.TrimSpace(t.Text); i == 0 && strings.HasPrefix(body, "//") && strings.Contains(";{}", body[len(body)-1:]) && !f.isHeader(t) {
 				traits = append(traits, Trait{Label: deadCode, Span: span})
 			}
 			continue

@@ -116,6 +116,25 @@ func TestTraits(t *testing.T) {
 	}
 }
 
+func TestTraitsThatNobodyCouldMendAreLeftOut(t *testing.T) {
+	long := strings.Repeat("a", 130)
+	for line, want := range map[string]string{
+		`// under the licence (the "Licence");`:               "",
+		"import a." + long[:72] + ";":                         "",
+		`class A { String s = "` + long + `"; }`:              "",
+		"class A { /* https://" + long + " */ }":              "",
+		"class A { int a" + strings.Repeat(", b", 25) + "; }": "line longer than 80 columns",
+	} {
+		f, err := Parse("A.java", line+"\nclass B {}\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(f.Labels(f.Lines()[0]), "|"); got != want {
+			t.Errorf("%s: %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestHashIgnoresLayoutAndComments(t *testing.T) {
 	hash := func(code string) uint64 {
 		_, n := marked(t, "void f() { ^"+code+" }", false)
