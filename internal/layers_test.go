@@ -18,7 +18,7 @@ var levels = []string{
 	"facts source/gerrit source/github source/gitlab",
 	"lesson",
 	"mine",
-	"index starter",
+	"index starter train",
 	"review learn",
 	"report catalogue batch eval paper",
 	"lsp",

@@ -32,7 +32,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
 	root.AddCommand(learnCommand(a), reviewCommand(a))
 	root.AddCommand(baselineCommand(a), hookCommand(a))
-	root.AddCommand(lessonsCommand(a), explainCommand(a), dismissCommand(a), evalCommand(a))
+	root.AddCommand(lessonsCommand(a), explainCommand(a), dismissCommand(a), evalCommand(a), trainCommand(a))
 	root.AddCommand(exportCommand(a), forgetCommand(a))
 	root.AddCommand(modelCommands(a)...)
 	addServe(root, a)

@@ -68,17 +68,18 @@ def run(work: Path, estimate_only: bool) -> None:
         "lora": not model.encoder_decoder,
     }
     seconds = loop.estimate()
-    loop.tell("plan", **summary, step=loop.progress.step, steps=loop.total, seconds=seconds, done=loop.done())
+    left = max(0.0, settings.max_seconds - loop.progress.seconds) if settings.max_seconds else seconds
+    plan = {"step": loop.progress.step, "steps": loop.total, "seconds": min(seconds, left), "timed": left < seconds}
+    loop.tell("plan", **summary, **plan)
     stopped = None if estimate_only else loop.run(checkpoint, job["checkpoint_seconds"])
     is_main = accelerator.is_main_process
     accelerator.wait_for_everyone()
-    model.network = accelerator.unwrap_model(loop.network, keep_fp32_wrapper=False)
     accelerator.end_training()
     if estimate_only or not is_main:
         return
 
-    model.network.float().eval()
-    probes = [model.probe(e.prompt, job["stop"], job["output_tokens"], device) for e in validation[: job["probes"]]]
+    model.finish()
+    probes = [model.probe(e.prompt, job["stop"], job["output_tokens"]) for e in validation[: job["probes"]]]
     model.save(work / "model")
     folder.write_json(work / "probes.json", probes)
     progress = loop.progress

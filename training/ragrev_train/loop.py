@@ -91,32 +91,34 @@ class Loop:
         mine = examples[self.accelerator.process_index :: self.accelerator.num_processes]
         return chunks(mine, self.settings.batch_size)
 
+    def time_batch(self, batch: list[Example]) -> float:
+        """Returns the seconds that an example of the batch takes, forward and backward. No weight changes."""
+        start = time.monotonic()
+        loss = self.model.loss(self.network, batch, self.accelerator.device)
+        self.accelerator.backward(loss)
+        loss.item()  # waits for the device
+        self.network.zero_grad()
+        return (time.monotonic() - start) / len(batch)
+
     def estimate(self) -> float:
-        """Times a batch of typical length, and returns the seconds that the rest of the run should take."""
-        device, ordered = self.accelerator.device, sorted(self.examples, key=length)
-        processes = self.accelerator.num_processes
-        size = min(self.settings.batch_size, math.ceil(self.step_size / processes), len(ordered))
-        # A GPU gets the longest batch first: if its memory is too small, that should show now.
-        size, first = (size, ordered[-size:]) if device.type == "cuda" else (min(size, 2), ordered[:1])
+        """Times batches of typical length, and returns the seconds that the remaining steps should take."""
+        ordered, processes = sorted(self.examples, key=length), self.accelerator.num_processes
+        size = min(self.settings.batch_size, math.ceil(self.step_size / processes))
         mean = sum(map(length, ordered)) / len(ordered)
         typical = sorted(ordered, key=lambda example: abs(length(example) - mean))[:size]
         self.network.train()
-        timings = []
-        for batch in [first] + [typical] * (3 if device.type == "cuda" else 1):
-            start = time.monotonic()
-            loss = self.model.loss(self.network, batch, device)
-            self.accelerator.backward(loss)
-            loss.item()  # waits for the device
-            timings.append(time.monotonic() - start)
-        self.network.zero_grad()
+        # The first batch warms up. A GPU gets the longest: if its memory is too small, that should show now.
+        on_gpu = self.accelerator.device.type == "cuda"
+        self.time_batch(ordered[-size:] if on_gpu else ordered[:1])
+        each = self.time_batch(typical[:2])
+        # Whole batches are faster for each example, and are timed unless the wait would be long.
+        if broadcast_object_list([on_gpu or each * size < 2])[0]:
+            each = min(self.time_batch(typical) for _ in range(3))
         steps = self.total - self.progress.step
         validations = math.ceil(steps / self.validate_every) + (not self.progress.history)
         # Validation has no backward pass, which is two thirds of the work.
         work = steps * len(ordered) / self.epoch_length + validations * len(self.validation) / 3
-        seconds = min(timings[1:]) * work / size / processes
-        if self.settings.max_seconds:
-            seconds = min(seconds, max(0.0, self.settings.max_seconds - self.progress.seconds))
-        return seconds
+        return each * work / processes
 
     def run(self, checkpoint: Path, checkpoint_seconds: float) -> str:
         """Trains, leaves the best weights in the model, and returns why it stopped."""
@@ -124,7 +126,8 @@ class Loop:
         if not progress.history:
             self.validate()
         started = time.monotonic() - progress.seconds
-        saved = told = time.monotonic()
+        began = saved = told = time.monotonic()
+        first_step = progress.step
         steps: list[list[Example]] = []
         while not (reason := self.reason_to_stop()):
             epoch, position = divmod(progress.step, self.epoch_length)
@@ -139,7 +142,7 @@ class Loop:
                 told = time.monotonic()
                 if self.accelerator.scaler is None:  # which would skip a step that overflowed
                     self.check_finite(self.sums[0].item())
-                self.tell("progress", step=progress.step, done=self.done())
+                self.tell("progress", steps=progress.step - first_step, seconds=int(told - began))
             if progress.step % self.validate_every == 0 or self.done() >= 1:
                 self.validate()
             if time.monotonic() - saved >= checkpoint_seconds and not self.reason_to_stop():

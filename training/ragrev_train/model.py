@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, GenerationConfig
 
 from . import folder
 from .data import Example, pad
@@ -76,27 +76,35 @@ class Generator:
             logits.flatten(0, 1).float(), labels.flatten(), ignore_index=IGNORED, reduction="sum"
         )
 
-    @torch.no_grad()
-    def probe(self, prompt: torch.Tensor, stop: list[int], limit: int, device: torch.device) -> list[dict[str, Any]]:
-        """Decodes greedily, and returns the likeliest tokens at each step, the chosen one first."""
-        ids = prompt.long()[None].to(device)
-        inputs: dict[str, Any] = {"input_ids": ids, "logits_to_keep": 1}
-        feed = "input_ids"
-        if self.encoder_decoder:
-            feed = "decoder_input_ids"
-            inputs = {"encoder_outputs": self.network.get_encoder()(ids), feed: ids.new_tensor([[self.start_token()]])}
-        steps: list[dict[str, Any]] = []
-        while len(steps) < limit and not (steps and steps[-1]["tokens"][0] in stop):
-            output = self.network(**inputs, use_cache=True)
-            top = output.logits[0, -1].float().log_softmax(-1).topk(5)
-            steps.append({"tokens": top.indices.tolist(), "log_probs": top.values.tolist()})
-            inputs |= {feed: top.indices[None, :1], "past_key_values": output.past_key_values}
-        return steps
-
-    def save(self, destination: Path) -> None:
-        """Writes a plain checkpoint with the base's own configuration. LoRA is merged, so training cannot go on."""
+    def finish(self) -> None:
+        """Makes this a plain model in full precision, with LoRA merged. It cannot be trained further."""
+        # Accelerate's own unwrapping of mixed precision strips the decorators of transformers too.
+        vars(self.network).pop("forward", None)
+        self.network.float().eval()
         if not self.encoder_decoder:
             self.network = self.network.merge_and_unload()
+
+    def probe(self, prompt: torch.Tensor, stop: list[int], limit: int) -> dict[str, Any]:
+        """Decodes greedily. The margins say by how much each choice, the stop included, led the next best."""
+        # The checkpoint's own settings might sample, or penalise repetition.
+        self.network.generation_config = GenerationConfig(
+            max_new_tokens=limit,
+            eos_token_id=stop,
+            pad_token_id=stop[0],
+            decoder_start_token_id=self.start_token() if self.encoder_decoder else None,
+            use_cache=True,
+            output_logits=True,
+            return_dict_in_generate=True,
+        )
+        ids = prompt.long()[None].to(self.network.device)
+        output = self.network.generate(input_ids=ids, attention_mask=torch.ones_like(ids))
+        top = torch.cat(output.logits).float().log_softmax(-1).topk(2).values
+        tokens = [token for token in output.sequences[0, -len(top) :].tolist() if token not in stop]
+        margins = top[:, 0] - top[:, 1]
+        return {"tokens": tokens, "log_probs": top[: len(tokens), 0].tolist(), "margins": margins.tolist()}
+
+    def save(self, destination: Path) -> None:
+        """Writes a plain checkpoint with the base's own configuration."""
         partial = destination.with_name(destination.name + ".part")
         shutil.rmtree(partial, ignore_errors=True)
         folder.copy_settings(self.base, partial)
