@@ -76,7 +76,9 @@ func (j *Job) parse(file workspace.File, data []byte) (*Source, error) {
 			return nil, errUnchanged
 		}
 	}
-	s.Doc, err = review.NewDocument(file.Path, content)
+	if s.Doc, err = review.NewDocument(file.Path, content); err == nil {
+		s.Doc.Commit = file.Commit
+	}
 	return s, err
 }
 

@@ -36,12 +36,19 @@ func (p Point) Possible(at facts.Place) bool {
 		return canBeStatic(f, n)
 	case pattern.IsAccess(p.Add) && p.Remove == "" && n.Has("public", "protected", "private"):
 		return false
-	case p.Add == "private", p.Add != "public" && (p.Remove == "public" || p.Remove == "protected") && !n.Class().Is("interface_declaration"):
+	case p.narrows(n):
 		usedHere := n.IsType() || f.Count(n.Name()) > 1
 		return usedHere && !n.Has("@Override") && !isManaged(n) && (p.Add != "private" || !n.Has("abstract") && n.Class() != nil && !n.Class().Is("interface_declaration"))
 	}
 	return true
 }
+
+func (p Point) narrows(n *syntax.Node) bool {
+	return p.Add == "private" || p.Add != "public" && (p.Remove == "public" || p.Remove == "protected") && !n.Class().Is("interface_declaration")
+}
+
+// Narrows reports whether a match asks for less access to a declaration.
+func (m Match) Narrows() bool { return m.Mark && m.narrows(m.Place.Site) }
 
 // isManaged reports whether a framework may set or intercept a member.
 func isManaged(n *syntax.Node) bool { return slices.ContainsFunc(n.Annotations(), isActive) }

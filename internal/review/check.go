@@ -43,7 +43,7 @@ func (s Scope) least() float64 {
 }
 
 // Check returns the lessons and near copies that a document has not met, in
-// order of position. It uses no model and no search, and takes milliseconds.
+// order of position. It uses no model and no index search, and takes milliseconds.
 func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Finding, error) {
 	rules := e.rules()
 	if scope = rules.narrow(doc, scope); !scope.Named && rules.leavesOut(doc.Path, doc.File.Source) {
@@ -52,7 +52,7 @@ func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Findi
 	defer e.use(ctx)()
 	quiet := e.suppressor(doc, scope)
 	var findings []Finding
-	for _, group := range byPoint(e.hits(doc, scope, quiet)) {
+	for _, group := range byPoint(e.hits(ctx, doc, scope, quiet)) {
 		f, err := lessonFinding(ctx, doc, scope, group)
 		if err != nil {
 			return nil, err

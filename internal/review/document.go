@@ -17,6 +17,8 @@ type Document struct {
 	Path  string
 	Lines *text.Lines
 	File  *javaparse.File
+	// Commit holds the files around it. It is empty for the work tree.
+	Commit string
 }
 
 // NewDocument parses content. It fails only past one of the parser's limits.
@@ -25,7 +27,7 @@ func NewDocument(path, content string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Document{path, text.NewLines(content), file}, nil
+	return &Document{Path: path, Lines: text.NewLines(content), File: file}, nil
 }
 
 // MemberOn returns the innermost member on a line, counted from 0, or nil.

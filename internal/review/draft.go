@@ -88,7 +88,7 @@ func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) 
 func (e *Engine) lessonExemplars(ctx context.Context, doc *Document, m *javaparse.Member) ([]neighbour, error) {
 	defer e.use(ctx)()
 	scope := e.rules().narrow(doc, Scope{Spans: []text.Span{text.Span(m.Span)}})
-	groups := byPoint(e.hits(doc, scope, e.suppressor(doc, scope)))
+	groups := byPoint(e.hits(ctx, doc, scope, e.suppressor(doc, scope)))
 	slices.SortStableFunc(groups, func(a, b []hit) int { return cmp.Compare(b[0].confidence, a[0].confidence) })
 	var found []neighbour
 	for _, group := range groups {

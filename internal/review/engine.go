@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/starter"
@@ -35,9 +36,11 @@ type Engine struct {
 	opts    Options
 	starter *index.Index // nil if left out
 	warned  sync.Map
+	repo    func() *git.Repo // nil outside git
 
 	dismissed dismissalCache
 	releases  releaseCache
+	mentioned mentionsCache
 	ruled     rulesCache
 
 	// mu is held for reading for as long as a call uses the index.
@@ -60,6 +63,7 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 // OpenMemory returns an engine over a team's memory that is in no store, and which it will close.
 func OpenMemory(opts Options, team *index.Index) *Engine {
 	e := &Engine{opts: opts, team: team}
+	e.repo = sync.OnceValue(func() *git.Repo { return repoAt(opts.Root) })
 	if !opts.NoStarter {
 		e.starter = index.InMemory(starter.Threads, starter.Lessons())
 		e.starter.Starter = true

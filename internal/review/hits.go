@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ type hit struct {
 
 // hits returns the matches worth showing, in order. Of several that say the
 // same of one place it keeps the team's most confident.
-func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
+func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, quiet *suppressor) []hit {
 	file := syntax.New(doc.Path, doc.File)
 	var kept []hit
 	byUnit := map[*syntax.Node][]hit{}
@@ -52,7 +53,7 @@ func (e *Engine) hits(doc *Document, scope Scope, quiet *suppressor) []hit {
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b hit) int { return a.Span.Start - b.Span.Start })
-	return kept
+	return e.withoutUsedElsewhere(ctx, doc, kept)
 }
 
 // hitsIn returns one memory's matches, the most confident first.

@@ -12,6 +12,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/mine/minetest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
+	"github.com/ragrev/ragrev-lsp/internal/testenv/history"
 )
 
 func must[T any](value T, err error) T {
@@ -57,6 +58,30 @@ func TestRepeatsAreOneFinding(t *testing.T) {
 	moved := check(t, e, "other/B.java", "int first;\n\n"+strings.ReplaceAll(report, "  ", "\t"))
 	if moved[0].ID != findings[0].ID || findings[0].Repeats[0].ID == findings[0].Repeats[1].ID {
 		t.Error("an ID must follow its code, and tell places apart")
+	}
+}
+
+func TestNoNarrowerAccessToWhatAnotherFileUses(t *testing.T) {
+	h := &minetest.History{}
+	for i := range 5 {
+		h.Ask(t, "This can be private.", minetest.Class(fmt.Sprintf("void run() { step%d(); }\n«public»private» void step%d() { work(); }", i, i)))
+	}
+	const members = "void run() { total(); round(); }\npublic void total() { work(); }\npublic void round() { work(); }"
+	root := t.TempDir()
+	history.Git(t, root, "init")
+	must(0, os.WriteFile(filepath.Join(root, "Till.java"), []byte("class Till { void f(Basket b) { b.total(); } }"), 0o644))
+	must(0, os.WriteFile(filepath.Join(root, "Other.java"), []byte("class Other { void f() { Math.round(1); } }"), 0o644))
+	e := open(t, h, root)
+	if got := check(t, e, "Basket.java", members); len(got) != 1 || got[0].Method != "round" || len(got[0].Repeats) > 0 {
+		t.Errorf("in the work tree: %+v", got)
+	}
+
+	history.Git(t, root, "add", "Other.java")
+	history.Git(t, root, "commit", "-m", "Before the till")
+	doc := must(NewDocument("Basket.java", minetest.Class(members)))
+	doc.Commit = history.Git(t, root, "rev-parse", "HEAD")
+	if got := must(e.Check(t.Context(), doc, Scope{})); len(got) != 1 || len(got[0].Repeats) != 1 {
+		t.Errorf("in a commit: %+v", got)
 	}
 }
 

@@ -52,7 +52,7 @@ func (w *Workspace) Diff(ctx context.Context, revisions string) (files []File, d
 	}
 	blob, done := blobReader(reader)
 	for _, change := range changes {
-		files = append(files, File{Path: change.Path, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)})
+		files = append(files, File{Path: change.Path, Commit: to, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)})
 	}
 	return files, done, nil
 }

@@ -20,6 +20,8 @@ const maxRead = 8<<20 + 3
 type File struct {
 	// Path is relative to the root, with slashes.
 	Path string
+	// Commit is where it was listed, or empty for the work tree and the index.
+	Commit string
 	// Named says that the user asked for this very file.
 	Named bool
 	// Read returns its bytes. It may be called from any goroutine.

@@ -1,0 +1,96 @@
+package review
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/git"
+)
+
+const (
+	// mentionsLife is how long a search of other files is trusted, so that typing does not repeat it.
+	mentionsLife = 30 * time.Second
+	// maxSearch bounds that search in a huge repository.
+	maxSearch = 2 * time.Second
+)
+
+type mentionsCache struct {
+	mu    sync.Mutex
+	since time.Time
+	found map[string]func() (map[string][]string, error)
+}
+
+// withoutUsedElsewhere drops the hits that would narrow the access to a member
+// which another file seems to need: one that names both it and its file's class.
+// If the search fails they are all dropped. Outside git there is none.
+func (e *Engine) withoutUsedElsewhere(ctx context.Context, doc *Document, hits []hit) []hit {
+	class := strings.TrimSuffix(path.Base(doc.Path), path.Ext(doc.Path))
+	var names []string
+	for _, h := range hits {
+		if h.Narrows() {
+			names = append(names, h.Place.Site.Name())
+		}
+	}
+	if len(names) == 0 || e.repo() == nil {
+		return hits
+	}
+	mentions, err := e.mentions(ctx, doc.Commit, append(names, class))
+	return slices.DeleteFunc(hits, func(h hit) bool {
+		if !h.Narrows() {
+			return false
+		}
+		for other, words := range mentions {
+			stillSees := other == doc.Path || h.Add != "private" && packageOf(other) == packageOf(doc.Path)
+			if !stillSees && slices.Contains(words, class) && slices.Contains(words, h.Place.Site.Name()) {
+				return true
+			}
+		}
+		return err != nil
+	})
+}
+
+// packageOf returns a file's folder below its source root, so that a test is in the package of what it tests.
+func packageOf(file string) string {
+	dir := "/" + path.Dir(file) + "/"
+	if _, below, ok := strings.Cut(dir, "/java/"); ok {
+		return below
+	}
+	return dir
+}
+
+func (e *Engine) mentions(ctx context.Context, commit string, words []string) (map[string][]string, error) {
+	slices.Sort(words)
+	key, c := commit+" "+strings.Join(words, " "), &e.mentioned
+	c.mu.Lock()
+	if time.Since(c.since) > mentionsLife {
+		c.since, c.found = time.Now(), map[string]func() (map[string][]string, error){}
+	}
+	search := c.found[key]
+	if search == nil {
+		search = sync.OnceValues(func() (map[string][]string, error) {
+			// The answer is shared, so one caller's leaving must not end the search.
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxSearch)
+			defer cancel()
+			return e.repo().Mentions(ctx, commit, "*.java", words)
+		})
+		c.found[key] = search
+	}
+	c.mu.Unlock()
+	return search()
+}
+
+// repoAt returns the repository that holds root, or nil.
+func repoAt(root string) *git.Repo {
+	if root == "" {
+		return nil
+	}
+	repo, err := git.Open(context.Background(), root)
+	if err != nil {
+		return nil
+	}
+	return repo
+}
