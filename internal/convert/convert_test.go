@@ -84,7 +84,7 @@ func TestRefusesBrokenCheckpoint(t *testing.T) {
 		want string
 	}{
 		{configFile, nil, "has no config.json"},
-		{configFile, replace(`"llama"`, `"mamba"`), `architecture "mamba" is not supported; choose one of: bert, llama, qwen2`},
+		{configFile, replace(`"llama"`, `"mamba"`), `architecture "mamba" is not supported; choose one of: bert, llama, qwen2, roberta, t5`},
 		{configFile, replace(`{`, ``), "config.json is not valid"},
 		{configFile, replace(`"num_hidden_layers": 2`, `"num_hidden_layers": 3`), "no tensor model.layers.2."},
 		{configFile, replace(`"intermediate_size": 64`, `"intermediate_size": 96`), "not of the same model"},

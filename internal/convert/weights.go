@@ -67,11 +67,12 @@ func (j *job) writeGraph(precision string, build func(context.Context, *onnx.Che
 	task := j.report.Start("Converting "+j.info.Name, checkpoint.Size(), progress.Bytes)
 	defer task.Done()
 	var graphs onnx.Graphs
-	err = j.write(weightsFile, func(w io.Writer) (err error) {
-		graphs, err = build(j.ctx, checkpoint, onnx.Output{Bits: bits, Weights: w, WeightsName: weightsFile, Progress: task.Add})
-		return err
+	var buildErr error // which is about the checkpoint, not the file being written
+	err = j.write(weightsFile, func(w io.Writer) error {
+		graphs, buildErr = build(j.ctx, checkpoint, onnx.Output{Bits: bits, Weights: w, WeightsName: weightsFile, Progress: task.Add})
+		return buildErr
 	})
-	if err != nil {
+	if err = cmp.Or(buildErr, err); err != nil {
 		return err
 	}
 	form := manifest.Form{File: graphFile, Precision: precision}

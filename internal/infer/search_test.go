@@ -50,7 +50,7 @@ func TestSearchesMatchPython(t *testing.T) {
 					worst = max(worst, math.Abs(r.MeanLogProb()-c.Sums[i]/float64(max(1, len(r.Tokens)))))
 				}
 			}
-			if t.Logf("largest difference: %.2g", worst); len(want.Cases) == 0 || !(worst < 1e-3) {
+			if t.Logf("largest difference: %.2g", worst); len(want.Cases) == 0 || !(worst < 2e-4) {
 				t.Error("the log-probabilities differ from Python's")
 			}
 		})

@@ -73,7 +73,7 @@ func (m *t5) Next(ctx context.Context, token int) ([]float32, error) {
 func (m *t5) Branch(ctx context.Context, parents, tokens []int) ([]float32, error) {
 	keep, paths := branchPaths(m.paths, parents)
 	slots := len(keep) + len(tokens)
-	distances := slices.Repeat([]int64{onnx.Hidden}, len(paths)*slots)
+	distances := slices.Repeat([]int64{onnx.Unseen}, len(paths)*slots)
 	for i, path := range paths {
 		for position, slot := range path {
 			distances[i*slots+slot] = int64(len(path) - 1 - position)

@@ -23,7 +23,7 @@ type PullOptions struct {
 	// Force installs afresh, over whatever model has the name.
 	Force bool
 	// Pooling is how an encoder makes one vector of a text: "mean", "cls" or
-	// "pooler". If it is empty, the preset or the checkpoint decides.
+	// "pooler". If it is empty, the model being updated, the preset or the checkpoint decides.
 	Pooling string
 }
 
@@ -85,7 +85,7 @@ func (c Cache) plan(ctx context.Context, source string, opts PullOptions) (*plan
 	repo, revision, _ := strings.Cut(source, "@")
 	// Presets come before folders, or a checkout could stand in for one.
 	if preset, ok := findPreset(repo); ok {
-		opts.Name, opts.Pooling = cmp.Or(opts.Name, preset.name), cmp.Or(opts.Pooling, preset.pooling)
+		opts.Name = cmp.Or(opts.Name, preset.name)
 		if preset.files != nil && (revision == "" || revision == preset.Commit) {
 			return c.planHub(ctx, preset.Snapshot, nil, preset.files, opts)
 		}
@@ -119,7 +119,17 @@ func (c Cache) newPlan(name string, source manifest.Source, opts PullOptions) (*
 	if err := checkName(p.name); err != nil {
 		return nil, err
 	}
-	return p, c.claim(p)
+	if err := c.claim(p); err != nil {
+		return nil, err
+	}
+	// An update or a repair keeps the user's pooling, since another would cost them their vectors.
+	if old := c.load(p.name); !p.Force && old.repo() != "" && strings.EqualFold(old.repo(), source.Repo) {
+		p.Pooling = cmp.Or(p.Pooling, pooling(old.Manifest))
+	}
+	if preset, ok := findPreset(source.Repo); ok {
+		p.Pooling = cmp.Or(p.Pooling, preset.pooling)
+	}
+	return p, nil
 }
 
 // claim refuses to replace a model from elsewhere that happens to have the same name.

@@ -107,7 +107,7 @@ func (c Cache) planRole(ctx context.Context, role manifest.Role, flag, configure
 		p, err = &plan{name: model.Name}, model.CheckRole(role)
 	case installed && model.repo() != "":
 		from := model.Manifest.Source
-		p, err = c.plan(ctx, from.Repo+"@"+from.Revision, PullOptions{Name: model.Name, Pooling: pooling(model.Manifest)})
+		p, err = c.plan(ctx, from.Repo+"@"+from.Revision, PullOptions{Name: model.Name})
 	case known:
 		p, err = c.plan(ctx, source, PullOptions{Force: installed})
 	case installed:

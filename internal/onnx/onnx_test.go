@@ -112,3 +112,53 @@ func FuzzInspect(f *testing.F) {
 		}
 	})
 }
+
+func t5Config(extra string) []byte {
+	return []byte(`{"vocab_size":8,"d_model":8,"d_ff":8,"d_kv":4,"num_heads":2,"num_layers":1,` + extra + `}`)
+}
+
+func TestParseT5AndRobertaRefuseWhatTheyWouldGetWrong(t *testing.T) {
+	check := func(extra, want string, err error) {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", extra, err, want)
+		}
+	}
+	for extra, want := range map[string]string{
+		`"feed_forward_proj":"gated-mish"`:             `activation "mish"`,
+		`"quantization_config":{"quant_method":"awq"}`: "already quantised (awq)",
+		`"relative_attention_num_buckets":2`:           "impossible",
+		`"relative_attention_max_distance":16`:         "impossible",
+		`"decoder_start_token_id":8`:                   "impossible",
+	} {
+		_, err := ParseT5(t5Config(extra))
+		check(extra, want, err)
+	}
+	for extra, want := range map[string]string{
+		`"max_position_embeddings":9,"hidden_act":"mish"`:                      `activation "mish"`,
+		`"max_position_embeddings":9,"position_embedding_type":"relative_key"`: `"relative_key"`,
+		`"max_position_embeddings":9,"num_attention_heads":3`:                  "impossible",
+		`"max_position_embeddings":2`:                                          "impossible",
+	} {
+		_, err := ParseRoberta(llamaConfig(extra))
+		check(extra, want, err)
+	}
+}
+
+func TestEverySpellingOfAScaledT5Head(t *testing.T) {
+	for extra, want := range map[string]bool{
+		`"model_type":"t5"`:                                        true,
+		`"tie_word_embeddings":false`:                              false,
+		`"tie_word_embeddings":true,"scale_decoder_outputs":false`: false,
+	} {
+		if model, err := ParseT5(t5Config(extra)); err != nil || model.scaled != want {
+			t.Errorf("%s: got %+v, %v", extra, model, err)
+		}
+	}
+}
+
+// The two forms of GELU are too close for the tiny checkpoints to tell apart.
+func TestGatedGELUMeansTheTanhForm(t *testing.T) {
+	if model, err := ParseT5(t5Config(`"feed_forward_proj":"gated-gelu"`)); err != nil || model.activation != "gelu_new" || !model.gated {
+		t.Errorf("got %+v, %v", model, err)
+	}
+}

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Hidden is the distance at which a T5 decoder's answer does not see a slot.
-const Hidden = -1
+// Unseen is the distance at which a T5 decoder's answer does not see a slot.
+const Unseen = -1
 
 // T5Signatures returns the inputs and outputs of a converted T5's two graphs.
 // The encoder reads a prompt once:
@@ -24,7 +24,7 @@ const Hidden = -1
 //
 //	input_ids  int64 [1, answers]
 //	keep       int64 [kept]            the slots of the past that are still needed
-//	distances  int64 [answers, slots]  how far back in each answer a slot is, or Hidden
+//	distances  int64 [answers, slots]  how far back in each answer a slot is, or Unseen
 //	log_probs  float [1, answers, vocab]
 //
 // Its inputs go on with the encoder's outputs and each layer's past keys and
@@ -111,10 +111,10 @@ func (b *t5Builder) decoder(sig Signature, table, head matrix) {
 	for distance := range b.MaxDistance + 1 {
 		buckets = append(buckets, b.bucket(distance, b.Buckets))
 	}
-	// As an index, Hidden is the last column.
+	// As an index, Unseen is the last column.
 	masked := b.op("Expand", []string{b.scalar(maskedScore), b.int64s(b.Heads, 1)})
 	bias := b.op("Concat", []string{b.biases("decoder", buckets), masked}, intAttr("axis", 1))
-	bias = b.op("Gather", []string{bias, b.op("Clip", []string{distances, b.integer(Hidden), b.integer(b.MaxDistance)})}, intAttr("axis", 1))
+	bias = b.op("Gather", []string{bias, b.op("Clip", []string{distances, b.integer(Unseen), b.integer(b.MaxDistance)})}, intAttr("axis", 1))
 
 	extend := func(i int, fresh string) string {
 		b.declare(graphInput, past[i], typeFloat, 1, b.Heads, "past", b.HeadSize)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -28,7 +30,20 @@ type scoredPiece struct {
 }
 
 func (p *scoredPiece) UnmarshalJSON(data []byte) error {
-	return json.Unmarshal(data, &[]any{&p.text, &p.score})
+	var score json.Number
+	err := json.Unmarshal(data, &[]any{&p.text, &score})
+	if err != nil {
+		return err
+	}
+	// The reference rounds twice, and that last bit decides between equally
+	// good cuts, as of a row of dashes.
+	whole, fraction, _ := strings.Cut(string(score), ".")
+	if digits, err := strconv.ParseInt(whole+fraction, 10, 64); err == nil {
+		p.score = float64(digits) / math.Pow10(len(fraction))
+		return nil
+	}
+	p.score, err = score.Float64()
+	return err
 }
 
 func (t *Tokenizer) newUnigram(spec *modelSpec) (model, error) {
