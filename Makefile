@@ -16,7 +16,7 @@ NODE_MODULES := $(VSCODE)/node_modules/.package-lock.json
 
 export CGO_ENABLED := 1
 
-.PHONY: build vscode test test-go test-vscode test-setup lint demo clean
+.PHONY: build vscode test test-go test-vscode test-setup lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
@@ -40,7 +40,7 @@ test-go: test-setup
 test-vscode: test-setup vscode
 	SCREENSHOTS=$(abspath $(SCREENSHOTS)) scripts/with-chromium scripts/with-tools code-server -- npm test --prefix $(VSCODE)
 
-# Tests install the runtime and the models on first use. Doing it beforehand
+# Tests install the runtime, models and PyTorch on first use. Doing it beforehand
 # shows the progress, and keeps a slow network out of the tests' time limit.
 test-setup:
 	go test -count=1 -timeout 0 -v -run '^TestCacheIsComplete$$' ./internal/testenv
@@ -61,6 +61,10 @@ demo: build
 	@$(call show,$(BIN) setup)
 	@$(call show,$(BIN) review $(DEMO_FILE) --line $(DEMO_LINE) --draft)
 	@printf '\nTo see the same in an editor:\n\n  nvim -u examples/init.lua %s\n' '$(DEMO_FILE)'
+
+# The paper's experiment, which needs a GPU: make reproduce DATA=FOLDER. See docs/paper.md.
+reproduce: build
+	RAGREV=$(BIN) scripts/reproduce
 
 clean:
 	rm -rf bin dist $(VSCODE)/out $(VSCODE)/server

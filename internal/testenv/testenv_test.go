@@ -10,6 +10,7 @@ import (
 
 // `make test` runs this first and alone, to fill the cache.
 func TestCacheIsComplete(t *testing.T) {
+	Python(t)
 	c := models.Cache{Dir: Cache(t)}
 	lib, err := c.Runtime("")
 	if err == nil {

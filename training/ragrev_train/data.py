@@ -18,7 +18,7 @@ class Example:
 
 
 def length(example: Example) -> int:
-    return example.prompt.numel() + example.target.numel()
+    return len(example.prompt) + len(example.target)
 
 
 def read_examples(path: Path) -> list[Example]:

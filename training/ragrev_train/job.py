@@ -52,6 +52,8 @@ def run(work: Path, estimate_only: bool) -> None:
     if accelerator.distributed_type not in ("NO", "MULTI_CPU", "MULTI_GPU"):
         raise Refusal(f"Accelerate is set up for {accelerator.distributed_type}; only data parallelism is supported")
     device = accelerator.device
+    # cuDNN builds a plan for every shape of attention, and nearly every batch has a new one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     examples, validation = read_examples(work / "train.jsonl"), read_examples(work / "validation.jsonl")
     if len(set(gather_object([json.dumps([job["settings"], len(examples), len(validation)])]))) > 1:
         raise Refusal("the machines differ in their settings or their examples; give each the same command")

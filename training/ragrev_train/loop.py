@@ -118,7 +118,7 @@ class Loop:
         validations = math.ceil(steps / self.validate_every) + (not self.progress.history)
         # Validation has no backward pass, which is two thirds of the work.
         work = steps * len(ordered) / self.epoch_length + validations * len(self.validation) / 3
-        return each * work / processes
+        return float(each * work / processes)
 
     def run(self, checkpoint: Path, checkpoint_seconds: float) -> str:
         """Trains, leaves the best weights in the model, and returns why it stopped."""
@@ -194,13 +194,13 @@ class Loop:
                 + (", or use --precision fp32" if self.accelerator.mixed_precision == "fp16" else "")
             )
 
-    @torch.no_grad()
     def validate(self) -> None:
         accelerator, progress = self.accelerator, self.progress
         self.network.eval()
         total = self.sums.new_zeros(1)
-        for batch in self.share(self.validation):
-            total += self.model.loss(self.model.network, batch, accelerator.device)
+        with torch.no_grad():
+            for batch in self.share(self.validation):
+                total += self.model.loss(self.model.network, batch, accelerator.device)
         self.network.train()
         loss, trained, tokens = accelerator.reduce(torch.cat([total, self.sums]), "sum").tolist()
         self.sums.zero_()
