@@ -20,6 +20,7 @@ func (r *Repo) Mentions(ctx context.Context, commit, pathspec string, words []st
 	}
 	cmd := r.Command(ctx, append(args, "--", pathspec)...)
 	cmd.Stdin = strings.NewReader(strings.Join(words, "\n"))
+	cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL=none") // a partial clone would fetch every file
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // 1 is for no match
 		return nil, failure(err, "")
