@@ -22,7 +22,7 @@ var levels = []string{
 	"review learn",
 	"report catalogue batch eval paper",
 	"lsp",
-	"cmd/ragrev-lsp scripts/bundle-runtime scripts/bench/search",
+	"cmd/ragrev-lsp scripts/bundle-runtime scripts/bench/search scripts/bench/index",
 }
 
 var forTests = []string{"testenv", "testenv/history", "store/storetest", "mine/minetest"}

@@ -1,94 +1,26 @@
 package retrieve
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
-	"iter"
-	"os"
+	"math"
+	"runtime"
 	"slices"
-	"unsafe"
+	"sync"
 
-	"github.com/edsrzf/mmap-go"
 	"github.com/viterin/vek/vek32"
 )
 
-// A dense file is the magic, a row for each document, and a footer. A row is the
-// document's ID and its two vectors; the footer is the dimension and the number
-// of rows. All is little-endian, as is every platform that the encoder runs on.
 const (
-	denseMagic = "rgrvden1"
-	idSize     = 8
-	footerSize = 16
+	// A scan in 8 bits keeps twice the hits that are wanted and spare more, to be scored exactly.
+	spare = 32
+	// minShare is the fewest blocks that are worth a goroutine.
+	minShare = 32
 )
-
-// A DenseDocument is a document's two embeddings.
-type DenseDocument struct {
-	ID            int64
-	Method, Lines []float32
-}
-
-// A Dense is an exact index of vectors, mapped from a file rather than read.
-// It is immutable, and may be searched from several goroutines.
-type Dense struct {
-	data       mmap.MMap
-	dim, count int
-}
-
-// WriteDense writes an index for OpenDense. It stops at the first error of the sequence.
-func WriteDense(w io.Writer, documents iter.Seq2[DenseDocument, error]) error {
-	out := bufio.NewWriter(w) // which keeps its first error for Flush
-	_, _ = out.WriteString(denseMagic)
-	dim, count := 0, 0
-	for d, err := range documents {
-		if err != nil {
-			return err
-		}
-		if count == 0 {
-			dim = len(d.Method)
-		}
-		if dim == 0 || len(d.Method) != dim || len(d.Lines) != dim {
-			return fmt.Errorf("document %d has vectors of %d and %d numbers, not %d", d.ID, len(d.Method), len(d.Lines), dim)
-		}
-		for _, value := range []any{d.ID, d.Method, d.Lines} {
-			_ = binary.Write(out, binary.LittleEndian, value)
-		}
-		count++
-	}
-	_ = binary.Write(out, binary.LittleEndian, []int64{int64(dim), int64(count)})
-	return out.Flush()
-}
-
-// OpenDense opens a file that WriteDense wrote.
-func OpenDense(path string) (*Dense, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return nil, fmt.Errorf("open the dense index %s: %w", path, err)
-	}
-	if rows := len(data) - len(denseMagic) - footerSize; rows >= 0 && bytes.HasPrefix(data, []byte(denseMagic)) {
-		footer := data[len(data)-footerSize:]
-		dim, count := binary.LittleEndian.Uint64(footer), binary.LittleEndian.Uint64(footer[8:])
-		if dim < 1<<16 && count < 1<<32 && count*(idSize+8*dim) == uint64(rows) && (dim > 0 || count == 0) {
-			return &Dense{data, int(dim), int(count)}, nil
-		}
-	}
-	return nil, errors.Join(fmt.Errorf("the dense index %s is damaged", path), data.Unmap())
-}
-
-// Close releases the index.
-func (d *Dense) Close() error { return d.data.Unmap() }
 
 // Search returns the best k documents by the inner product of their method
 // vectors with method, and the best k by that of their line vectors with any
-// one of lines. Either may be nil.
+// one of lines. Either may be nil. Scores are exact; a document that is all but
+// level with the last hit may rarely be missed.
 func (d *Dense) Search(method []float32, lines [][]float32, k int) (byMethod, byLines []Hit, err error) {
 	if d.count == 0 || k <= 0 {
 		return nil, nil, nil
@@ -96,22 +28,72 @@ func (d *Dense) Search(method []float32, lines [][]float32, k int) (byMethod, by
 	if method != nil && len(method) != d.dim || slices.ContainsFunc(lines, func(v []float32) bool { return len(v) != d.dim }) {
 		return nil, nil, fmt.Errorf("the index has vectors of %d numbers and the query does not; they come from different encoders", d.dim)
 	}
-	for i := range d.count {
-		row := d.data[len(denseMagic)+i*(idSize+8*d.dim):]
-		id := int64(binary.LittleEndian.Uint64(row))
-		vectors := unsafe.Slice((*float32)(unsafe.Pointer(&row[idSize])), 2*d.dim)
-		if method != nil {
-			byMethod = keep(byMethod, Hit{id, float64(vek32.Dot(method, vectors[:d.dim]))}, k)
-		}
-		if len(lines) > 0 {
-			score := vek32.Dot(lines[0], vectors[d.dim:])
-			for _, line := range lines[1:] {
-				score = max(score, vek32.Dot(line, vectors[d.dim:]))
-			}
-			byLines = keep(byLines, Hit{id, float64(score)}, k)
-		}
+	if k = min(k, d.count); method != nil {
+		byMethod = d.search(ofMethod, [][]float32{method}, k)
+	}
+	if len(lines) > 0 {
+		byLines = d.search(ofLines, lines, k)
 	}
 	return byMethod, byLines, nil
+}
+
+// A probe is a query in the form of a column's rows. With c the centre, its
+// product with x is (q-c)·(x-c) + c·(x-c) + q·c: codes, the row's bias and its own.
+type probe struct {
+	codes       []int8
+	scale, bias float32
+}
+
+func (d *Dense) search(kind int, queries [][]float32, k int) (top []Hit) {
+	probes := make([]probe, len(queries))
+	for i, q := range queries {
+		codes := make([]int8, padded(d.dim))
+		probes[i] = probe{codes, quantise(codes, q, d.centre(kind)), vek32.Dot(q, d.centre(kind))}
+	}
+	blocks := (d.count + blockRows - 1) / blockRows
+	shares := make([][]Hit, max(min(runtime.GOMAXPROCS(0), blocks/minShare), 1))
+	var group sync.WaitGroup
+	for i := range shares {
+		group.Go(func() { shares[i] = d.scan(kind, probes, blocks*i/len(shares), blocks*(i+1)/len(shares), 2*k+spare) })
+	}
+	group.Wait()
+	candidates := slices.SortedFunc(slices.Values(slices.Concat(shares...)), byScore)
+	for _, candidate := range candidates[:min(len(candidates), 2*k+spare)] {
+		ids, c := d.block(int(candidate.ID/blockRows), kind)
+		row := int(candidate.ID % blockRows)
+		hit := Hit{ids[row], math.Inf(-1)}
+		for _, q := range queries {
+			hit.Score = max(hit.Score, float64(vek32.Dot(q, c.vectors[row*d.dim:][:d.dim])))
+		}
+		top = keep(top, hit, k)
+	}
+	return top
+}
+
+// scan returns the best k rows of some blocks, with their positions as IDs.
+func (d *Dense) scan(kind int, probes []probe, first, end, k int) (top []Hit) {
+	var products [blockRows]int32
+	var scores [blockRows]float32
+	least := float32(math.Inf(-1))
+	for number := first; number < end; number++ {
+		ids, c := d.block(number, kind)
+		for i, p := range probes {
+			dots(products[:len(ids)], c.codes, p.codes)
+			for row := range ids {
+				if score := float32(products[row])*p.scale*c.scales[row] + c.biases[row] + p.bias; i == 0 || score > scores[row] {
+					scores[row] = score
+				}
+			}
+		}
+		for row, score := range scores[:len(ids)] {
+			if score >= least {
+				if top = keep(top, Hit{int64(number*blockRows + row), float64(score)}, k); len(top) == k {
+					least = float32(top[k-1].Score)
+				}
+			}
+		}
+	}
+	return top
 }
 
 // keep adds a hit to a sorted list of the best k.

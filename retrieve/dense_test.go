@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/viterin/vek/vek32"
 )
 
 func denseFile(t *testing.T, documents []DenseDocument) []byte {
@@ -68,6 +70,70 @@ func TestDenseAgreesWithAPlainScan(t *testing.T) {
 			t.Fatalf("round %d: got %v, %v, %v", round, byMethod, byLines, err)
 		}
 	}
+}
+
+// Some encoders put every text within a hair of one direction, and make a few of its numbers large.
+func TestDenseFindsTheNearestOfCrowdedVectors(t *testing.T) {
+	const dim, count, k = 100, 3 * minShare * blockRows, 30
+	random := rand.New(rand.NewPCG(1, 2))
+	vector := func() []float32 {
+		v := make([]float32, dim)
+		for i := range v {
+			v[i] = float32(random.NormFloat64()) / 100
+		}
+		v[7] = 1
+		return v
+	}
+	documents := make([]DenseDocument, count-5)
+	for i := range documents {
+		documents[i] = DenseDocument{int64(10 * i), vector(), vector()}
+	}
+	d, err := openBytes(t, denseFile(t, documents))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 5 {
+		q, methods, lines := vector(), map[int64]float64{}, map[int64]float64{}
+		for _, d := range documents {
+			methods[d.ID], lines[d.ID] = float64(vek32.Dot(q, d.Method)), float64(vek32.Dot(q, d.Lines))
+		}
+		byMethod, byLines, err := d.Search(q, [][]float32{q}, k)
+		if err != nil || !slices.Equal(byMethod, best(methods, k)) || !slices.Equal(byLines, best(lines, k)) {
+			t.Fatalf("got %v, %v, %v", byMethod, byLines, err)
+		}
+	}
+}
+
+func TestTheKernelAgreesWithPlainCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for round := range 200 {
+		count, width := random.IntN(9), lane*(1+random.IntN(40))
+		values := make([]int8, (count+1)*width)
+		for i := range values {
+			values[i] = []int8{int8(random.IntN(255) - 127), 127, -127}[round%3]
+		}
+		got, want := make([]int32, count), make([]int32, count)
+		dots(got, values[width:], values[:width])
+		if dotsPortable(want, values[width:], values[:width]); !slices.Equal(got, want) {
+			t.Fatalf("round %d: got %v, want %v", round, got, want)
+		}
+	}
+}
+
+func FuzzOpenDense(f *testing.F) {
+	var whole bytes.Buffer
+	if err := WriteDense(&whole, sequence(axes)); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(whole.Bytes())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if d, err := openBytes(t, data); err == nil {
+			q := slices.Repeat([]float32{1}, d.dim)
+			if byMethod, byLines, err := d.Search(q, [][]float32{q}, 3); err != nil || max(len(byMethod), len(byLines)) > 3 {
+				t.Fatal(byMethod, byLines, err)
+			}
+		}
+	})
 }
 
 var axes = []DenseDocument{{1, []float32{1, 0}, []float32{1, 0}}, {2, []float32{0, 1}, []float32{0, 1}}}

@@ -97,9 +97,11 @@ func (l *Lexical) mostTelling(lines []string, n int) []string {
 // searchable returns the terms of code that are worth searching for, rarest
 // first. Those found in over a twentieth of a large index cost nearly all of
 // the time and hardly change the ranking, so they serve only for a method that
-// has no others.
+// has no others. The terms' postings are bounded, so that a search takes about
+// as long in any index.
 func (l *Lexical) searchable(field, code string) []string {
 	const mostTerms, mostCommon, smallIndex = 48, 4, 200
+	const methodPostings, linePostings = 20_000, 4_000
 	all := slices.Compact(slices.Sorted(slices.Values(terms(code))))
 	all = slices.DeleteFunc(all, func(term string) bool { return l.frequency(field, term) == 0 })
 	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(l.frequency(field, a), l.frequency(field, b)) })
@@ -107,5 +109,12 @@ func (l *Lexical) searchable(field, code string) []string {
 	if n == 0 && field == methodField {
 		n = min(mostCommon, len(all))
 	}
-	return all[:min(mostTerms, n)]
+	all = all[:min(mostTerms, n)]
+	left := map[string]int{methodField: methodPostings, linesField: linePostings}[field]
+	for i, term := range all {
+		if left -= l.frequency(field, term); left < 0 {
+			return all[:max(i, 1)]
+		}
+	}
+	return all
 }
