@@ -125,6 +125,9 @@ func (r *run) adopt(ctx context.Context, result *Result) error {
 	}
 	now, _ := r.cache.Choose(personal, manifest.RoleGenerator) // if none is usable, this one is not in use
 	result.InUse = now.Name == tuned.Name
+	if personal.Endpoint.On() {
+		r.report.Notef("Your settings name an endpoint, which drafts in place of any installed generator. It was sent nothing, and not measured.")
+	}
 	return nil
 }
 

@@ -137,7 +137,7 @@ func (r *run) retrieve(ctx context.Context) (err error) {
 		r.validation = sample(r.validation, r.MaxValidation)
 	}
 	r.probes = r.validation[:min(probeCount, len(r.validation))]
-	r.test, err = items(corpus.Test, r.Check > 0 && !r.DryRun)
+	r.test, err = items(corpus.Test, r.Check > 0)
 	r.test = sample(r.test, r.Check)
 	return err
 }
