@@ -37,7 +37,7 @@ func paperCommand(a *app) *cobra.Command {
 vectors, and any generators that you name, on the test part of a data set or of
 the memory. Every row is kept, methods are whole, and no draft is filtered.
 
-A tuned generator runs with the strategy that it was trained for, and any other
+A T5-shaped generator runs with the strategy in its manifest, and a chat model
 with all three. Answers are kept in the work folder, so a stopped run goes on,
 and a generator whose answers are there need not be installed.`,
 		Example: `  ragrev-lsp eval paper
