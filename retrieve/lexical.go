@@ -14,8 +14,8 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis/analyzer/custom"
 	"github.com/blevesearch/bleve/v2/analysis/tokenizer/whitespace"
 	"github.com/blevesearch/bleve/v2/index/scorch"
+	"github.com/blevesearch/bleve/v2/index/scorch/mergeplan"
 	"github.com/blevesearch/bleve/v2/mapping"
-	"github.com/blevesearch/bleve/v2/search"
 	index "github.com/blevesearch/bleve_index_api"
 )
 
@@ -58,7 +58,7 @@ func BuildLexical(dir string, documents iter.Seq2[Document, error]) (*Lexical, e
 		return newLexical(idx)
 	}
 	// A writer would lock out every other process.
-	if err := idx.Close(); err != nil {
+	if err := errors.Join(merge(idx), idx.Close()); err != nil {
 		return nil, err
 	}
 	return OpenLexical(dir)
@@ -67,7 +67,6 @@ func BuildLexical(dir string, documents iter.Seq2[Document, error]) (*Lexical, e
 // newMapping indexes terms that are already analysed and joined by spaces.
 func newMapping() (*mapping.IndexMappingImpl, error) {
 	schema := bleve.NewIndexMapping()
-	schema.ScoringModel = index.BM25Scoring
 	schema.DefaultAnalyzer = "terms"
 	schema.DefaultMapping = bleve.NewDocumentStaticMapping()
 	for _, name := range []string{methodField, linesField} {
@@ -102,6 +101,17 @@ func fill(idx bleve.Index, documents iter.Seq2[Document, error]) error {
 	data, _ := json.Marshal(lengths) // numbers always marshal
 	batch.SetInternal([]byte(lengthsKey), data)
 	return idx.Batch(batch)
+}
+
+// merge joins the index's segments, since a term is looked up in each.
+func merge(idx bleve.Index) error {
+	inner, err := idx.Advanced()
+	if segments, ok := inner.(*scorch.Scorch); ok && err == nil {
+		all := mergeplan.SingleSegmentMergePlanOptions
+		all.SegmentsPerMergeTask = 1000
+		return segments.ForceMerge(context.Background(), &all)
+	}
+	return err
 }
 
 // OpenLexical opens what BuildLexical wrote to dir. Any number of processes may do so at once.
@@ -144,35 +154,59 @@ func (l *Lexical) Search(ctx context.Context, q Query, k int) (byMethod, byLines
 	return best(methods, k), best(lines, k), err
 }
 
-// search raises the scores of the best k documents for code.
+// search raises the scores of the best k documents for code. They are shares of
+// what its terms could give, so that a long line does not outweigh a short one.
 func (l *Lexical) search(ctx context.Context, field, code string, k int, scores map[int64]float64) error {
-	query := bleve.NewDisjunctionQuery()
-	for _, term := range l.searchable(field, code) {
-		clause := bleve.NewTermQuery(term)
-		clause.SetField(field)
-		query.AddQuery(clause)
-	}
-	if len(query.Disjuncts) == 0 || k <= 0 {
+	if k <= 0 {
 		return nil
 	}
-	request := bleve.NewSearchRequestOptions(query, k, 0, false)
-	// Left alone, bleve divides the number of distinct terms by the number of
-	// documents, gets an average length of 1, and favours the shortest documents.
-	request.PreSearchData = map[string]any{
-		search.BM25PreSearchDataKey: &search.BM25Stats{DocCount: float64(l.documents), FieldCardinality: l.lengths},
+	terms, postings := l.searchable(field, code), 0
+	for _, term := range terms {
+		postings += l.frequency(field, term)
 	}
-	result, err := l.index.SearchInContext(ctx, request)
-	if err != nil {
-		return err
+	sums, most := make(map[int64]float64, postings), 0.0
+	for _, term := range terms {
+		rarity := l.rarity(field, term, 0)
+		if err := l.addTerm(ctx, field, term, rarity, sums); err != nil {
+			return err
+		}
+		most += rarity
 	}
-	for _, hit := range result.Hits {
-		id, err := strconv.ParseInt(hit.ID, 10, 64)
+	var top []Hit
+	for number, sum := range sums {
+		top = keep(top, Hit{number, sum / most}, k)
+	}
+	for _, hit := range top {
+		name, err := l.reader.ExternalID(index.NewIndexInternalID(nil, uint64(hit.ID)))
+		if err != nil {
+			return err
+		}
+		id, err := strconv.ParseInt(name, 10, 64)
 		if err != nil {
 			return err
 		}
 		scores[id] = max(scores[id], hit.Score)
 	}
-	return nil
+	return ctx.Err()
+}
+
+// addTerm adds a term's BM25 score to the sum of each document that has it, by bleve's
+// number for it. Bleve's own searchers take several times as long, and misjudge the usual length.
+func (l *Lexical) addTerm(ctx context.Context, field, term string, rarity float64, sums map[int64]float64) error {
+	const k1, b = 1.2, 0.75
+	postings, err := l.reader.TermFieldReader(ctx, []byte(term), field, true, true, false)
+	if err != nil {
+		return err
+	}
+	usual := float64(l.lengths[field]) / float64(l.documents)
+	var posting index.TermFieldDoc
+	for {
+		if next, err := postings.Next(&posting); next == nil || err != nil {
+			return errors.Join(err, postings.Close())
+		}
+		count, length := float64(posting.Freq), 1/(posting.Norm*posting.Norm)
+		sums[int64(posting.ID.Value())] += rarity * count / (count + k1*(1-b+b*length/usual))
+	}
 }
 
 // frequency returns how many documents have the term. If the index cannot be
