@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pins]
+  build-tags: [pins, smoke]
 
 linters:
   default: standard

@@ -14,17 +14,51 @@ PYTHON_SOURCE = $(shell find . \( -name '.?*' -o -name node_modules -o -name tes
 VSCODE := editors/vscode
 NODE_MODULES := $(VSCODE)/node_modules/.package-lock.json
 
+# The program with ONNX Runtime and the licences, and what an archive or an install has besides.
+BUNDLE := bin/bundle
+EXTRAS := README.md docs examples editors/nvim
+
+PREFIX ?= /usr/local
+# Not every shell expands the ~ of PREFIX=~/.local.
+ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+
+WINDOWS_CC ?= x86_64-w64-mingw32-gcc
+
 export CGO_ENABLED := 1
 
-.PHONY: build vscode test test-go test-vscode test-setup lint demo reproduce clean
+.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-setup lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
 
+bundle:
+	go build -ldflags=-s -o $(BUNDLE)/ ./cmd/ragrev-lsp
+	go run ./scripts/dist bundle $(BUNDLE)
+
+# Builds an archive for this platform, and its checksum, in dist/. Needs pip.
+dist: bundle
+	go run ./scripts/dist archive dist $(BUNDLE) $(EXTRAS)
+
+# The program is linked into bin, since it looks for the library beside its real self.
+install: bundle
+	install -d "$(ROOT)/bin" "$(ROOT)/lib/ragrev-lsp" "$(ROOT)/share/ragrev-lsp"
+	install -m 644 $(BUNDLE)/* "$(ROOT)/lib/ragrev-lsp"
+	chmod 755 "$(ROOT)/lib/ragrev-lsp/ragrev-lsp"
+	ln -sf ../lib/ragrev-lsp/ragrev-lsp "$(ROOT)/bin/ragrev-lsp"
+	tar -cf - $(EXTRAS) | tar -xof - -C "$(ROOT)/share/ragrev-lsp"
+	chmod -R go=rX "$(ROOT)/share/ragrev-lsp"
+
+uninstall:
+	rm -rf "$(ROOT)/bin/ragrev-lsp" "$(ROOT)/lib/ragrev-lsp" "$(ROOT)/share/ragrev-lsp"
+
+# Checks that the program links for Windows. Its C is not optimised, to save time, so it is not kept.
+cross:
+	GOOS=windows GOARCH=amd64 CC=$(WINDOWS_CC) CGO_CFLAGS=-O0 scripts/with-tools $(WINDOWS_CC) -- \
+		sh -c 'go build -ldflags=-s -o /dev/null ./cmd/ragrev-lsp && go vet -tags smoke ./...'
+
 # Builds dist/ragrev.vsix for this platform. Needs Node.js 20.19 or later.
-vscode: $(NODE_MODULES)
-	go build -ldflags=-s -o $(VSCODE)/server/ ./cmd/ragrev-lsp
-	go run ./scripts/bundle-runtime $(VSCODE)/server
+vscode: $(NODE_MODULES) bundle
+	rm -rf $(VSCODE)/server && cp -R $(BUNDLE) $(VSCODE)/server
 	cd $(VSCODE) && npm run --silent build && npm run --silent package
 
 $(NODE_MODULES): $(VSCODE)/package-lock.json
@@ -40,13 +74,21 @@ test-go: test-setup
 test-vscode: test-setup vscode
 	SCREENSHOTS=$(abspath $(SCREENSHOTS)) scripts/with-chromium scripts/with-tools code-server -- npm test --prefix $(VSCODE)
 
+# Does the main job from the archive, the extension, and an install from a clone of the last commit.
+test-dist: dist vscode
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	git clone --quiet "file://$(CURDIR)" "$$scratch/clone" && \
+	$(MAKE) -C "$$scratch/clone" install DESTDIR="$$scratch/a stage" PREFIX=/opt/ragrev && \
+	rm -rf "$$scratch/clone" && \
+	go test -count=1 -v -tags smoke ./scripts/smoke -args "$(CURDIR)/dist/SHA256SUMS" "$(CURDIR)/dist/ragrev.vsix" "$$scratch/a stage/opt/ragrev/bin/ragrev-lsp"
+
 # Tests install the runtime, models and PyTorch on first use. Doing it beforehand
 # shows the progress, and keeps a slow network out of the tests' time limit.
 test-setup:
 	go test -count=1 -timeout 0 -v -run '^TestCacheIsComplete$$' ./internal/testenv
 
 lint: $(NODE_MODULES)
-	scripts/with-tools golangci-lint ruff mypy -- true
+	scripts/with-tools golangci-lint ruff mypy actionlint -- actionlint
 	scripts/with-tools golangci-lint -- golangci-lint run
 	cd $(VSCODE) && npm run --silent lint
 	scripts/with-tools ruff -- ruff check

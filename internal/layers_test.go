@@ -11,7 +11,7 @@ const module = "github.com/ragrev/ragrev-lsp/"
 
 // levels is the table in docs/architecture.md. A package imports only from the rows above its own.
 var levels = []string{
-	"training text lex diff atomicfile metric",
+	"training text lex diff atomicfile metric version",
 	"thread progress markdown config git tokenizer onnx manifest javaparse retrieve generate",
 	"syntax store corpus source hub ortlib pyenv convert infer workspace dismissal baseline hook",
 	"pattern source/file source/forge export models endpoint",
@@ -22,7 +22,7 @@ var levels = []string{
 	"review learn",
 	"report catalogue batch eval paper",
 	"lsp",
-	"cmd/ragrev-lsp scripts/bundle-runtime scripts/bench/search scripts/bench/index",
+	"cmd/ragrev-lsp scripts/dist scripts/bench/search scripts/bench/index scripts/bench/scale",
 }
 
 var forTests = []string{"testenv", "testenv/history", "store/storetest", "mine/minetest"}

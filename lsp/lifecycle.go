@@ -3,11 +3,12 @@ package lsp
 import (
 	"context"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"github.com/ragrev/ragrev-lsp/internal/version"
 )
 
 // A phase is how far the session has come.
@@ -69,9 +70,7 @@ func (s *server) initialize(params *protocol.InitializeParams) (answer, error) {
 	if s.client.can.actions {
 		result.Capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{kindFix, kindFixAll}}
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		result.ServerInfo.Version.Set(build.Main.Version)
-	}
+	result.ServerInfo.Version.Set(version.String())
 	return func(context.Context) (any, error) { return result, nil }, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/models"
 	"github.com/ragrev/ragrev-lsp/internal/ortlib"
 	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/version"
 )
 
 // The states of a part. Only a broken one fails the command.
@@ -82,7 +84,7 @@ is 2 if a part is broken.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		settings, settingsPart := diagnoseSettings()
-		parts := append([]part{diagnoseGit(ctx), settingsPart, diagnoseMemory(ctx, a)}, diagnoseCache(ctx, settings)...)
+		parts := append([]part{diagnoseProgram(), diagnoseGit(ctx), settingsPart, diagnoseMemory(ctx, a)}, diagnoseCache(ctx, settings)...)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -101,6 +103,12 @@ is 2 if a part is broken.`,
 		return nil
 	}
 	return cmd
+}
+
+func diagnoseProgram() part {
+	p := part{Name: "ragrev-lsp", Version: version.String()}
+	p.Path, _ = os.Executable() // left out if unknown
+	return p.with(partOK, fmt.Sprintf("%s for %s/%s", p.Version, runtime.GOOS, runtime.GOARCH))
 }
 
 func diagnoseGit(ctx context.Context) part {

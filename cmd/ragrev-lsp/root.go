@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ragrev/ragrev-lsp/internal/version"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
@@ -24,10 +25,13 @@ func newRoot() *cobra.Command {
 		Use:               "ragrev-lsp",
 		Short:             "Bring your team's past code reviews to the Java code you are writing",
 		Example:           "  ragrev-lsp learn\n  ragrev-lsp review\n  ragrev-lsp hook install",
+		Version:           version.String(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.enter() },
 	}
+	root.Flags().Bool("version", false, "print the version") // or Cobra would take -v for it
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
 	root.AddCommand(learnCommand(a), reviewCommand(a))

@@ -87,6 +87,11 @@ func firstWorking(ctx context.Context, commands [][]string) []string {
 // Fetch downloads the package and puts its checked libraries into the empty
 // folder dir. Nothing from the package is run or installed elsewhere.
 func (s Source) Fetch(ctx context.Context, dir string) error {
+	return s.fetch(ctx, dir, func(string) error { return nil })
+}
+
+// fetch also lets the caller take more from the package, once its libraries have passed.
+func (s Source) fetch(ctx context.Context, dir string, takeMore func(archive string) error) error {
 	scratch, err := os.MkdirTemp(dir, "package-")
 	if err != nil {
 		return err
@@ -112,7 +117,7 @@ func (s Source) Fetch(ctx context.Context, dir string) error {
 			if err := unpack(filepath.Join(scratch, entry.Name()), dir); err != nil {
 				return fmt.Errorf("%s from %s is unusable: %w", entry.Name(), s.Tool, err)
 			}
-			return nil
+			return takeMore(filepath.Join(scratch, entry.Name()))
 		}
 	}
 	return fmt.Errorf("%s left no %s file for %s %s", s.Tool, suffix, s.Package, s.Version)
