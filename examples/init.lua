@@ -1,6 +1,6 @@
 -- Tries ragrev-lsp in Neovim 0.12 or later, apart from your own configuration:
 --
---   make build
+--   make build   (unless ragrev-lsp is on the PATH)
 --   nvim -u examples/init.lua examples/OrderService.java
 --
 -- In a method, :Ragrev shows past reviews and :Ragrev draft asks for a draft.
@@ -9,8 +9,9 @@
 local checkout = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, 'S').source:sub(2))))
 vim.opt.runtimepath:prepend(checkout .. '/editors/nvim')
 
+local built = checkout .. '/bin/ragrev-lsp'
 vim.lsp.config('ragrev', {
-  cmd = { checkout .. '/bin/ragrev-lsp' },
+  cmd = { vim.fn.executable(built) == 1 and built or 'ragrev-lsp' },
   -- The example is committed, so by default none of its lines would be reviewed.
   settings = { ragrev = { scope = 'file' } },
 })
