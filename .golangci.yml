@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pins, smoke]
+  build-tags: [cuda, pins, smoke]
 
 linters:
   default: standard

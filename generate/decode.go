@@ -17,6 +17,8 @@ var errNotFinite = errors.New("the model's scores are not finite numbers; its we
 type guide interface {
 	// bias returns what to add to the logits of the token after answer.
 	bias(answer []int) map[int]float32
+	// guess returns the tokens that are likely to follow answer, if any are.
+	guess(answer []int) []int
 	judge(answer []int, token int) verdict
 	// trim returns how much to keep of an answer that ended, or was cut off by the budget.
 	trim(answer []int, cutOff bool) int
@@ -26,6 +28,7 @@ type guide interface {
 type free []int
 
 func (free) bias([]int) map[int]float32    { return nil }
+func (free) guess([]int) []int             { return nil }
 func (free) trim(answer []int, _ bool) int { return len(answer) }
 
 func (stop free) judge(_ []int, token int) verdict {
@@ -39,6 +42,7 @@ func (stop free) judge(_ []int, token int) verdict {
 // are the model's own, whatever the guide preferred.
 func decode(ctx context.Context, model Model, tok Tokenizer, g guide, prompt Prompt, limit int) (Result, error) {
 	r := Result{Prompt: prompt}
+	ahead := lookahead{model: model}
 	logits, err := model.Start(ctx, prompt.Tokens)
 	for {
 		if err == nil {
@@ -60,12 +64,39 @@ func decode(ctx context.Context, model Model, tok Tokenizer, g guide, prompt Pro
 		if len(r.Tokens) == limit {
 			break
 		}
-		logits, err = model.Next(ctx, token)
+		logits, err = ahead.next(ctx, token, g.guess(r.Tokens), limit-len(r.Tokens)-1)
 	}
 	keep := g.trim(r.Tokens, len(r.Tokens) == limit)
 	r.Tokens, r.LogProbs = r.Tokens[:keep], r.LogProbs[:keep]
 	r.Text = strings.TrimSpace(tok.Decode(r.Tokens))
 	return r, nil
+}
+
+// A lookahead continues an answer, and reads guessed tokens along with each one that is certain.
+type lookahead struct {
+	model Model
+	// guessed holds the tokens that the model has read beyond the answer, and logits a row for each.
+	guessed []int
+	logits  []float32
+}
+
+// next returns the logits after token. Of guess, at most room tokens are read.
+func (l *lookahead) next(ctx context.Context, token int, guess []int, room int) ([]float32, error) {
+	model, ok := l.model.(SpeculativeModel)
+	if !ok {
+		return l.model.Next(ctx, token)
+	}
+	if len(l.guessed) == 0 || l.guessed[0] != token {
+		model.Drop(len(l.guessed))
+		l.guessed = append([]int{token}, guess[:min(len(guess), room)]...)
+		var err error
+		if l.logits, err = model.Append(ctx, l.guessed); err != nil {
+			return nil, err
+		}
+	}
+	row := l.logits[:len(l.logits)/len(l.guessed)]
+	l.guessed, l.logits = l.guessed[1:], l.logits[len(row):]
+	return row, nil
 }
 
 // A verdict is what becomes of a candidate for the next token.

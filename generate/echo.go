@@ -13,6 +13,9 @@ import (
 // strength it keeps to the wording unless the code clearly calls for another word.
 const pull = 4
 
+// maxGuess bounds how far a model reads ahead of the answer.
+const maxGuess = 15
+
 // hole stands for a token of a name that means nothing in the method under review.
 const hole = -1
 
@@ -78,8 +81,8 @@ func looksLikeCode(name string) bool {
 func (e echo) bias(answer []int) map[int]float32 {
 	bias := map[int]float32{}
 	for rank, comment := range e.comments {
-		at, ok := resume(comment, answer)
-		if !ok {
+		at, matched := resume(comment, answer)
+		if matched == 0 && len(answer) > 0 {
 			continue
 		}
 		next := e.stop
@@ -93,6 +96,21 @@ func (e echo) bias(answer []int) map[int]float32 {
 	return bias
 }
 
+// guess goes on with the comment that answer has followed for longest, up to
+// its next hole. The longer it has been followed, the further it is trusted.
+func (e echo) guess(answer []int) (rest []int) {
+	longest := 0
+	for _, comment := range e.comments {
+		if at, matched := resume(comment, answer); matched > longest {
+			rest, longest = comment[at:], matched
+		}
+	}
+	if end := slices.Index(rest, hole); end >= 0 {
+		rest = rest[:end]
+	}
+	return rest[:min(len(rest), 3*longest, maxGuess)]
+}
+
 // quotes reports whether a reviewer's comment starts as answer does.
 func (e echo) quotes(answer []int) bool {
 	return slices.ContainsFunc(e.comments, func(comment []int) bool {
@@ -101,9 +119,8 @@ func (e echo) quotes(answer []int) bool {
 }
 
 // resume returns the place in comment that is preceded by the longest end of
-// answer. Of equals, it takes the one nearest to the answer's own length.
-func resume(comment, answer []int) (at int, ok bool) {
-	longest := 0
+// answer, and that end's length. Of equals, it takes the one nearest to the answer's own length.
+func resume(comment, answer []int) (at, longest int) {
 	distance := func(i int) int { return max(i-len(answer), len(answer)-i) }
 	for i := 1; i <= len(comment); i++ {
 		n := 0
@@ -114,5 +131,5 @@ func resume(comment, answer []int) (at int, ok bool) {
 			at, longest = i, n
 		}
 	}
-	return at, longest > 0 || len(answer) == 0
+	return at, longest
 }

@@ -35,6 +35,17 @@ type Model interface {
 	Next(ctx context.Context, token int) ([]float32, error)
 }
 
+// A SpeculativeModel can read several tokens in little more time than one.
+// [Draft] then has it check a guess at how the answer goes on, taken from the
+// exemplars' comments. A wrong guess costs time, and does not change the answer.
+type SpeculativeModel interface {
+	Model
+	// Append adds tokens to the answer, and returns the logits after each, one row after another.
+	Append(ctx context.Context, tokens []int) ([]float32, error)
+	// Drop takes back the last tokens of the answer.
+	Drop(tokens int)
+}
+
 // A Strategy says how much of each exemplar a prompt holds.
 type Strategy string
 

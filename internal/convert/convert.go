@@ -26,6 +26,7 @@ const (
 	configFile    = "config.json"
 	tokenizerFile = "tokenizer.json"
 	graphFile     = "model.onnx"
+	halfFile      = "model.fp16.onnx"
 	encoderFile   = "encoder.onnx"
 	weightsFile   = graphFile + ".data"
 )

@@ -38,8 +38,7 @@ func shards(available []string) ([]string, error) {
 	return files, nil
 }
 
-// setForm records the one form that serves both devices: the runtime places
-// each operator where it has a kernel.
+// setForm records a form that serves both devices.
 func (j *job) setForm(form manifest.Form) {
 	j.manifest.Forms = map[string]manifest.Form{manifest.CPU: form, manifest.CUDA: form}
 }
@@ -83,6 +82,12 @@ func (j *job) writeGraph(precision string, build func(context.Context, *onnx.Che
 		}
 	}
 	j.setForm(form)
+	if graphs.Half != nil {
+		j.manifest.Forms[manifest.CUDA] = manifest.Form{File: halfFile, Precision: precision, Half: true}
+		if err := j.writeBytes(halfFile, graphs.Half); err != nil {
+			return err
+		}
+	}
 	return j.writeBytes(graphFile, graphs.Main)
 }
 

@@ -21,7 +21,8 @@ const chunkTokens = 64
 
 var errUnknownGraph = errors.New("the generator's graph is not one that this version can run; upgrade ragrev-lsp, or install the model again")
 
-// A decoder is a decoder-only model in the worker. It implements generate.BeamModel.
+// A decoder is a decoder-only model in the worker. It implements
+// generate.BeamModel and generate.SpeculativeModel.
 type decoder struct {
 	*session
 	*batch       // of one sequence
@@ -37,34 +38,36 @@ type decoder struct {
 type batch struct {
 	rows, capacity, length int
 	// cache holds each layer's keys and values, in data. The same tensors are a
-	// run's past and its present, so the graph extends them in place.
-	cache        []ort.Value
-	data, logits []float32
-	output       ort.Value
-	owned        scope
+	// run's past and its present, so on the CPU the graph extends them in place.
+	// The binding has no tensor in a GPU's memory, so there they are copied both ways.
+	cache []ort.Value
+	data  []byte
+	// headBytes is the size of one head's key or value for one token.
+	headBytes int
+	logits    []float32
+	owned     scope
 }
 
-func newBatch(shape manifest.Shape, rows, capacity int) *batch {
-	b := &batch{rows: rows, capacity: capacity, logits: make([]float32, rows*shape.Vocab)}
-	b.data = make([]float32, 2*shape.Layers*rows*shape.KVHeads*capacity*shape.HeadSize)
-	b.output = tensor(&b.owned, b.logits, rows, 1, shape.Vocab)
-	b.cache = cacheTensors(&b.owned, b.data, shape, rows, capacity)
-	return b
-}
-
-// cacheTensors cuts data into each layer's keys and values.
-func cacheTensors(s *scope, data []float32, shape manifest.Shape, rows, positions int) (cache []ort.Value) {
-	for part := range slices.Chunk(data, len(data)/(2*shape.Layers)) {
-		cache = append(cache, tensor(s, part, rows, shape.KVHeads, positions, shape.HeadSize))
+func (d *decoder) newBatch(rows, capacity int) *batch {
+	elem, size := ort.TensorElementDataType(ort.TensorElementDataTypeFloat), 4
+	if d.half {
+		elem, size = ort.TensorElementDataTypeFloat16, 2
 	}
-	return cache
+	b := &batch{rows: rows, capacity: capacity, headBytes: size * d.shape.HeadSize}
+	b.data = make([]byte, 2*d.shape.Layers*rows*d.shape.KVHeads*capacity*b.headBytes)
+	for part := range slices.Chunk(b.data, len(b.data)/(2*d.shape.Layers)) {
+		b.owned.keep(ort.NewCustomDataTensor(int64s([]int{rows, d.shape.KVHeads, capacity, d.shape.HeadSize}), part, elem))
+	}
+	b.cache = b.owned.values
+	return b
 }
 
 func newDecoder(s *session, g *manifest.Generator) (*decoder, error) {
 	if !slices.Equal(s.inputs, onnx.DecoderSignature(g.Shape.Layers).Inputs) {
 		return nil, errUnknownGraph
 	}
-	d := &decoder{session: s, batch: newBatch(g.Shape, 1, g.InputTokens+g.OutputTokens), shape: g.Shape, outputTokens: g.OutputTokens}
+	d := &decoder{session: s, shape: g.Shape, outputTokens: g.OutputTokens}
+	d.batch = d.newBatch(1, g.InputTokens+g.OutputTokens)
 	return d, d.owned.err
 }
 
@@ -90,7 +93,7 @@ func (d *decoder) Start(ctx context.Context, prompt []int) ([]float32, error) {
 	d.length = shared - shared%chunkTokens
 	d.prompt = d.prompt[:d.length]
 	for chunk := range slices.Chunk(prompt[d.length:], chunkTokens) {
-		if err := d.extend(ctx, d.batch, chunk); err != nil {
+		if err := d.extend(ctx, d.batch, chunk, 1); err != nil {
 			return nil, err
 		}
 		d.prompt = append(d.prompt, chunk...)
@@ -99,12 +102,19 @@ func (d *decoder) Start(ctx context.Context, prompt []int) ([]float32, error) {
 }
 
 func (d *decoder) Next(ctx context.Context, token int) ([]float32, error) {
-	return d.logits, d.extend(ctx, d.batch, []int{token})
+	return d.Append(ctx, []int{token})
 }
+
+func (d *decoder) Append(ctx context.Context, tokens []int) ([]float32, error) {
+	err := d.extend(ctx, d.batch, tokens, len(tokens))
+	return d.logits, err
+}
+
+func (d *decoder) Drop(tokens int) { d.length -= tokens }
 
 func (d *decoder) Branch(ctx context.Context, parents, tokens []int) ([]float32, error) {
 	if old := cmp.Or(d.beams, d.batch); d.beams == nil || old.rows != len(parents) {
-		wider := newBatch(d.shape, len(parents), len(d.prompt)+d.outputTokens)
+		wider := d.newBatch(len(parents), len(d.prompt)+d.outputTokens)
 		wider.length = old.length
 		d.copyRows(wider, old, parents, 0)
 		d.dropBeams()
@@ -112,7 +122,7 @@ func (d *decoder) Branch(ctx context.Context, parents, tokens []int) ([]float32,
 	} else {
 		d.copyRows(old, old, parents, len(d.prompt))
 	}
-	if err := d.extend(ctx, d.beams, tokens); err != nil {
+	if err := d.extend(ctx, d.beams, tokens, 1); err != nil {
 		return nil, err
 	}
 	for row := range slices.Chunk(d.beams.logits, d.shape.Vocab) {
@@ -123,11 +133,11 @@ func (d *decoder) Branch(ctx context.Context, parents, tokens []int) ([]float32,
 
 // copyRows gives each row of dst the cache of its parent in src, from a position on. The two may be one batch.
 func (d *decoder) copyRows(dst, src *batch, parents []int, from int) {
-	size := (src.length - from) * d.shape.HeadSize
-	at := func(b *batch, part, row, head int) []float32 {
-		return b.data[(((part*b.rows+row)*d.shape.KVHeads+head)*b.capacity+from)*d.shape.HeadSize:][:size]
+	size := (src.length - from) * src.headBytes
+	at := func(b *batch, part, row, head int) []byte {
+		return b.data[(((part*b.rows+row)*d.shape.KVHeads+head)*b.capacity+from)*b.headBytes:][:size]
 	}
-	saved := make([]float32, len(parents)*size)
+	saved := make([]byte, len(parents)*size)
 	for part := range 2 * d.shape.Layers {
 		for head := range d.shape.KVHeads {
 			for row, parent := range parents {
@@ -140,23 +150,32 @@ func (d *decoder) copyRows(dst, src *batch, parents []int, from int) {
 	}
 }
 
-// extend adds an equal share of tokens to each row, and leaves the logits that follow them.
-func (d *decoder) extend(ctx context.Context, b *batch, tokens []int) error {
-	total := b.length + len(tokens)/b.rows
+// extend adds an equal share of tokens to each row, and leaves the logits
+// that follow each of the last count of them.
+func (d *decoder) extend(ctx context.Context, b *batch, tokens []int, count int) error {
+	share := len(tokens) / b.rows
+	total := b.length + share
 	if total > b.capacity {
 		return fmt.Errorf("%d tokens are more than the model's budget of %d", total, b.capacity)
 	}
+	scored := make([]int64, count)
+	for i := range scored {
+		scored[i] = int64(share - count + i)
+	}
+	b.logits = resize(b.logits, b.rows*count*d.shape.Vocab)
 	var s scope
 	defer s.free()
 	inputs := append([]ort.Value{
-		tensor(&s, int64s(tokens), b.rows, len(tokens)/b.rows),
+		tensor(&s, int64s(tokens), b.rows, share),
 		tensor(&s, slices.Repeat([]int32{int32(total - 1)}, b.rows), b.rows),
 		tensor(&s, []int32{int32(total)}, 1),
+		tensor(&s, scored, count),
 	}, b.cache...)
+	output := tensor(&s, b.logits, b.rows, count, d.shape.Vocab)
 	if err := cmp.Or(s.err, b.owned.err); err != nil {
 		return err
 	}
-	if err := d.run(ctx, inputs, append([]ort.Value{b.output}, b.cache...)); err != nil {
+	if err := d.run(ctx, inputs, append([]ort.Value{output}, b.cache...)); err != nil {
 		return err
 	}
 	b.length = total

@@ -7,4 +7,5 @@ import (
 
 func init() {
 	infer.RealRuntime, infer.RealEncoder, infer.RealGenerator = testenv.Runtime, testenv.Encoder, testenv.Generator
+	infer.CUDARuntime = testenv.CUDARuntime
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Package testenv imports this one, so env_test.go hands its functions in from outside.
-var RealRuntime, RealEncoder, RealGenerator func(testing.TB) string
+var RealRuntime, CUDARuntime, RealEncoder, RealGenerator func(testing.TB) string
 
 // roles are what the test binary does when it is started with one as its argument.
 var roles = map[string]func() error{
@@ -57,9 +57,13 @@ func fixture[T any](t *testing.T, name string) (value T) {
 // tiny converts one of the checkpoints with random weights.
 func tiny(t *testing.T, name, precision string) string {
 	t.Helper()
+	return converted(t, filepath.Join("..", "convert", "testdata", name), precision)
+}
+
+func converted(t *testing.T, checkpoint, precision string) string {
+	t.Helper()
 	dir := t.TempDir()
-	src := filepath.Join("..", "convert", "testdata", name)
-	if err := convert.Folder(t.Context(), src, dir, convert.Info{Name: name, Precision: precision}, progress.Discard); err != nil {
+	if err := convert.Folder(t.Context(), checkpoint, dir, convert.Info{Name: filepath.Base(checkpoint), Precision: precision}, progress.Discard); err != nil {
 		t.Fatal(err)
 	}
 	return dir

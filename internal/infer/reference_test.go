@@ -34,8 +34,21 @@ func loadHere(t *testing.T, dir string) *decoder {
 
 func loadWorker(t *testing.T, dir string) *worker {
 	t.Helper()
+	return loadWith(t, Options{Runtime: RealRuntime(t), Device: manifest.CPU, Dir: dir}, must(manifest.Load(dir))(t))
+}
+
+// loadHalf loads a model's form for CUDA on the CPU, which can also run it.
+func loadHalf(t *testing.T, runtime, dir string) *worker {
+	t.Helper()
+	m := must(manifest.Load(dir))(t)
+	m.Forms[manifest.CPU] = m.Forms[manifest.CUDA]
+	return loadWith(t, Options{Runtime: runtime, Device: manifest.CPU, Dir: dir}, m)
+}
+
+func loadWith(t *testing.T, opts Options, m *manifest.Manifest) *worker {
+	t.Helper()
 	var w worker
-	if err := w.load(Options{Runtime: RealRuntime(t), Device: manifest.CPU, Dir: dir}, must(manifest.Load(dir))(t)); err != nil {
+	if err := w.load(opts, m); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(w.unload)
@@ -68,10 +81,20 @@ func TestEmbeddingsMatchPython(t *testing.T) {
 	}
 }
 
+func TestHalfPrecisionEncoderStaysClose(t *testing.T) {
+	dir, texts := tiny(t, "unixcoder", ""), []string{"int size() { return items.size(); }", "x"}
+	embed := func(w *worker) []float32 {
+		return slices.Concat(must(w.encoder.embed(t.Context(), w.tokenizer, texts))(t)...)
+	}
+	if d := distance(embed(loadWorker(t, dir)), embed(loadHalf(t, RealRuntime(t), dir))); !(d < 0.005) {
+		t.Errorf("the vectors differ by %g", d)
+	}
+}
+
 func TestLogitsMatchPython(t *testing.T) {
-	check := func(t *testing.T, name, dir string, tolerance float64) {
+	check := func(t *testing.T, name string, w *worker, tolerance float64) {
 		want := fixture[logitsFixture](t, name+".logits.json")
-		d := loadHere(t, dir)
+		d := w.generator
 		logits := must(d.Start(t.Context(), want.Prompt))(t)
 		var worst float64
 		for step, c := range want.Cases {
@@ -92,10 +115,12 @@ func TestLogitsMatchPython(t *testing.T) {
 	}
 	for _, name := range []string{"llama2", "llama3", "qwen2"} {
 		for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 0.6} {
-			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, tiny(t, name, precision), tolerance) })
+			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, loadWorker(t, tiny(t, name, precision)), tolerance) })
 		}
+		t.Run(name+"/fp32/half", func(t *testing.T) { check(t, name, loadHalf(t, RealRuntime(t), tiny(t, name, "fp32")), 0.1) })
 	}
-	t.Run("smollm2/int8", func(t *testing.T) { check(t, "smollm2", RealGenerator(t), 1.5) })
+	t.Run("smollm2/int8", func(t *testing.T) { check(t, "smollm2", loadWorker(t, RealGenerator(t)), 1.5) })
+	t.Run("smollm2/int8/half", func(t *testing.T) { check(t, "smollm2", loadHalf(t, RealRuntime(t), RealGenerator(t)), 1.5) })
 }
 
 func TestCacheAgreesWithNoCache(t *testing.T) {
@@ -106,12 +131,29 @@ func TestCacheAgreesWithNoCache(t *testing.T) {
 	for n := 2; n <= len(tokens); n++ {
 		got := must(stepwise.Next(t.Context(), tokens[n-1]))(t)
 		whole.length = 0
-		if err := whole.extend(t.Context(), whole.batch, tokens[:n]); err != nil {
+		if err := whole.extend(t.Context(), whole.batch, tokens[:n], 1); err != nil {
 			t.Fatal(err)
 		}
 		if d := distance(got, whole.logits); !(d < 1e-3) {
 			t.Fatalf("after %d tokens the logits differ by %g", n, d)
 		}
+	}
+}
+
+func TestReadingAheadAgreesWithSteps(t *testing.T) {
+	tokens := fixture[logitsFixture](t, "qwen2.logits.json").Prompt
+	d := loadHere(t, tiny(t, "qwen2", "fp32"))
+	must(d.Start(t.Context(), tokens[:10]))(t)
+	var want []float32
+	for _, token := range tokens[10:16] {
+		want = append(want, must(d.Next(t.Context(), token))(t)...)
+	}
+	must(d.Start(t.Context(), tokens[:10]))(t)
+	got := slices.Clone(must(d.Append(t.Context(), append(tokens[10:12:12], 7, 8, 9)))(t)[:2*d.shape.Vocab])
+	d.Drop(3)
+	got = append(got, must(d.Append(t.Context(), tokens[12:16]))(t)...)
+	if d := distance(want, got); len(got) != len(want) || !(d < 1e-3) {
+		t.Errorf("the logits differ by %g", d)
 	}
 }
 

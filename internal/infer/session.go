@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -47,6 +48,7 @@ type session struct {
 	native *ort.DynamicAdvancedSession
 	inputs []string
 	device string
+	half   bool // whether the graph computes in half precision
 }
 
 // chooseDevice starts the model on CUDA if it can, and else on the CPU.
@@ -64,7 +66,9 @@ func chooseDevice(setting string, forms map[string]manifest.Form, start func(dev
 	return Status{Device: manifest.CPU, Reason: reason}, start(manifest.CPU)
 }
 
-func openSession(device, file string, opts Options, m *manifest.Manifest) (*session, error) {
+// openSession loads one of the model's graphs. If profile is set, the runtime
+// records where each node ran, in a file in that folder.
+func openSession(device, file, profile string, opts Options, m *manifest.Manifest) (*session, error) {
 	path := manifest.Path(opts.Dir, file)
 	sig, err := onnx.Inspect(path)
 	if err != nil {
@@ -84,6 +88,9 @@ func openSession(device, file string, opts Options, m *manifest.Manifest) (*sess
 		// Spinning threads would compete with the editor and the other worker.
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 	)
+	if err == nil && profile != "" {
+		err = options.EnableProfiling(filepath.Join(profile, filepath.Base(path)))
+	}
 	if err == nil && device == manifest.CUDA {
 		err = useCUDA(options)
 	}
@@ -94,14 +101,24 @@ func openSession(device, file string, opts Options, m *manifest.Manifest) (*sess
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime %s cannot load %s on %s (%w); install the model again with `ragrev-lsp model pull`", ort.GetVersion(), path, device, err)
 	}
-	return &session{native, sig.Inputs, device}, nil
+	return &session{native, sig.Inputs, device, m.Forms[device].Half}, nil
+}
+
+var cudaOptions = map[string]string{
+	// By default, single precision is rounded to 10 bits before it is multiplied.
+	"use_tf32": "0",
+	// The runtime's own flash (1), efficient (2) and plain (16) attention, on every
+	// GPU. The default on the newest is cuDNN's, which is planned anew for each shape.
+	"sdpa_kernel": "19",
 }
 
 func useCUDA(options *ort.SessionOptions) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err == nil {
 		defer destroy(cuda)
-		err = options.AppendExecutionProviderCUDA(cuda)
+		if err = cuda.Update(cudaOptions); err == nil {
+			err = options.AppendExecutionProviderCUDA(cuda)
+		}
 	}
 	switch {
 	case err == nil:
@@ -152,11 +169,10 @@ type scope struct {
 }
 
 func tensor[T ort.TensorData](s *scope, data []T, dims ...int) ort.Value {
-	shape := make(ort.Shape, len(dims))
-	for i, dim := range dims {
-		shape[i] = int64(dim)
-	}
-	t, err := ort.NewTensor(shape, data)
+	return s.keep(ort.NewTensor(int64s(dims), data))
+}
+
+func (s *scope) keep(t ort.Value, err error) ort.Value {
 	if err != nil {
 		s.err = cmp.Or(s.err, err)
 		return nil

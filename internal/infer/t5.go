@@ -44,6 +44,14 @@ func (m *t5) cacheSize(tokens int) int {
 	return 2 * m.shape.Layers * m.shape.KVHeads * tokens * m.shape.HeadSize
 }
 
+// cacheTensors cuts data into each layer's keys and values.
+func (m *t5) cacheTensors(s *scope, data []float32, slots int) (cache []ort.Value) {
+	for part := range slices.Chunk(data, len(data)/(2*m.shape.Layers)) {
+		cache = append(cache, tensor(s, part, 1, m.shape.KVHeads, slots, m.shape.HeadSize))
+	}
+	return cache
+}
+
 func (m *t5) Start(ctx context.Context, prompt []int) ([]float32, error) {
 	m.cross.free()
 	m.crossData = resize(m.crossData, m.cacheSize(len(prompt)))
@@ -88,8 +96,8 @@ func (m *t5) Branch(ctx context.Context, parents, tokens []int) ([]float32, erro
 		tensor(&s, int64s(tokens), 1, len(tokens)),
 		tensor(&s, int64s(keep), len(keep)),
 		tensor(&s, distances, len(paths), slots),
-	}, m.cross.values, cacheTensors(&s, m.past, m.shape, 1, m.slots))
-	outputs := append([]ort.Value{tensor(&s, m.logProbs, 1, len(tokens), m.shape.Vocab)}, cacheTensors(&s, m.present, m.shape, 1, slots)...)
+	}, m.cross.values, m.cacheTensors(&s, m.past, m.slots))
+	outputs := append([]ort.Value{tensor(&s, m.logProbs, 1, len(tokens), m.shape.Vocab)}, m.cacheTensors(&s, m.present, slots)...)
 	if s.err != nil {
 		return nil, s.err
 	}

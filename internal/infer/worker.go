@@ -80,6 +80,7 @@ type worker struct {
 	encoder   *encoder
 	generator generatorModel
 	config    generate.Config
+	profile   string // see openSession
 }
 
 type generatorModel interface {
@@ -105,6 +106,17 @@ func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
 }
 
 func (w *worker) load(opts Options, m *manifest.Manifest) error {
+	err := w.prepare(opts, m)
+	if err != nil {
+		return err
+	}
+	w.status, err = chooseDevice(opts.Device, m.Forms, func(device string) error { return w.start(device, opts, m) })
+	w.status.RuntimeVersion = ort.GetVersion()
+	return err
+}
+
+// prepare loads what is the same on every device.
+func (w *worker) prepare(opts Options, m *manifest.Manifest) error {
 	if now, err := manifest.Load(opts.Dir); err != nil {
 		return err
 	} else if !maps.Equal(now.Files, m.Files) {
@@ -117,11 +129,7 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	if w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0])); err != nil {
-		return err
-	}
-	w.status, err = chooseDevice(opts.Device, m.Forms, func(device string) error { return w.start(device, opts, m) })
-	w.status.RuntimeVersion = ort.GetVersion()
+	w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0]))
 	return err
 }
 
@@ -134,7 +142,7 @@ func (w *worker) start(device string, opts Options, m *manifest.Manifest) error 
 		files = append(files, form.Encoder)
 	}
 	for _, file := range files {
-		s, err := openSession(device, file, opts, m)
+		s, err := openSession(device, file, w.profile, opts, m)
 		if err != nil {
 			w.unload()
 			return err

@@ -92,6 +92,8 @@ type Form struct {
 	Precision string `json:"precision"` // of the weights: "fp32", "int8", "int4"
 	// Encoder is the graph that reads the prompt of an encoder-decoder.
 	Encoder string `json:"encoder,omitempty"`
+	// Half is set if the graph computes in half precision, and so has its key-value cache in it.
+	Half bool `json:"half,omitempty"`
 }
 
 // A File is the size and digest of one file of the model.

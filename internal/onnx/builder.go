@@ -23,6 +23,9 @@ type Graphs struct {
 	Main []byte
 	// Encoder reads the prompt of an encoder-decoder, and is otherwise nil.
 	Encoder []byte
+	// Half is Main with most of its arithmetic in half precision, or nil if the
+	// family's values are too large for that. Both read the same weights.
+	Half []byte
 }
 
 // A builder adds a checkpoint's layers to a graph, and their weights to the file beside it.
@@ -31,6 +34,8 @@ type builder struct {
 	checkpoint *Checkpoint
 	file       weightFile
 	bits       int
+	// half is set while the half-precision graph is built, and narrow within its parts that are so.
+	half, narrow bool
 }
 
 func newBuilder(ctx context.Context, checkpoint *Checkpoint, out Output) (*builder, error) {
@@ -39,6 +44,36 @@ func newBuilder(ctx context.Context, checkpoint *Checkpoint, out Output) (*build
 	}
 	file := weightFile{ctx: ctx, name: out.WeightsName, w: out.Weights, progress: out.Progress}
 	return &builder{checkpoint: checkpoint, file: file, bits: out.Bits}, nil
+}
+
+// bothPrecisions calls build for each of the two graphs.
+func (b *builder) bothPrecisions(name string, build func()) (Graphs, error) {
+	build()
+	graphs := Graphs{Main: b.model(name)}
+	b.graph, b.half, b.file.again = graph{}, true, b.file.written
+	build()
+	graphs.Half = b.model(name)
+	return graphs, b.file.err
+}
+
+// narrowed applies layers to x, in half precision if this is the graph for that.
+func (b *builder) narrowed(x string, layers func(x string) string) string {
+	if !b.half {
+		return layers(x)
+	}
+	b.narrow = true
+	y := layers(b.cast(x, typeHalf))
+	b.narrow = false
+	return b.cast(y, typeFloat)
+}
+
+// stored adds numbers that the file has in single precision. The runtime narrows them once, as it loads.
+func (b *builder) stored(at extent, dims ...int) string {
+	name := b.external(typeFloat, at, dims...)
+	if b.narrow {
+		return b.cast(name, typeHalf)
+	}
+	return name
 }
 
 // cacheNames appends the names of each layer's keys and values.
@@ -92,7 +127,7 @@ func (b *builder) linear(x string, cols int, parts ...part) string {
 	for _, p := range parts {
 		biases = b.find(biases, p.name+".bias", p.rows)
 	}
-	return b.op("Add", []string{y, b.external(typeFloat, b.file.plain(biases), m.rows)})
+	return b.op("Add", []string{y, b.stored(b.file.plain(biases), m.rows)})
 }
 
 // find appends the named tensor, or records why it cannot.
@@ -125,13 +160,13 @@ func (b *builder) matrix(bits, cols int, parts ...part) matrix {
 
 func (b *builder) multiply(x string, m matrix) string {
 	if m.bits == 32 {
-		return b.op("MatMul", []string{x, b.op("Transpose", []string{b.external(typeFloat, m.data, m.rows, m.cols)})})
+		return b.op("MatMul", []string{x, b.op("Transpose", []string{b.stored(m.data, m.rows, m.cols)})})
 	}
 	const int8Arithmetic = 4
 	blocks := m.cols / blockSize
 	codes := b.external(typeUint8, m.data, m.rows, blocks, blockSize*m.bits/8)
 	y := b.fresh("MatMulNBits")
-	b.node(contrib, "MatMulNBits", []string{x, codes, b.external(typeFloat, m.scales, m.rows, blocks)}, []string{y},
+	b.node(contrib, "MatMulNBits", []string{x, codes, b.stored(m.scales, m.rows, blocks)}, []string{y},
 		intAttr("K", m.cols), intAttr("N", m.rows), intAttr("bits", m.bits),
 		intAttr("block_size", blockSize), intAttr("accuracy_level", int8Arithmetic))
 	return y
@@ -146,6 +181,6 @@ func (b *builder) lookUp(m matrix, ids string) string {
 	blocks := m.cols / blockSize
 	codes := b.op("Gather", []string{b.external(typeUint8, m.data, m.rows, blocks, blockSize), ids})
 	scales := b.op("Gather", []string{b.external(typeFloat, m.scales, m.rows, blocks, 1), ids})
-	centred := b.op("Sub", []string{b.op("Cast", []string{codes}, intAttr("to", typeFloat)), b.scalar(128)})
+	centred := b.op("Sub", []string{b.cast(codes, typeFloat), b.scalar(128)})
 	return b.op("Reshape", []string{b.op("Mul", []string{centred, scales}), b.int64s(0, 0, m.cols)})
 }

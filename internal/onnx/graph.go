@@ -31,6 +31,7 @@ const (
 	typeUint8 = 2
 	typeInt32 = 6
 	typeInt64 = 7
+	typeHalf  = 10
 )
 
 // The fields of ModelProto and GraphProto that are both written and read here.

@@ -29,6 +29,10 @@ var activations = map[string]func(g *graph, x string) string{
 func (g *graph) add(x, y string) string { return g.op("Add", []string{x, y}) }
 func (g *graph) mul(x, y string) string { return g.op("Mul", []string{x, y}) }
 
+func (g *graph) cast(x string, elem int) string {
+	return g.op("Cast", []string{x}, intAttr("to", elem))
+}
+
 // alias makes x the value of a declared output.
 func (g *graph) alias(output, x string) { g.node("", "Identity", []string{x}, []string{output}) }
 

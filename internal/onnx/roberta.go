@@ -67,8 +67,7 @@ func (r *Roberta) Convert(ctx context.Context, checkpoint *Checkpoint, out Outpu
 	if r.Pooler && !b.has(root+"pooler.dense.weight") {
 		return Graphs{}, errors.New("the checkpoint has no pooler; choose mean or cls with --pooling")
 	}
-	b.build(root)
-	return Graphs{Main: b.model("encoder")}, b.file.err
+	return b.bothPrecisions("encoder", func() { b.build(root) })
 }
 
 type robertaBuilder struct {
@@ -79,7 +78,7 @@ type robertaBuilder struct {
 func (b *robertaBuilder) build(root string) {
 	ids := b.declare(graphInput, "input_ids", typeInt64, "batch", "tokens")
 	mask := b.declare(graphInput, "attention_mask", typeInt64, "batch", "tokens")
-	padding := b.op("Sub", []string{b.scalar(1), b.op("Cast", []string{mask}, intAttr("to", typeFloat))})
+	padding := b.op("Sub", []string{b.scalar(1), b.cast(mask, typeFloat)})
 	bias := b.op("Unsqueeze", []string{b.mul(padding, b.scalar(maskedScore)), b.int64s(1, 2)})
 
 	name := root + "embeddings."
@@ -90,7 +89,7 @@ func (b *robertaBuilder) build(root string) {
 	for layer := 0; layer < b.Layers && b.file.err == nil; layer++ {
 		name := fmt.Sprintf("%sencoder.layer.%d.", root, layer)
 		x = b.residual(x, b.attention(x, name+"attention.self.", bias), b.Hidden, name+"attention.output.")
-		h := activations[b.Activation](&b.graph, b.linear(x, b.Hidden, part{name + "intermediate.dense", b.Inner}))
+		h := activations[b.Activation](&b.graph, b.dense(x, b.Hidden, part{name + "intermediate.dense", b.Inner}))
 		x = b.residual(x, h, b.Inner, name+"output.")
 	}
 	if !b.Pooler {
@@ -105,15 +104,21 @@ func (b *robertaBuilder) build(root string) {
 func (b *robertaBuilder) attention(x, name, bias string) string {
 	size := b.Hidden / b.Heads
 	project := func(suffix string, order []int) string {
-		return b.splitHeads(b.linear(x, b.Hidden, part{name + suffix, b.Hidden}), b.Heads, size, order)
+		return b.splitHeads(b.dense(x, b.Hidden, part{name + suffix, b.Hidden}), b.Heads, size, order)
 	}
 	queries := b.mul(project("query", headOrder), b.scalar(float32(1/math.Sqrt(float64(size)))))
 	return b.attend(queries, project("key", keyOrder), project("value", headOrder), bias, b.Hidden)
 }
 
+// dense is a linear layer of a block. These are nearly all of the work, and
+// the only part that is narrowed.
+func (b *robertaBuilder) dense(x string, cols int, p part) string {
+	return b.narrowed(x, func(x string) string { return b.linear(x, cols, p) })
+}
+
 // residual ends a sublayer whose input was x and whose result, of the given width, is h.
 func (b *robertaBuilder) residual(x, h string, width int, name string) string {
-	return b.norm(b.add(b.linear(h, width, part{name + "dense", b.Hidden}), x), name)
+	return b.norm(b.add(b.dense(h, width, part{name + "dense", b.Hidden}), x), name)
 }
 
 func (b *robertaBuilder) norm(x, name string) string {

@@ -26,6 +26,9 @@ type weightFile struct {
 
 	size int64
 	err  error
+	// written holds every extent so far. While again holds some of them, they
+	// are handed out in turn and nothing is written.
+	written, again []extent
 }
 
 func (f *weightFile) write(data []byte) {
@@ -37,10 +40,16 @@ func (f *weightFile) write(data []byte) {
 
 // extent returns where the bytes that fill writes end up.
 func (f *weightFile) extent(fill func()) extent {
+	if len(f.again) > 0 {
+		next := f.again[0]
+		f.again = f.again[1:]
+		return next
+	}
 	f.write(make([]byte, -f.size&(alignment-1)))
 	start := f.size
 	fill()
-	return extent{f.name, start, f.size - start}
+	f.written = append(f.written, extent{f.name, start, f.size - start})
+	return f.written[len(f.written)-1]
 }
 
 // chunks passes the elements of the tensors to use, in order.

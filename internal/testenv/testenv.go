@@ -66,6 +66,20 @@ func Runtime(t testing.TB) string {
 	return path
 }
 
+// CUDARuntime returns the path of the library for NVIDIA GPUs, or else
+// RAGREV_TEST_CUDA_RUNTIME. It has a cache of its own, since it would hide the other.
+func CUDARuntime(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv("RAGREV_TEST_CUDA_RUNTIME"); path != "" {
+		return path
+	}
+	path, err := models.Cache{Dir: filepath.Join(cache(t).Dir, "cuda")}.EnsureCUDARuntime(t.Context(), progress.New(t.Output()))
+	if err != nil {
+		t.Fatalf("install ONNX Runtime with CUDA for tests: %v", err)
+	}
+	return path
+}
+
 // Encoder returns the model folder of the default encoder.
 func Encoder(t testing.TB) string {
 	t.Helper()
