@@ -26,7 +26,7 @@ WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 
 export CGO_ENABLED := 1
 
-.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-setup lint demo reproduce clean
+.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-cuda test-setup lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
@@ -81,6 +81,10 @@ test-dist: dist vscode
 	$(MAKE) -C "$$scratch/clone" install DESTDIR="$$scratch/a stage" PREFIX=/opt/ragrev && \
 	rm -rf "$$scratch/clone" && \
 	go test -count=1 -v -tags smoke ./scripts/smoke -args "$(CURDIR)/dist/SHA256SUMS" "$(CURDIR)/dist/ragrev.vsix" "$$scratch/a stage/opt/ragrev/bin/ragrev-lsp"
+
+# Needs an NVIDIA GPU, CUDA 13 and cuDNN 9. See docs/models.md.
+test-cuda:
+	go test -tags cuda -count=1 -timeout 20m -v -run '^TestCUDA$$' ./internal/infer
 
 # Tests install the runtime, models and PyTorch on first use. Doing it beforehand
 # shows the progress, and keeps a slow network out of the tests' time limit.
