@@ -40,16 +40,17 @@ dist: bundle
 	go run ./scripts/dist archive dist $(BUNDLE) $(EXTRAS)
 
 # The program is linked into bin, since it looks for the library beside its real self.
+# Nothing goes into share/ragrev-lsp: under ~/.local, that is where a user's memory is.
 install: bundle
-	install -d "$(ROOT)/bin" "$(ROOT)/lib/ragrev-lsp" "$(ROOT)/share/ragrev-lsp"
+	install -d "$(ROOT)/bin" "$(ROOT)/lib/ragrev-lsp"
 	install -m 644 $(BUNDLE)/* "$(ROOT)/lib/ragrev-lsp"
 	chmod 755 "$(ROOT)/lib/ragrev-lsp/ragrev-lsp"
 	ln -sf ../lib/ragrev-lsp/ragrev-lsp "$(ROOT)/bin/ragrev-lsp"
-	tar -cf - $(EXTRAS) | tar -xof - -C "$(ROOT)/share/ragrev-lsp"
-	chmod -R go=rX "$(ROOT)/share/ragrev-lsp"
+	tar -cf - $(EXTRAS) | tar -xof - -C "$(ROOT)/lib/ragrev-lsp"
+	chmod -R go=rX "$(ROOT)/lib/ragrev-lsp"
 
 uninstall:
-	rm -rf "$(ROOT)/bin/ragrev-lsp" "$(ROOT)/lib/ragrev-lsp" "$(ROOT)/share/ragrev-lsp"
+	rm -rf "$(ROOT)/bin/ragrev-lsp" "$(ROOT)/lib/ragrev-lsp"
 
 # Checks that the program links for Windows. Its C is not optimised, to save time, so it is not kept.
 cross:
