@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
 
@@ -121,7 +123,7 @@ func (t *transfer) run(ctx context.Context, address string) error {
 			err = t.file.check(partial)
 		}
 		if err == nil {
-			return os.Rename(partial, final)
+			return robustio.Rename(partial, final) // on Windows a virus scanner may have it open
 		}
 		if !errors.Is(err, ErrDamaged) {
 			if t.offset > 0 {

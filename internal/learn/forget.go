@@ -37,7 +37,11 @@ func Forget(ctx context.Context, dir string, kind store.Kind, name string, repor
 			return err
 		}
 		// What was fetched holds the same code, and can be fetched again.
-		if err := errors.Join(os.RemoveAll(filepath.Join(dir, fetchedName)), s.Scrub(ctx), index.Update(ctx, s, reporter)); err != nil {
+		err = errors.Join(os.RemoveAll(filepath.Join(dir, fetchedName)), s.Scrub(ctx), index.Update(ctx, s, reporter))
+		if err == nil {
+			err = index.RemoveSuperseded(dir)
+		}
+		if err != nil {
 			return fmt.Errorf("removed from the memory, but traces remain until the command is run again: %w", err)
 		}
 		return nil

@@ -7,10 +7,13 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/export"
+	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 	"github.com/ragrev/ragrev-lsp/internal/store"
@@ -47,10 +50,20 @@ func TestForgetLeavesNoTraceBesideAnOpenEditor(t *testing.T) {
 	found(t, old, "zanzibar")
 
 	removed, err := Forget(t.Context(), opts.Store, store.KindPerson, "quillon", progress.Discard)
+	if runtime.GOOS == "windows" { // which cannot delete the index that the editor has open
+		if err == nil || !strings.Contains(err.Error(), "close editors") {
+			t.Fatalf("got %v", err)
+		}
+		st.Check(t, old.Close())
+		*old = index.Index{} // for the clean-up, which closes it too
+		_, err = Forget(t.Context(), opts.Store, store.KindPerson, "quillon", progress.Discard)
+	} else if found(t, old, "zanzibar")[0] != nil {
+		t.Error("the editor can still find the thread")
+	}
 	if err != nil || removed.Threads != 1 {
 		t.Fatalf("got %+v, %v", removed, err)
 	}
-	if _, x := openReader(t, opts.Store); len(found(t, x, "zanzibar")) > 0 || x.Threads != 4 || x.Encoder == "" || found(t, old, "zanzibar")[0] != nil {
+	if _, x := openReader(t, opts.Store); len(found(t, x, "zanzibar")) > 0 || x.Threads != 4 || x.Encoder == "" {
 		t.Error("the thread can still be found, or the vectors of the others are gone")
 	}
 	if left := slices.Concat(holders(t, opts.Store, "Quillon"), holders(t, opts.Store, "zanzibar")); len(left) > 0 {
@@ -74,6 +87,15 @@ func TestSourceIsNamedAsItWasLearned(t *testing.T) {
 	} {
 		if got := sourceNames(given); !slices.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q among them", given, got, want)
+		}
+	}
+}
+
+func TestOriginOnThisMachine(t *testing.T) {
+	dir := filepath.ToSlash(t.TempDir())
+	for origin, want := range map[string]string{"file:///" + strings.TrimPrefix(dir, "/"): dir, dir: dir, "../shop": "../shop"} {
+		if got := originFolder(origin); got != want {
+			t.Errorf("%s: got %s", origin, got)
 		}
 	}
 }

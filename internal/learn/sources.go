@@ -94,11 +94,20 @@ func openRepository(ctx context.Context, w *workspace.Workspace, name string, op
 		} else if origin == "" {
 			break
 		}
-		if dir = strings.TrimPrefix(origin, "file://"); !filepath.IsAbs(dir) {
+		if dir = originFolder(origin); !filepath.IsAbs(dir) {
 			dir = filepath.Join(cmp.Or(repo.Root, repo.GitDir), dir)
 		}
 	}
 	return nil, fmt.Errorf("%s: %w, and no origin on GitHub, GitLab or Gerrit; name the project's URL or a file of reviews", name, gerrit.ErrNoNotes)
+}
+
+// originFolder returns the path in an origin on this machine. A URL has a slash before a Windows drive.
+func originFolder(origin string) string {
+	path := strings.TrimPrefix(origin, "file://")
+	if rest := strings.TrimPrefix(path, "/"); strings.HasSuffix(filepath.VolumeName(rest), ":") {
+		return rest
+	}
+	return path
 }
 
 // openProject returns the source for a project on a server. Local may be a clone of it, or nil.
