@@ -26,7 +26,7 @@ WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 
 export CGO_ENABLED := 1
 
-.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-cuda test-setup lint demo reproduce clean
+.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-cuda test-setup bench lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
@@ -99,6 +99,15 @@ lint: $(NODE_MODULES)
 	scripts/with-tools ruff -- ruff check
 	scripts/with-tools ruff -- ruff format --check
 	$(if $(PYTHON_SOURCE),scripts/with-tools mypy -- mypy $(PYTHON_SOURCE))
+
+# Times this project beside its peers. For example: make bench BENCH=draft BENCHFLAGS='--threads 1'
+bench: .bench/env/environment.yml
+	PATH="$(CURDIR)/.bench/env/bin:$$PATH" .bench/env/bin/python scripts/bench/table.py $(BENCH) $(BENCHFLAGS)
+
+.bench/env/environment.yml: scripts/bench/environment.yml
+	@conda=$$(command -v micromamba || command -v mamba || command -v conda) || { echo 'make bench needs micromamba, mamba or conda' >&2; exit 1; }; \
+	rm -rf $(@D) && "$$conda" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
+	cp $< $@
 
 # Shows a command as a user would type it. Exit code 1 only means findings.
 show = printf '\n$$ %s\n' '$(1)'; $(1) || [ $$? -eq 1 ]
