@@ -59,6 +59,13 @@ func check(t *testing.T, set *lesson.Set, cases ...string) {
 	}
 }
 
+func TestNoStaticOnALocalClass(t *testing.T) {
+	check(t, taught(t, "This can be static.", "class A {\n  «»static »class Part# { int n; }\n}\n"),
+		noFix+"class B { class Row { int n; } }",
+		silent+"class B { void f() { class Row { int n; } } }",
+	)
+}
+
 func TestFinalOnFields(t *testing.T) {
 	set := taught(t, "can be final", "class A {\n  private «»final »Clock clock#;\n  A(Clock c) { clock# = c; }\n}\n")
 	check(t, set,

@@ -75,6 +75,9 @@ func canBeStatic(f *syntax.File, n *syntax.Node) bool {
 		value := n.Child("declarator").Child("value")
 		return value != nil && !isManaged(n) && n.Has("final") && !f.UsesInstance(n) && value.Find(func(v *syntax.Node) bool { return v.Is("this") }) == nil
 	}
+	if n.IsType() && !n.Parent.Is("class_body", "enum_body_declarations") {
+		return false // a local class
+	}
 	if n.IsMethod() && n.Has("public", "protected") {
 		return false // it may implement, or be overridden
 	}

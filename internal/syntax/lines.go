@@ -113,6 +113,20 @@ func unbreakable(line *Node, tokens []lex.Token) (width int) {
 	return width
 }
 
+// readsAsCode reports whether a comment is a line that ends as code does. Code never has three names in a row.
+func readsAsCode(comment string) bool {
+	body, ok := strings.CutPrefix(strings.TrimSpace(comment), "//")
+	names := 0
+	for _, t := range lex.Code(body) {
+		if names++; t.Kind != lex.Word || lex.IsKeyword(t.Text) {
+			names = 0
+		} else if names == 3 {
+			return false
+		}
+	}
+	return ok && body != "" && strings.Contains(";{}", body[len(body)-1:])
+}
+
 // isHeader reports whether a comment comes before all code, as a licence does.
 func (f *File) isHeader(comment lex.Token) bool {
 	code := slices.IndexFunc(f.everyToken, func(t lex.Token) bool { return t.Kind != lex.Comment })
@@ -125,7 +139,7 @@ func (f *File) tokenTraits(tokens []lex.Token) (traits []Trait) {
 		if t.Kind == lex.Comment {
 			if word := marker.FindStringSubmatch(t.Text); word != nil {
 				traits = append(traits, Trait{Label: MarkerPrefix + word[1], Span: span})
-			} else if body := strings.TrimSpace(t.Text); i == 0 && strings.HasPrefix(body, "//") && strings.Contains(";{}", body[len(body)-1:]) && !f.isHeader(t) {
+			} else if i == 0 && readsAsCode(t.Text) && !f.isHeader(t) {
 				traits = append(traits, Trait{Label: deadCode, Span: span})
 			}
 			continue

@@ -124,12 +124,14 @@ func TestTraitsThatNobodyCouldMendAreLeftOut(t *testing.T) {
 		`class A { String s = "` + long + `"; }`:              "",
 		"class A { /* https://" + long + " */ }":              "",
 		"class A { int a" + strings.Repeat(", b", 25) + "; }": "line longer than 80 columns",
+		"class A {}\n// the agent had a bug;":                 "",
+		"class A {}\n// final Agent agent = bug();":           "commented-out code",
 	} {
 		f, err := Parse("A.java", line+"\nclass B {}\n")
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(f.Labels(f.Lines()[0]), "|"); got != want {
+		if got := strings.Join(f.Labels(f.Lines()[strings.Count(line, "\n")]), "|"); got != want {
 			t.Errorf("%s: %q, want %q", line, got, want)
 		}
 	}
