@@ -1,6 +1,6 @@
-// Command search is this project's side of scripts/bench/beam.py. It converts a
-// checkpoint, and then answers each line of its input, a JSON object with a
-// method and exemplars, with a line that has the prompt, the answers and the time.
+// Command search is this project's side of the benchmarks of models in
+// scripts/bench. It converts a checkpoint, and then answers each line of its
+// input, a request in JSON, with a line of JSON.
 package main
 
 import (
@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/ragrev/ragrev-lsp/generate"
 	"github.com/ragrev/ragrev-lsp/internal/convert"
@@ -21,15 +20,28 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
 
+type request struct {
+	// Restart loads the model in a new worker. The first request must have it.
+	Restart bool
+	// Texts are answered with their vectors.
+	Texts []string
+
+	// A method is answered with the tokens of its prompt if Prompt is set, and else with
+	// those of each answer: of a search if there are Beams, and else of the one draft.
+	Code      string
+	Exemplars []generate.Exemplar
+	Prompt    bool
+	Beams     int
+}
+
 func main() {
 	threads := flag.Int("threads", 0, "threads to compute on")
-	beams := flag.Int("beams", 10, "width of the search")
 	flag.Parse()
 	var err error
 	if flag.Arg(0) == "worker" {
 		err = infer.RunWorker(os.Stdin, os.Stdout)
 	} else {
-		err = run(context.Background(), flag.Arg(0), *threads, *beams)
+		err = run(context.Background(), flag.Arg(0), *threads)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "search:", err)
@@ -37,59 +49,100 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, checkpoint string, threads, beams int) error {
+func run(ctx context.Context, checkpoint string, threads int) error {
+	cache, err := models.UserCache()
+	if err != nil {
+		return err
+	}
+	library, err := cache.EnsureRuntime(ctx, progress.New(os.Stderr))
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "ragrev-bench-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	generator, err := open(ctx, checkpoint, dir, threads)
-	if err != nil {
+	if err := models.Convert(ctx, checkpoint, dir, "bench", "", progress.Discard); err != nil {
 		return err
 	}
-	defer func() { _ = generator.Close() }()
-	prompter, err := models.OpenPrompter(dir, convert.Prompt{})
-	if err != nil {
-		return err
-	}
+	s := side{opts: infer.Options{Runtime: library, Device: manifest.CPU, Dir: dir, Threads: threads}}
+	defer s.close()
 	for in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout); ; {
-		var query struct {
-			Code      string
-			Exemplars []generate.Exemplar
-		}
-		if err := in.Decode(&query); errors.Is(err, io.EOF) {
+		var req request
+		if err := in.Decode(&req); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		prompt, promptErr := prompter.Prompt(query.Code, query.Exemplars)
-		start := time.Now()
-		drafts, err := generator.Search(ctx, query.Code, query.Exemplars, infer.SearchOptions{Beams: beams})
-		seconds := time.Since(start).Seconds()
-		if err = errors.Join(promptErr, err); err != nil {
+		reply, err := s.answer(ctx, req)
+		if err != nil {
 			return err
 		}
-		answers := make([][]int, len(drafts))
-		for i, draft := range drafts {
-			answers[i] = append([]int{}, draft.IDs...)
-		}
-		if err := out.Encode(map[string]any{"prompt": prompt.Tokens, "answers": answers, "seconds": seconds}); err != nil {
+		if err := out.Encode(reply); err != nil {
 			return err
 		}
 	}
 }
 
-func open(ctx context.Context, checkpoint, dir string, threads int) (*infer.Generator, error) {
-	cache, err := models.UserCache()
+// A side has an embedder, or else a generator and its prompter.
+type side struct {
+	opts      infer.Options
+	embedder  *infer.Embedder
+	generator *infer.Generator
+	prompter  *models.Prompter
+}
+
+func (s *side) answer(ctx context.Context, req request) (any, error) {
+	switch {
+	case req.Restart:
+		return s.restart(ctx)
+	case req.Texts != nil:
+		return s.embedder.Embed(ctx, req.Texts)
+	case req.Prompt:
+		prompt, err := s.prompter.Prompt(req.Code, req.Exemplars)
+		return prompt.Tokens, err
+	case req.Beams > 0:
+		drafts, err := s.generator.Search(ctx, req.Code, req.Exemplars, infer.SearchOptions{Beams: req.Beams})
+		return tokens(drafts...), err
+	}
+	draft, err := s.generator.Draft(ctx, req.Code, req.Exemplars)
+	return tokens(draft), err
+}
+
+func (s *side) restart(ctx context.Context) (any, error) {
+	s.close()
+	m, err := manifest.Load(s.opts.Dir)
 	if err != nil {
 		return nil, err
 	}
-	library, err := cache.EnsureRuntime(ctx, progress.New(os.Stderr))
-	if err != nil {
+	if m.Role == manifest.RoleEncoder {
+		if s.embedder, err = infer.NewEmbedder(s.opts); err != nil {
+			return nil, err
+		}
+		return s.embedder.Status(ctx)
+	}
+	if s.prompter, err = models.OpenPrompter(s.opts.Dir, convert.Prompt{}); err != nil {
 		return nil, err
 	}
-	if err := models.Convert(ctx, checkpoint, dir, "bench", "", progress.Discard); err != nil {
+	if s.generator, err = infer.NewGenerator(s.opts); err != nil {
 		return nil, err
 	}
-	return infer.NewGenerator(infer.Options{Runtime: library, Device: manifest.CPU, Dir: dir, Threads: threads})
+	return s.generator.Status(ctx)
+}
+
+func (s *side) close() {
+	if s.embedder != nil {
+		_ = s.embedder.Close()
+	}
+	if s.generator != nil {
+		_ = s.generator.Close()
+	}
+}
+
+func tokens(drafts ...infer.Draft) (answers [][]int) {
+	for _, draft := range drafts {
+		answers = append(answers, append([]int{}, draft.IDs...))
+	}
+	return answers
 }
