@@ -36,6 +36,7 @@ It holds the threads, the reviewed code and the vectors, so share it as you woul
 		}
 		opts.Reporter = progress.New(cmd.ErrOrStderr())
 		err := a.withStore(ctx, func(s *store.Store) error {
+			atomicfile.RemoveLeftovers(listing.File)
 			return atomicfile.WriteFunc(listing.File, 0o644, func(out io.Writer) (err error) {
 				listing.Summary, err = export.Write(ctx, out, s, opts)
 				return err

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write replaces the file at path with data.
@@ -41,4 +42,16 @@ func WriteFunc(path string, perm fs.FileMode, write func(io.Writer) error) error
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return nil
+}
+
+// RemoveLeftovers removes the temporary files of writes to path that were
+// killed. It would make one that is still running fail.
+func RemoveLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // the write that follows says what is wrong
+	for _, entry := range entries {
+		rest, ours := strings.CutPrefix(entry.Name(), "."+filepath.Base(path)+".")
+		if ours && rest != ".tmp" && strings.TrimLeft(rest, "0123456789") == ".tmp" {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
 }

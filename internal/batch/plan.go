@@ -55,6 +55,9 @@ func (j *Job) fixOnDisk(ctx context.Context, staged *Source, fixed Fixed) (Fixed
 		return fixed, nil
 	}
 	content, _, _ := text.Decode(data)
+	if wanted, _, _ := text.Decode(fixed.New); err == nil && text.UnixLines(content) == text.UnixLines(wanted) {
+		return Fixed{Old: data, New: data}, nil // as a run leaves it that is killed before it stages
+	}
 	if err != nil || text.UnixLines(content) != text.UnixLines(staged.Doc.Lines.Content()) {
 		return Fixed{}, errUnstaged
 	}
@@ -95,6 +98,7 @@ func (j *Job) Apply(ctx context.Context, changes []Change, staged bool) (err err
 		if c.Refusal = refusal; refusal != nil {
 			continue
 		}
+		atomicfile.RemoveLeftovers(path)
 		if err := atomicfile.Write(path, c.disk.New, perm); err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
 	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
@@ -192,6 +193,9 @@ func (c Cache) publish(final string, build func(dir string) error) error {
 	}
 	if err := os.MkdirAll(filepath.Dir(final), 0o755); err != nil {
 		return err
+	}
+	if atomicfile.Swap(fresh, final) == nil { // which leaves no moment without one of them
+		return nil
 	}
 	if err := c.retire(final); err != nil {
 		return err
