@@ -17,18 +17,19 @@ import (
 )
 
 // Update brings the store's index up to date with its threads and vectors, and
-// does nothing if it is. The caller holds the store's lock.
+// does nothing if it is and no byte of it is damaged. The caller holds the store's lock.
 func Update(ctx context.Context, s *store.Store, reporter progress.Reporter) error {
 	revision, err := s.Revision(ctx)
 	if err != nil {
 		return err
 	}
+	sweep(s.Dir()) // which may be what fills the disk
+	defer sweep(s.Dir())
 	_, p, err := readPointer(s.Dir())
-	fresh := err != nil || p.Revision != revision
+	fresh := err != nil || p.Revision != revision || p.verify(s.Dir()) != nil
 	if fresh {
-		p = &pointer{Format: format, Generation: uniqueName(), Revision: revision}
+		p = &pointer{Format: format, Generation: uniqueName(), Revision: revision, Files: map[string]file{}}
 		if err := p.build(ctx, s, reporter); err != nil {
-			_ = os.RemoveAll(p.path(s.Dir()))
 			return fmt.Errorf("build the index: %w", err)
 		}
 	}
@@ -38,9 +39,6 @@ func Update(ctx context.Context, s *store.Store, reporter progress.Reporter) err
 	}
 	if !fresh && p.Dense == oldDense {
 		return nil
-	}
-	if oldDense != "" {
-		_ = os.Remove(p.path(s.Dir(), oldDense))
 	}
 	return p.publish(s.Dir())
 }
@@ -70,7 +68,10 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 	if err := writeLessons(ctx, s, p.path(s.Dir(), lessonsName), reporter); err != nil {
 		return err
 	}
-	return atomicfile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644)
+	if err := atomicfile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644); err != nil {
+		return err
+	}
+	return p.record(s.Dir(), ".")
 }
 
 func documents(threads iter.Seq2[*thread.Thread, error], visit func(*thread.Thread)) iter.Seq2[retrieve.Document, error] {
@@ -104,8 +105,9 @@ func (p *pointer) addVectors(ctx context.Context, s *store.Store) error {
 	if embedded := p.Threads - missing; err != nil || missing*10 > p.Threads || encoder == p.Encoder && embedded == p.Embedded {
 		return err
 	}
+	delete(p.Files, p.Dense)
 	p.Dense, p.Encoder, p.Embedded = "dense-"+uniqueName(), encoder, p.Threads-missing
-	return atomicfile.WriteFunc(p.path(s.Dir(), p.Dense), 0o644, func(w io.Writer) error {
+	err = atomicfile.WriteFunc(p.path(s.Dir(), p.Dense), 0o644, func(w io.Writer) error {
 		return retrieve.WriteDense(w, func(yield func(retrieve.DenseDocument, error) bool) {
 			for v, err := range s.Vectors(ctx, encoder) {
 				if !yield(retrieve.DenseDocument{ID: v.Thread, Method: v.Method, Lines: v.Lines}, err) {
@@ -114,4 +116,8 @@ func (p *pointer) addVectors(ctx context.Context, s *store.Store) error {
 			}
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return p.record(s.Dir(), p.Dense)
 }

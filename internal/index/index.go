@@ -59,10 +59,10 @@ func Open(s *store.Store) (*Index, error) {
 	if p.Dense != "" {
 		x.Dense = lazily(x, func() (*retrieve.Dense, error) { return retrieve.OpenDense(p.path(s.Dir(), p.Dense)) })
 	}
-	if err := x.readLessons(p.path(s.Dir(), lessonsName)); err != nil {
+	if err := x.readLessons(p.path(s.Dir(), lessonsName), p.Files[lessonsName]); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	if p.Sizes[tableName] > 0 {
+	if p.Files[tableName].Size > 0 {
 		if err := x.mapTable(p.path(s.Dir(), tableName)); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 		}
@@ -101,12 +101,13 @@ func (x *Index) Stamp() string { return x.stamp }
 func lazily[T interface{ Close() error }](x *Index, open func() (T, error)) func() (T, error) {
 	return sync.OnceValues(func() (T, error) {
 		part, err := open()
-		if err == nil {
-			x.mu.Lock()
-			defer x.mu.Unlock()
-			x.closers = append(x.closers, part.Close)
+		if err != nil {
+			return part, fmt.Errorf("%w; `ragrev-lsp learn` builds it again", err)
 		}
-		return part, err
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.closers = append(x.closers, part.Close)
+		return part, nil
 	})
 }
 

@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"encoding/json"
+	"hash/crc32"
 	"os"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
@@ -24,10 +25,13 @@ func writeLessons(ctx context.Context, s *store.Store, path string, reporter pro
 	return atomicfile.Write(path, data, 0o644)
 }
 
-func (x *Index) readLessons(path string) error {
+// readLessons trusts the shape of what is just as it was written.
+func (x *Index) readLessons(path string, want file) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
+	} else if crc32.ChecksumIEEE(data) != want.CRC {
+		return damaged(lessonsName)
 	}
 	var learned mine.Result
 	if err := json.Unmarshal(data, &learned); err != nil {

@@ -1,18 +1,24 @@
 package index
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
 )
 
 // format changes whenever the files of a generation, or what goes into them, do.
 // An index of another format is built anew from the store.
-const format = 2
+const format = 3
 
 // The names within the store's folder, and within a generation's.
 const (
@@ -35,8 +41,14 @@ type pointer struct {
 	Dense    string `json:"dense,omitempty"`
 	Encoder  string `json:"encoder,omitempty"`
 	Embedded int    `json:"embedded,omitempty"`
-	// Sizes has the size of each file, by which a truncated one is noticed.
-	Sizes map[string]int64 `json:"sizes"`
+	// Files are by their paths in the generation, with slashes.
+	Files map[string]file `json:"files"`
+}
+
+// A file is what shows that one is damaged.
+type file struct {
+	Size int64  `json:"size"`
+	CRC  uint32 `json:"crc32"`
 }
 
 // PointerPath returns the file that changes whenever the store in dir has a new index.
@@ -46,19 +58,13 @@ func (p *pointer) path(dir string, names ...string) string {
 	return filepath.Join(append([]string{dir, rootName, p.Generation}, names...)...)
 }
 
-// readPointer returns the pointer as saved, and as understood if its generation is whole.
+// readPointer returns the pointer as saved, and as understood if no file of its generation is missing or cut short.
 func readPointer(dir string) (raw string, p *pointer, err error) {
 	data, err := os.ReadFile(PointerPath(dir))
 	if err == nil {
-		err = json.Unmarshal(data, &p)
+		p, err = parsePointer(data)
 	}
-	switch {
-	case err != nil:
-	case p == nil || p.Format != format:
-		err = errors.New("it was built by another version")
-	case !filepath.IsLocal(p.Generation) || p.Dense != "" && !filepath.IsLocal(p.Dense):
-		err = errors.New("it is damaged")
-	default:
+	if err == nil {
 		err = p.checkSizes(dir)
 	}
 	if err != nil {
@@ -67,39 +73,94 @@ func readPointer(dir string) (raw string, p *pointer, err error) {
 	return string(data), p, nil
 }
 
+func parsePointer(data []byte) (p *pointer, err error) {
+	if err := json.Unmarshal(data, &p); err != nil {
+		return nil, err
+	} else if p == nil || p.Format != format {
+		return nil, errors.New("it was built by another version")
+	}
+	// Files are removed by these names.
+	names, needed := append(slices.Collect(maps.Keys(p.Files)), p.Generation), []string{lessonsName, tableName, cmp.Or(p.Dense, tableName)}
+	if slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) || filepath.Clean(name) == "." }) ||
+		slices.ContainsFunc(needed, func(name string) bool { _, listed := p.Files[name]; return !listed }) {
+		return nil, errors.New("it is damaged")
+	}
+	return p, nil
+}
+
+func damaged(name string) error { return fmt.Errorf("its file %s is missing or damaged", name) }
+
 func (p *pointer) checkSizes(dir string) error {
-	for name, size := range p.Sizes {
-		if info, err := os.Stat(p.path(dir, name)); err != nil || info.Size() != size {
-			return fmt.Errorf("its file %s is missing or damaged", name)
+	for name, want := range p.Files {
+		if info, err := os.Stat(p.path(dir, name)); err != nil || info.Size() != want.Size {
+			return damaged(name)
 		}
 	}
 	return nil
 }
 
-// publish makes the generation the current one, and removes every other.
-func (p *pointer) publish(dir string) error {
-	p.Sizes = map[string]int64{}
-	err := filepath.Walk(p.path(dir), func(path string, info os.FileInfo, err error) error {
-		if err != nil || info.IsDir() {
+// verify reads the whole generation, which a reader has no time for.
+func (p *pointer) verify(dir string) error {
+	for name, want := range p.Files {
+		if got, err := measure(p.path(dir, name)); err != nil || got != want {
+			return damaged(name)
+		}
+	}
+	return nil
+}
+
+func measure(path string) (file, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return file{}, err
+	}
+	defer in.Close()
+	sum := crc32.NewIEEE()
+	size, err := io.Copy(sum, in)
+	return file{size, sum.Sum32()}, err
+}
+
+// record lists a new file of the generation, or those of a folder.
+func (p *pointer) record(dir, name string) error {
+	return filepath.WalkDir(p.path(dir, name), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		name, err := filepath.Rel(p.path(dir), path)
-		p.Sizes[name] = info.Size()
+		if err == nil {
+			p.Files[filepath.ToSlash(name)], err = measure(path)
+		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
+}
+
+// publish makes the generation the current one.
+func (p *pointer) publish(dir string) error {
 	data, _ := json.Marshal(p) // strings and numbers always marshal
-	if err := atomicfile.Write(PointerPath(dir), data, 0o644); err != nil {
-		return err
+	return atomicfile.Write(PointerPath(dir), data, 0o644)
+}
+
+// sweep removes all that the pointer does not name: earlier generations, and what a
+// failed or killed build left. Windows keeps what a server has open; the next sweep tries again.
+func sweep(dir string) {
+	atomicfile.RemoveLeftovers(PointerPath(dir))
+	data, err := os.ReadFile(PointerPath(dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return
 	}
-	others, err := os.ReadDir(filepath.Join(dir, rootName))
-	for _, other := range others {
-		if other.Name() != p.Generation {
-			// Windows keeps what a server has open; the next build tries again.
-			_ = os.RemoveAll(filepath.Join(dir, rootName, other.Name()))
+	p, err := parsePointer(data)
+	if err != nil {
+		p = &pointer{}
+	}
+	removeUnless(filepath.Join(dir, rootName), func(name string) bool { return name == p.Generation })
+	removeUnless(p.path(dir), func(name string) bool { _, listed := p.Files[name]; return listed || name == lexicalName })
+}
+
+func removeUnless(dir string, keep func(name string) bool) {
+	entries, _ := os.ReadDir(dir) // there may be none
+	for _, entry := range entries {
+		if !keep(entry.Name()) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
-	return err
 }
