@@ -14,10 +14,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/mattn/go-sqlite3"
 )
 
 const (
@@ -38,6 +39,8 @@ var ErrNone = errors.New("nothing learned yet")
 type Store struct {
 	dir string
 	db  *sql.DB
+	// readOnly says why it could be opened only for reading, if so.
+	readOnly error
 }
 
 // Open opens the store in dir, or returns ErrNone.
@@ -45,7 +48,25 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if _, err := os.Stat(filepath.Join(dir, fileName)); errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNone
 	}
-	return open(ctx, dir, false)
+	s, err := open(ctx, dir, "", false)
+	// SQLite's readers meet its writer in a file of their own, which a read-only folder
+	// or a full disk has no place for. With no log to read, they can do without it.
+	if log, _ := os.Stat(filepath.Join(dir, fileName+"-wal")); cannotWrite(err) && (log == nil || log.Size() == 0) {
+		if s, _ := open(ctx, dir, "&immutable=1", false); s != nil {
+			s.readOnly = err
+			return s, nil
+		}
+	}
+	return s, err
+}
+
+func hasCode(err error, codes ...sqlite3.ErrNo) bool {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	return ok && slices.Contains(codes, failure.Code)
+}
+
+func cannotWrite(err error) bool {
+	return hasCode(err, sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrIoErr, sqlite3.ErrFull)
 }
 
 // Create opens the store in dir, and makes an empty one if there is none.
@@ -53,10 +74,10 @@ func Create(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("make the store: %w", err)
 	}
-	return open(ctx, dir, true)
+	return open(ctx, dir, "", true)
 }
 
-func open(ctx context.Context, dir string, create bool) (*Store, error) {
+func open(ctx context.Context, dir, options string, create bool) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -65,13 +86,13 @@ func open(ctx context.Context, dir string, create bool) (*Store, error) {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_busy_timeout=30000&_foreign_keys=on&_txlock=immediate&_synchronous=FULL&_secure_delete=on&_stmt_cache_size=32",
+		RawQuery: "_busy_timeout=30000&_foreign_keys=on&_txlock=immediate&_synchronous=FULL&_secure_delete=on&_stmt_cache_size=32" + options,
 	}
 	db, err := sql.Open("sqlite3", address.String())
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir, db}
+	s := &Store{dir: dir, db: db}
 	if err := s.prepare(ctx, create); err != nil {
 		_ = db.Close()
 		if errors.Is(err, ErrNone) {
@@ -88,8 +109,10 @@ func (s *Store) prepare(ctx context.Context, create bool) error {
 	err := s.db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
 	switch {
-	case err != nil:
+	case hasCode(err, sqlite3.ErrCorrupt, sqlite3.ErrNotADB):
 		return fmt.Errorf("%w; move it away and run `ragrev-lsp learn` to make a new one", err)
+	case err != nil:
+		return err
 	case tables == 0 && !create:
 		return ErrNone
 	case tables == 0:
@@ -115,6 +138,9 @@ func (s *Store) Dir() string { return s.dir }
 func (s *Store) Close() error { return s.db.Close() }
 
 func (s *Store) update(ctx context.Context, change func(*sql.Tx) error) error {
+	if s.readOnly != nil {
+		return s.readOnly
+	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
