@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/textproto"
 	"regexp"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 
 const (
 	maxMessage = 32 << 20
+	maxHeader  = 64 << 10
 	// edgeSize is how much is kept of each end of a message that is too large.
 	edgeSize = 4096
 )
@@ -28,12 +30,14 @@ var uriField = regexp.MustCompile(`"uri"\s*:\s*("(?:[^"\\]|\\.)*")`)
 type transport struct {
 	io.Writer
 	server  *server
-	in      *bufio.Reader
+	input   *io.LimitedReader
+	in      *bufio.Reader // of input
 	message io.Reader // what is left of the current one
 }
 
 func newTransport(in io.Reader, out io.Writer, s *server) *transport {
-	return &transport{Writer: out, server: s, in: bufio.NewReader(in), message: strings.NewReader("")}
+	input := &io.LimitedReader{R: in}
+	return &transport{Writer: out, server: s, input: input, in: bufio.NewReader(input), message: strings.NewReader("")}
 }
 
 func (t *transport) Close() error { return nil }
@@ -54,10 +58,14 @@ func (t *transport) Read(p []byte) (int, error) {
 }
 
 func (t *transport) next() error {
+	t.input.N = maxHeader
 	header, err := textproto.NewReader(t.in).ReadMIMEHeader()
-	if err != nil {
+	if err != nil && t.input.N == 0 {
+		return errors.New("a header is larger than the limit of 64 KiB")
+	} else if err != nil {
 		return err
 	}
+	t.input.N = math.MaxInt64
 	size, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
 	if err != nil || size <= 0 {
 		return errors.New("a message has no Content-Length")

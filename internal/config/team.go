@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ const (
 
 	teamVersion = 1
 	maxTeamFile = 64 << 20
+	// The decoder of TOML takes far more memory than its input, and the more the deeper that is.
+	maxSettings, maxNesting = 1 << 20, 8
 )
 
 // Severities are the names of the severities, from least to most.
@@ -51,7 +54,11 @@ type Team struct {
 // with slashes. A missing file is empty.
 func ReadTeamFile(root, name string) (string, error) {
 	path := filepath.Join(root, filepath.FromSlash(name))
-	info, err := os.Stat(path)
+	stat := os.Stat
+	if filepath.Base(path) == ".gitattributes" {
+		stat = os.Lstat // git follows no such link, and adding a rule would copy its target into the checkout
+	}
+	info, err := stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
@@ -71,6 +78,28 @@ func ReadTeamFile(root, name string) (string, error) {
 	return text.UnixLines(content), nil
 }
 
+// freeText matches the strings and comments of TOML.
+var freeText = regexp.MustCompile(`(?s)"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
+
+// nesting returns the most brackets that are open at once, or dots that are in one key.
+func nesting(content string) (most int) {
+	open, dots := 0, 0
+	for _, c := range freeText.ReplaceAllString(content, "") {
+		switch c {
+		case '[', '{':
+			open++
+		case ']', '}':
+			open--
+		case '.':
+			dots++
+		case '=', ',', '\n':
+			dots = 0
+		}
+		most = max(most, open, dots)
+	}
+	return most
+}
+
 // LoadTeam reads the settings of the checkout at root. Its error names every
 // faulty setting, and the sound ones are returned with it.
 func LoadTeam(root string) (Team, error) {
@@ -78,6 +107,9 @@ func LoadTeam(root string) (Team, error) {
 	content, err := ReadTeamFile(root, TeamFile)
 	if err != nil {
 		return t, err
+	}
+	if len(content) > maxSettings || nesting(content) > maxNesting {
+		return t, fmt.Errorf("%s is past the limit of 1 MiB, or of %d levels of nesting", TeamFile, maxNesting)
 	}
 	var table map[string]toml.Primitive
 	meta, err := toml.Decode(content, &table)

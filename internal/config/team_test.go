@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -84,4 +85,32 @@ func TestCovers(t *testing.T) {
 			t.Errorf("Covers(%q) is not %v", path, want)
 		}
 	}
+}
+
+func TestNestingCountsOnlySyntax(t *testing.T) {
+	for content, want := range map[string]int{
+		`exclude = ["a.b.c[[[", 'd.e.f{{{'] # [[[...`:        1,
+		"a = \"\"\"[[\n\\\"\"\"[[\"\"\"\"\nb = [[1.5, 2.5]]": 2,
+		"a = '''[[[\n'''\n[b.'.'.c.d]":                       3,
+		"a = [\n[\n{b = [\n":                                 4,
+	} {
+		if got := nesting(content); got != want {
+			t.Errorf("%q nests %d deep, want %d", content, got, want)
+		}
+	}
+}
+
+func FuzzTeam(f *testing.F) {
+	f.Add("base = 'main'\nexclude = [\"a/**\"]\n[lesson_severity]\nabc = 'hint'\n")
+	root := f.TempDir()
+	f.Fuzz(func(t *testing.T, content string) {
+		path := filepath.Join(root, TeamFile)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		team, err := LoadTeam(root)
+		if team.Covers("a/B.java"); err != nil && !strings.Contains(err.Error(), TeamFile) {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
 }

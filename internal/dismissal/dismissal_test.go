@@ -93,7 +93,7 @@ func TestALinkedFolderIsRefused(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(header + "1\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		all, _ := parse(data)
+		all, _ := parse(string(data))
 		for _, d := range all {
 			if len(d.Asks) == 0 || !d.Covers(d.Place, func(string) bool { return true }) {
 				t.Errorf("%+v dismisses nothing", d)

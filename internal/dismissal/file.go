@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
-	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/config"
 )
 
 const (
@@ -41,28 +39,19 @@ func Files(root, store string) (team, personal File) {
 // Read returns the dismissals. A line that cannot be read is named in the
 // error, and the others are still returned.
 func (f File) Read() ([]Dismissal, error) {
-	data, err := os.ReadFile(f.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	content, err := config.ReadTeamFile("", f.Path)
+	if err != nil {
 		return nil, err
 	}
-	all, err := parse(data)
+	all, err := parse(content)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", f.Path, err)
 	}
 	return all, err
 }
 
-func parse(data []byte) (all []Dismissal, fault error) {
-	if len(data) == 0 {
-		return nil, nil
-	}
-	content, _, err := text.Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	for i, line := range strings.Split(text.UnixLines(content), "\n") {
+func parse(content string) (all []Dismissal, fault error) {
+	for i, line := range strings.Split(content, "\n") {
 		line = strings.TrimSpace(line)
 		if format, ok := strings.CutPrefix(line, header); ok && format != strconv.Itoa(version) {
 			return nil, fmt.Errorf("written by a newer ragrev-lsp (format %s); upgrade to use it", format)
@@ -115,6 +104,7 @@ func (f File) Update(ctx context.Context, change func([]Dismissal) []Dismissal) 
 			return err
 		}
 	}
+	atomicfile.RemoveLeftovers(f.Path)
 	return atomicfile.Write(f.Path, []byte(header+strconv.Itoa(version)+"\n"+strings.Join(slices.Compact(lines), "")), 0o644)
 }
 
@@ -122,9 +112,10 @@ func (f File) Update(ctx context.Context, change func([]Dismissal) []Dismissal) 
 func mergeByUnion(dir string) error {
 	const rule = fileName + " merge=union\n"
 	path := filepath.Join(dir, ".gitattributes")
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) || bytes.Contains(old, []byte(fileName)) {
+	old, err := config.ReadTeamFile("", path)
+	if err != nil || strings.Contains(old, fileName) {
 		return err
 	}
-	return atomicfile.Write(path, append([]byte(rule), old...), 0o644)
+	atomicfile.RemoveLeftovers(path)
+	return atomicfile.Write(path, []byte(rule+old), 0o644)
 }

@@ -2,12 +2,13 @@ package review
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
 )
 
 // releaseLife is how long an answer is trusted before the build files are read again.
@@ -53,8 +54,8 @@ func (c *releaseCache) of(dir, root string) int {
 		return release
 	}
 	for _, name := range []string{"pom.xml", "build.gradle", "build.gradle.kts"} {
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil && release == 0 {
-			release = releaseIn(xmlComment.ReplaceAllString(string(data), ""))
+		if content, err := config.ReadTeamFile(dir, name); err == nil && release == 0 {
+			release = releaseIn(xmlComment.ReplaceAllString(content, ""))
 		}
 	}
 	if release == 0 {
