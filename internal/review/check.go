@@ -32,7 +32,7 @@ type Scope struct {
 
 	muted     []string // IDs of lessons
 	unfixed   bool     // looks for no fixes
-	unlimited bool     // lifts maxRepeats and maxRewrites
+	unlimited bool     // lifts maxRepeats, maxRewrites and maxReparsed
 }
 
 func (s Scope) least() float64 {

@@ -14,8 +14,13 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
-// maxRewrites is how many of a lesson's places in one file get a fix that takes a parse to check.
-const maxRewrites = 20
+const (
+	// maxPlaces is how many of a lesson's places in one file are looked at.
+	maxPlaces = 1000
+	// maxRewrites is how many of them get a fix that takes a parse to check, and
+	// maxReparsed the most bytes that those parses may come to.
+	maxRewrites, maxReparsed = 20, 4 << 20
+)
 
 // A hit is a match in one of the memories.
 type hit struct {
@@ -37,7 +42,7 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, quiet *su
 	var kept []hit
 	byUnit := map[*syntax.Node][]hit{}
 	for _, x := range e.memories() {
-		for _, h := range e.hitsIn(x, doc, file, scope) {
+		for _, h := range e.hitsIn(ctx, x, doc, file, scope) {
 			if slices.ContainsFunc(byUnit[h.unit], h.repeats) || x.Starter && e.teamOpposes(h.Lesson) {
 				continue
 			}
@@ -57,11 +62,21 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, quiet *su
 }
 
 // hitsIn returns one memory's matches, the most confident first.
-func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope Scope) []hit {
+func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file *syntax.File, scope Scope) []hit {
 	var found []hit
 	tried, tooNew := map[*lesson.Lesson]int{}, map[*lesson.Lesson]bool{}
 	matches := x.Lessons.Find(file, scope.Spans, scope.least())
+	rewrites := min(maxRewrites, maxReparsed/max(len(doc.File.Source), 1))
 	for _, m := range matches {
+		if ctx.Err() != nil {
+			break
+		} else if tried[m.Lesson] == maxPlaces {
+			e.warn("%s is past the limit of 1,000 places for one lesson; the rest are left out", doc.Path)
+			tried[m.Lesson]++
+		}
+		if tried[m.Lesson] > maxPlaces {
+			continue
+		}
 		if _, known := tooNew[m.Lesson]; !known {
 			needs := m.Release()
 			tooNew[m.Lesson] = needs > 0 && needs > e.release(doc.Path)
@@ -73,7 +88,7 @@ func (e *Engine) hitsIn(x *index.Index, doc *Document, file *syntax.File, scope 
 			continue
 		}
 		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
-		if tried[m.Lesson]++; !scope.unfixed && (m.Mark || scope.unlimited || tried[m.Lesson] <= maxRewrites) {
+		if tried[m.Lesson]++; !scope.unfixed && (m.Mark || scope.unlimited || tried[m.Lesson] <= rewrites) {
 			if h.fix = m.Fix(); h.fix != nil {
 				h.confidence = m.Rule.Confidence
 			}

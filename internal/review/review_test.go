@@ -183,6 +183,20 @@ func TestVarNeedsJava10(t *testing.T) {
 	}
 }
 
+func TestALessonHasALimitOfPlaces(t *testing.T) {
+	var warnings []string
+	e := OpenMemory(Options{Warn: func(message string) { warnings = append(warnings, message) }}, nil)
+	defer e.Close()
+	for places, want := range []int{0, 1} {
+		doc := must(NewDocument("A.java", minetest.Class("void f(String s) {"+strings.Repeat(` use(s == "x");`, maxPlaces+places)+"}")))
+		seen := 0
+		must(e.Check(t.Context(), doc, Scope{MinConfidence: new(0.0), unfixed: true, Skip: func(string) bool { seen++; return false }}))
+		if seen != maxPlaces || len(warnings) != want {
+			t.Errorf("of %d places it looked at %d, and warned %q", maxPlaces+places, seen, warnings)
+		}
+	}
+}
+
 const retry = `    void retry(Job job) throws InterruptedException {
         for (int attempt = 0; attempt < limit; attempt++) {
             Thread.sleep(«job.delay() * 1000»backoff.after(attempt)»);
