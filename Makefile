@@ -24,9 +24,12 @@ ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 
+# The tests of faults run on Linux alone.
+STRACE := $(if $(filter Linux,$(shell uname)),strace)
+
 export CGO_ENABLED := 1
 
-.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-cuda test-setup bench lint demo reproduce clean
+.PHONY: build bundle dist install uninstall cross vscode test test-go test-vscode test-dist test-cuda test-setup soak fuzz scale bench lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
@@ -69,7 +72,7 @@ $(NODE_MODULES): $(VSCODE)/package-lock.json
 test: test-go $(if $(filter ./...,$(PACKAGES)),test-vscode)
 
 test-go: test-setup
-	scripts/with-tools nvim pre-commit actionlint -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+	scripts/with-tools nvim pre-commit actionlint $(STRACE) -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 # SCREENSHOTS=docs/images also takes the pictures for the README.
 test-vscode: test-setup vscode
@@ -91,6 +94,21 @@ test-cuda:
 # shows the progress, and keeps a slow network out of the tests' time limit.
 test-setup:
 	go test -count=1 -timeout 0 -v -run '^TestCacheIsComplete$$' ./internal/testenv
+
+# The tests of faults at their full counts. See docs/reliability.md for this and the next two.
+soak:
+	RAGREV_TEST_SOAK=1 scripts/with-tools strace -- go test -count=1 -timeout 0 -v ./internal/faults
+	RAGREV_TEST_SOAK=1 go test -count=1 -timeout 0 -v -race -run '^TestEndlessEditing$$' ./lsp
+
+FUZZTIME ?= 1m
+fuzz:
+	scripts/fuzz $(FUZZTIME) $(PACKAGES)
+
+JDK_SOURCE ?= $(JAVA_HOME)/lib/src.zip
+THREADS ?= 150000 1500000
+DIM ?= 32
+scale:
+	go run ./scripts/bench/scale -dim $(DIM) '$(JDK_SOURCE)' $(THREADS)
 
 lint: $(NODE_MODULES)
 	scripts/with-tools golangci-lint ruff mypy actionlint -- actionlint
