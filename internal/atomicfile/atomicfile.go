@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces the file at path with data.
@@ -35,7 +37,7 @@ func WriteFunc(path string, perm fs.FileMode, write func(io.Writer) error) error
 		err = errors.Join(temp.Chmod(perm), temp.Sync())
 	}
 	if err = errors.Join(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = robustio.Rename(temp.Name(), path) // Windows refuses while another program reads either file
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func expect(t *testing.T, path, want string) {
@@ -47,4 +48,22 @@ func TestErrorNamesTheFile(t *testing.T) {
 	if err := Write(path, nil, 0o644); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".tmp") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// Windows refuses to replace a file for as long as an editor or a virus scanner reads it.
+func TestOutlastsAReader(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	reader, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = WriteFunc(path, 0o644, func(w io.Writer) error {
+		time.AfterFunc(200*time.Millisecond, func() { _ = reader.Close() })
+		_, err := io.WriteString(w, "new")
+		return err
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	expect(t, path, "new")
 }

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
 )
 
@@ -60,7 +62,7 @@ func (p *pointer) path(dir string, names ...string) string {
 
 // readPointer returns the pointer as saved, and as understood if no file of its generation is missing or cut short.
 func readPointer(dir string) (raw string, p *pointer, err error) {
-	data, err := os.ReadFile(PointerPath(dir))
+	data, err := robustio.ReadFile(PointerPath(dir)) // Windows refuses while it is being replaced
 	if err == nil {
 		p, err = parsePointer(data)
 	}

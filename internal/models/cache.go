@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
 	"github.com/ragrev/ragrev-lsp/internal/config"
@@ -200,7 +201,7 @@ func (c Cache) publish(final string, build func(dir string) error) error {
 	if err := c.retire(final); err != nil {
 		return err
 	}
-	if err := os.Rename(fresh, final); err != nil {
+	if err := robustio.Rename(fresh, final); err != nil { // on Windows a virus scanner may be reading it
 		_ = os.Rename(c.path(stagingDir, "old"), final)
 		return err
 	}
