@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -65,6 +67,54 @@ func TestFewShotAnswersFollowTheExemplar(t *testing.T) {
 		if r.LogProbs[0] > -1 {
 			t.Errorf("the steered token has the log-probability %g, which is not the model's own", r.LogProbs[0])
 		}
+	}
+}
+
+// A hasty model is a scripted one that reads ahead, and counts its runs.
+type hasty struct {
+	*scripted
+	runs, longest int
+}
+
+func (h *hasty) Append(ctx context.Context, tokens []int) (logits []float32, err error) {
+	for _, token := range tokens {
+		row, _ := h.Next(ctx, token)
+		logits = append(logits, row...)
+	}
+	h.runs, h.longest = h.runs+1, max(h.longest, len(h.said))
+	return logits, nil
+}
+
+func (h *hasty) Drop(tokens int) { h.said = h.said[:len(h.said)-tokens] }
+
+func TestGuessingNeverChangesADraft(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	sentence := func() []string {
+		words := make([]string, 1+random.IntN(30))
+		for i := range words {
+			words[i] = string(rune('a' + random.IntN(12)))
+		}
+		return words
+	}
+	var runs, steps int
+	for range 200 {
+		words := sentence()
+		exemplars := []Exemplar{{"x", strings.Join(sentence(), " ")}, {"y", strings.Join(words, " ")}}
+		for range random.IntN(3) {
+			words[random.IntN(len(words))] = "other"
+		}
+		tok, config := newLexicon(), configFor(Pair, chat, 512)
+		config.OutputTokens = 1 + random.IntN(32)
+		plain, ahead := script(tok, strings.Join(words, " ")), &hasty{scripted: script(tok, strings.Join(words, " "))}
+		want, wantErr := Draft(t.Context(), plain, tok, config, method, exemplars)
+		got, err := Draft(t.Context(), ahead, tok, config, method, exemplars)
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) || ahead.longest >= config.OutputTokens {
+			t.Fatalf("got %+v, %v after reading %d of %d tokens; want %+v, %v", got, err, ahead.longest, config.OutputTokens, want, wantErr)
+		}
+		runs, steps = runs+ahead.runs, steps+len(plain.said)
+	}
+	if runs > steps/2 {
+		t.Errorf("%d tokens took %d runs", steps, runs)
 	}
 }
 

@@ -37,7 +37,7 @@ type Model interface {
 
 // A SpeculativeModel can read several tokens in little more time than one.
 // [Draft] then has it check a guess at how the answer goes on, taken from the
-// exemplars' comments. A wrong guess costs time, and does not change the answer.
+// exemplars' comments. A wrong guess costs only time.
 type SpeculativeModel interface {
 	Model
 	// Append adds tokens to the answer, and returns the logits after each, one row after another.

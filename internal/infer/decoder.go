@@ -17,9 +17,9 @@ import (
 // chunkTokens is how much of a prompt is read in one run. The next prompt
 // reuses only whole chunks, so each position is always computed in a run of
 // the same shape, and a draft does not depend on what was asked before it.
-const chunkTokens = 64
+const chunkTokens = 128
 
-var errUnknownGraph = errors.New("the generator's graph is not one that this version can run; upgrade ragrev-lsp, or install the model again")
+var errUnknownGraph = errors.New("the generator's graph is not one that this version can run; upgrade ragrev-lsp, or install the model again with `ragrev-lsp model pull --force`")
 
 // A decoder is a decoder-only model in the worker. It implements
 // generate.BeamModel and generate.SpeculativeModel.
@@ -28,7 +28,9 @@ type decoder struct {
 	*batch       // of one sequence
 	shape        manifest.Shape
 	outputTokens int
-	prompt       []int // the tokens at the start of the cache that were read as a prompt
+	// opening is the length of the first chunk, which is what every prompt starts with.
+	opening int
+	prompt  []int // the tokens at the start of the cache that were read as a prompt
 
 	// beams holds the answers of a search, each after its own copy of the prompt.
 	beams *batch
@@ -62,11 +64,11 @@ func (d *decoder) newBatch(rows, capacity int) *batch {
 	return b
 }
 
-func newDecoder(s *session, g *manifest.Generator) (*decoder, error) {
+func newDecoder(s *session, g *manifest.Generator, opening int) (*decoder, error) {
 	if !slices.Equal(s.inputs, onnx.DecoderSignature(g.Shape.Layers).Inputs) {
 		return nil, errUnknownGraph
 	}
-	d := &decoder{session: s, shape: g.Shape, outputTokens: g.OutputTokens}
+	d := &decoder{session: s, shape: g.Shape, outputTokens: g.OutputTokens, opening: cmp.Or(opening, chunkTokens)}
 	d.batch = d.newBatch(1, g.InputTokens+g.OutputTokens)
 	return d, d.owned.err
 }
@@ -86,13 +88,17 @@ func (d *decoder) dropBeams() {
 func (d *decoder) Start(ctx context.Context, prompt []int) ([]float32, error) {
 	d.dropBeams()
 	// The last token is always read again, since its logits are not kept.
-	shared := 0
-	for shared < min(len(d.prompt), len(prompt)-1) && d.prompt[shared] == prompt[shared] {
-		shared++
+	shared := min(commonPrefix(d.prompt, prompt), len(prompt)-1)
+	if d.length = 0; shared >= d.opening {
+		d.length = shared - (shared-d.opening)%chunkTokens
 	}
-	d.length = shared - shared%chunkTokens
 	d.prompt = d.prompt[:d.length]
-	for chunk := range slices.Chunk(prompt[d.length:], chunkTokens) {
+	for d.length < len(prompt) {
+		end := d.length + chunkTokens
+		if d.length == 0 {
+			end = d.opening
+		}
+		chunk := prompt[d.length:min(end, len(prompt))]
 		if err := d.extend(ctx, d.batch, chunk, 1); err != nil {
 			return nil, err
 		}
@@ -180,6 +186,21 @@ func (d *decoder) extend(ctx context.Context, b *batch, tokens []int, count int)
 	}
 	b.length = total
 	return nil
+}
+
+// openingTokens returns how many tokens two prompts share that have nothing else in common.
+func openingTokens(tok generate.Tokenizer, config generate.Config) int {
+	// A budget that is too small gives no prompt, and its error comes with the first draft.
+	bare, _ := generate.BuildPrompt(tok, config, "a", nil)
+	full, _ := generate.BuildPrompt(tok, config, "b", []generate.Exemplar{{Code: "c", Comment: "d"}})
+	return commonPrefix(bare.Tokens, full.Tokens)
+}
+
+func commonPrefix(a, b []int) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 func int64s(values []int) []int64 {

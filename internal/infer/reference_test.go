@@ -114,7 +114,7 @@ func TestLogitsMatchPython(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"llama2", "llama3", "qwen2"} {
-		for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 0.6} {
+		for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 1} {
 			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, loadWorker(t, tiny(t, name, precision)), tolerance) })
 		}
 		t.Run(name+"/fp32/half", func(t *testing.T) { check(t, name, loadHalf(t, RealRuntime(t), tiny(t, name, "fp32")), 0.1) })
@@ -158,12 +158,12 @@ func TestReadingAheadAgreesWithSteps(t *testing.T) {
 }
 
 func TestEarlierPromptsLeaveNoTrace(t *testing.T) {
-	tokens := fixture[logitsFixture](t, "llama3.logits.json").Prompt
+	tokens := slices.Repeat(fixture[logitsFixture](t, "llama3.logits.json").Prompt, 4)
 	dir := tiny(t, "llama3", "int8")
 	used := loadHere(t, dir)
 	for _, prompt := range [][]int{
-		tokens, tokens, tokens[:2*chunkTokens], tokens[:chunkTokens+1],
-		slices.Concat(tokens[:chunkTokens+5], tokens[:70]), tokens[3:], tokens[:1],
+		tokens, tokens, tokens[:used.opening+chunkTokens], tokens[:used.opening+1], tokens[:used.opening],
+		slices.Concat(tokens[:used.opening+chunkTokens+5], tokens[:70]), tokens[3:], tokens[:1],
 	} {
 		want := must(loadHere(t, dir).Start(t.Context(), prompt))(t)
 		if !slices.Equal(must(used.Start(t.Context(), prompt))(t), want) {
@@ -173,6 +173,14 @@ func TestEarlierPromptsLeaveNoTrace(t *testing.T) {
 	}
 	if _, err := used.Start(t.Context(), make([]int, used.capacity+1)); err == nil || !strings.Contains(err.Error(), "budget") {
 		t.Errorf("a prompt beyond the cache: got %v", err)
+	}
+}
+
+func TestTheFirstChunkIsWhatPromptsShare(t *testing.T) {
+	w := loadWorker(t, RealGenerator(t))
+	prompt := func(code string) []int { return must(generate.BuildPrompt(w.tokenizer, w.config, code, nil))(t).Tokens }
+	if got, want := w.generator.(*decoder).opening, commonPrefix(prompt("int f();"), prompt("void g();")); got != want || want < 100 {
+		t.Errorf("it has %d tokens, and prompts share %d", got, want)
 	}
 }
 

@@ -163,15 +163,16 @@ func (w *worker) try(m *manifest.Manifest) (err error) {
 		return err
 	}
 	var model generatorModel
+	w.config = PromptConfig(m.Generator)
 	if m.Generator.EncoderDecoder != nil {
 		model, err = newT5(w.sessions[1], w.sessions[0], m.Generator)
 	} else {
-		model, err = newDecoder(w.sessions[0], m.Generator)
+		model, err = newDecoder(w.sessions[0], m.Generator, openingTokens(w.tokenizer, w.config))
 	}
 	if err != nil {
 		return err
 	}
-	w.generator, w.config = model, PromptConfig(m.Generator)
+	w.generator = model
 	_, err = model.Start(context.Background(), []int{0})
 	return err
 }

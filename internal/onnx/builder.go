@@ -86,8 +86,8 @@ func cacheNames(names []string, kind string, layers int) []string {
 
 // A matrix is a linear layer's weights, already written: a row for each output.
 type matrix struct {
-	rows, cols, bits int
-	data, scales     extent
+	rows, cols, bits, block int
+	data, scales            extent
 }
 
 // A part is one of the checkpoint's layers that are stacked into a matrix.
@@ -141,7 +141,10 @@ func (b *builder) find(list []*tensor, name string, shape ...int) []*tensor {
 }
 
 func (b *builder) matrix(bits, cols int, parts ...part) matrix {
-	m := matrix{cols: cols, bits: bits}
+	m := matrix{cols: cols, bits: bits, block: blockSize}
+	if bits == 8 && cols%wideBlockSize == 0 {
+		m.block = wideBlockSize
+	}
 	var weights []*tensor
 	for _, p := range parts {
 		weights = b.find(weights, p.name+".weight", p.rows, cols)
@@ -153,7 +156,7 @@ func (b *builder) matrix(bits, cols int, parts ...part) matrix {
 	if bits == 32 {
 		m.data = b.file.plain(weights)
 	} else {
-		m.data, m.scales = b.file.quantized(weights, bits)
+		m.data, m.scales = b.file.quantized(weights, bits, m.block)
 	}
 	return m
 }
@@ -163,12 +166,12 @@ func (b *builder) multiply(x string, m matrix) string {
 		return b.op("MatMul", []string{x, b.op("Transpose", []string{b.stored(m.data, m.rows, m.cols)})})
 	}
 	const int8Arithmetic = 4
-	blocks := m.cols / blockSize
-	codes := b.external(typeUint8, m.data, m.rows, blocks, blockSize*m.bits/8)
+	blocks := m.cols / m.block
+	codes := b.external(typeUint8, m.data, m.rows, blocks, m.block*m.bits/8)
 	y := b.fresh("MatMulNBits")
 	b.node(contrib, "MatMulNBits", []string{x, codes, b.stored(m.scales, m.rows, blocks)}, []string{y},
 		intAttr("K", m.cols), intAttr("N", m.rows), intAttr("bits", m.bits),
-		intAttr("block_size", blockSize), intAttr("accuracy_level", int8Arithmetic))
+		intAttr("block_size", m.block), intAttr("accuracy_level", int8Arithmetic))
 	return y
 }
 
@@ -178,8 +181,8 @@ func (b *builder) lookUp(m matrix, ids string) string {
 	if m.bits == 32 {
 		return b.op("Gather", []string{b.external(typeFloat, m.data, m.rows, m.cols), ids})
 	}
-	blocks := m.cols / blockSize
-	codes := b.op("Gather", []string{b.external(typeUint8, m.data, m.rows, blocks, blockSize), ids})
+	blocks := m.cols / m.block
+	codes := b.op("Gather", []string{b.external(typeUint8, m.data, m.rows, blocks, m.block), ids})
 	scales := b.op("Gather", []string{b.external(typeFloat, m.scales, m.rows, blocks, 1), ids})
 	centred := b.op("Sub", []string{b.cast(codes, typeFloat), b.scalar(128)})
 	return b.op("Reshape", []string{b.op("Mul", []string{centred, scales}), b.int64s(0, 0, m.cols)})

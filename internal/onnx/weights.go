@@ -10,6 +10,8 @@ const (
 	// blockSize is how many neighbouring weights share a scale. The runtime
 	// quantises activations in blocks of the same size.
 	blockSize = 32
+	// wideBlockSize is faster, and is taken where 8-bit weights divide by it.
+	wideBlockSize = 64
 	// chunkSize is how many weights are in memory at once.
 	chunkSize = 1 << 18
 	// alignment lets the runtime use a mapped tensor where it lies.
@@ -86,13 +88,13 @@ func (f *weightFile) plain(parts []*tensor) extent {
 }
 
 // quantized writes the tensors one after another in the layout of MatMulNBits.
-func (f *weightFile) quantized(parts []*tensor, bits int) (codes, scales extent) {
+func (f *weightFile) quantized(parts []*tensor, bits, block int) (codes, scales extent) {
 	var all []float32
 	codes = f.extent(func() {
 		packed := make([]byte, chunkSize)
 		f.chunks(parts, func(chunk []float32) {
-			for at := 0; at < len(chunk); at += blockSize {
-				all = append(all, quantize(packed[at*bits/8:], chunk[at:at+blockSize], bits))
+			for at := 0; at < len(chunk); at += block {
+				all = append(all, quantize(packed[at*bits/8:], chunk[at:at+block], bits))
 			}
 			f.write(packed[:len(chunk)*bits/8])
 		})
