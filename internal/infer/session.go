@@ -126,6 +126,10 @@ func useCUDA(options *ort.SessionOptions) error {
 	case strings.Contains(err.Error(), "not enabled in this build"), missingProvider(err.Error()):
 		return errors.New("this ONNX Runtime library has no CUDA provider")
 	}
+	// The loader's own words come last, after the runtime's source lines.
+	if _, cause, ok := strings.Cut(err.Error(), " with error: "); ok {
+		return fmt.Errorf("CUDA is not usable: %s; put the libraries of CUDA and cuDNN on the library path", strings.TrimSpace(cause))
+	}
 	return fmt.Errorf("CUDA is not usable: %w", err)
 }
 

@@ -24,7 +24,9 @@ def genai(checkpoint: Path, folder: Path, threads: int) -> Writer:
         build = "import runpy, torch; runpy.run_module('onnxruntime_genai.models.builder', run_name='__main__')"
         command = [sys.executable, "-c", build, "-i", str(checkpoint), "-o", str(folder), "-c", str(folder / "cache")]
         options = ["accuracy_level=4", "prune_lm_head=true", "hf_token=false"]
-        subprocess.run([*command, "-p", "int8", "-e", "cpu", "--extra_options", *options], check=True, stdout=sys.stderr)
+        subprocess.run(
+            [*command, "-p", "int8", "-e", "cpu", "--extra_options", *options], check=True, stdout=sys.stderr
+        )
 
     import onnxruntime_genai as og
 
@@ -98,7 +100,7 @@ def llama(program: str, checkpoint: Path, path: Path, threads: int) -> Iterator[
 
     def call(route: str, body: dict[str, Any] | None = None) -> Any:
         connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.request("POST" if body else "GET", route, body and json.dumps(body))
+        connection.request("POST" if body else "GET", route, json.dumps(body) if body else None)
         reply = json.load(connection.getresponse())
         connection.close()
         if "error" in reply:
@@ -107,7 +109,9 @@ def llama(program: str, checkpoint: Path, path: Path, threads: int) -> Iterator[
 
     def write(prompt: list[int], count: int, cold: bool) -> list[int]:
         greedy = {"temperature": 0, "ignore_eos": True, "return_tokens": True}
-        return list(call("/completion", {"prompt": prompt, "n_predict": count, "cache_prompt": not cold, **greedy})["tokens"])
+        return list(
+            call("/completion", {"prompt": prompt, "n_predict": count, "cache_prompt": not cold, **greedy})["tokens"]
+        )
 
     flags = f"--host 127.0.0.1 --port {port} --threads {threads} --ctx-size 1024 --parallel 1 --cache-ram 0 --offline"
     environment = {**os.environ, "MKL_NUM_THREADS": str(threads)}

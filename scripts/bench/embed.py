@@ -50,7 +50,7 @@ class Peer:
         self.session = onnxruntime.InferenceSession(folder / "onnx" / "model.onnx", options, ["CPUExecutionProvider"])
 
     def embed(self, texts: list[str]) -> list[Any]:
-        vectors = {}
+        vectors: dict[int, Any] = {}
         order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
         for start in range(0, len(order), TEXTS_PER_REQUEST):
             group = order[start : start + TEXTS_PER_REQUEST]
