@@ -17,6 +17,7 @@ import (
 const (
 	maxSize  = 4 << 20
 	maxDepth = 1000
+	maxNodes = 1_000_000 // each costs a review some hundred bytes
 	maxTime  = 2 * time.Second
 )
 
@@ -24,6 +25,7 @@ const (
 var (
 	ErrTooLarge = errors.New("larger than the limit of 4 MiB for a Java file")
 	ErrTooDeep  = errors.New("syntax nested deeper than the limit of 1,000 levels")
+	ErrTooDense = errors.New("more syntax than the limit of 1,000,000 nodes")
 	ErrTooSlow  = errors.New("took longer to parse than the limit of 2 s")
 )
 

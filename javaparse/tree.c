@@ -38,9 +38,13 @@ uint32_t ts_language_field_count(const void *);
 
 uint32_t ragrev_field_count(void) { return ts_language_field_count(tree_sitter_java()); }
 
-static void flatten(const void *tree, uint32_t max_depth, FlatTree *out) {
+static void flatten(const void *tree, uint32_t max_depth, uint32_t max_nodes, FlatTree *out) {
   TSNode root = ts_tree_root_node(tree);
   uint32_t room = ts_node_descendant_count(root);
+  if (room > max_nodes) {
+    out->too_dense = 1;
+    return;
+  }
   out->nodes = calloc(room, sizeof(FlatNode));
   if (!out->nodes) abort();
   TSTreeCursor cursor = ts_tree_cursor_new(root);
@@ -76,7 +80,7 @@ static void flatten(const void *tree, uint32_t max_depth, FlatTree *out) {
 }
 
 FlatTree ragrev_parse(const char *source, uint32_t size, const uint32_t *bounds, uint32_t ranges,
-                      uint32_t max_depth, uint64_t max_micros) {
+                      uint32_t max_depth, uint32_t max_nodes, uint64_t max_micros) {
   TSRange *included = calloc(ranges, sizeof(TSRange));
   if (!included) abort();
   for (uint32_t i = 0; i < ranges; i++) {
@@ -93,7 +97,7 @@ FlatTree ragrev_parse(const char *source, uint32_t size, const uint32_t *bounds,
 
   FlatTree out = {0};
   if (tree) {
-    flatten(tree, max_depth, &out);
+    flatten(tree, max_depth, max_nodes, &out);
     ts_tree_delete(tree);
   }
   return out;

@@ -33,11 +33,13 @@ func parseTree(source string, skip []Span) (root *Node, problems []Span, err err
 	}
 	bounds = append(bounds, C.uint32_t(len(source)))
 	tree := C.ragrev_parse((*C.char)(unsafe.Pointer(unsafe.StringData(source))), C.uint32_t(len(source)),
-		&bounds[0], C.uint32_t(len(bounds)/2), maxDepth, C.uint64_t(maxTime.Microseconds()))
+		&bounds[0], C.uint32_t(len(bounds)/2), maxDepth, maxNodes, C.uint64_t(maxTime.Microseconds()))
 	defer C.free(unsafe.Pointer(tree.nodes))
 	switch {
 	case tree.too_deep != 0:
 		return nil, nil, ErrTooDeep
+	case tree.too_dense != 0:
+		return nil, nil, ErrTooDense
 	case tree.count == 0:
 		return nil, nil, ErrTooSlow
 	}

@@ -53,7 +53,7 @@ func nested(open, close string, depth int) string {
 	return "class A { int x = " + strings.Repeat(open, depth) + "1" + strings.Repeat(close, depth) + "; }"
 }
 
-// A hardFile is refused with a message that has limit in it. With none it is within the limits, on a fast enough machine.
+// A hardFile is refused with a message that has limit in it, if that is not empty. Of some, the machine's speed decides which limit.
 type hardFile struct{ code, limit string }
 
 func hardFiles() map[string]hardFile {
@@ -63,7 +63,9 @@ func hardFiles() map[string]hardFile {
 		"a sum of 50,000 terms":       {nested("", "+1", 50_000), "limit of 1,000 levels"},
 		"a line one byte over 4 MiB":  {oneLine(4<<20+1, "n++;"), "limit of 4 MiB"},
 		"4 MiB that is slow to parse": {oneLine(4<<20, "a<b,("), "limit of"},
-		"a 4 MiB line of statements":  {oneLine(4<<20, "count += 1;    "), ""},
+		"a 4 MiB line of statements":  {oneLine(4<<20, "count += 1;    "), "limit of"},
+		"500,000 numbers":             {"class A { int[] a = {" + strings.Repeat("1,", 500_000) + "}; }", "limit of"},
+		"a 4 MiB line of methods":     {oneLine(4<<20, "} void f() { n++; "+strings.Repeat(" ", 1000)), ""},
 		"a 4 MiB line of one string":  {`class A { String s = "` + strings.Repeat("word ", 4<<20/5-6) + `"; }`, ""},
 		"a 4 MiB line of findings":    {oneLine(4<<20, `if (s == "x") return;`+strings.Repeat(" ", 1000)), "limit of"},
 	}

@@ -21,6 +21,8 @@ const (
 	// Candidates is how many threads a search brings, as in the paper.
 	Candidates    = 30
 	maxPrecedents = 5
+	// maxSearched is the most bytes of a member, as whole lines, that are searched for.
+	maxSearched = 256 << 10
 	// related is the similarity below which a thread is not listed even on request.
 	related = 0.3
 	// similar is the similarity from which a precedent is offered unasked.
@@ -95,6 +97,10 @@ func findingID(kind Kind, facts ...string) string {
 // neighbours returns threads that differ in what they say: those on this very
 // method, then the team's close ones, the starter memory's, and the rest.
 func (e *Engine) neighbours(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
+	if len(doc.Lines.Range(doc.Lines.Line(m.Doc.Start), doc.Lines.Line(m.End))) > maxSearched {
+		e.warn("%s has a member past the limit of 256 KiB for a search; it gets no precedents", doc.Path)
+		return nil, nil
+	}
 	defer e.use(ctx)()
 	var all []neighbour
 	for _, x := range e.memories() {
