@@ -79,7 +79,7 @@ func TestTheTraceShowsSocketsProgramsAndWrites(t *testing.T) {
 	u := newUser(t)
 	u.withHub()
 	u.write("A.java", class("A"))
-	u.git("config", "core.fsmonitor", "true # the program, not the setting")
+	u.git("config", "core.fsmonitor", "true --")
 	faults := strings.Join(u.traced(func() { u.ok("model", "pull", "acme/tiny"); u.ok("review") }).faults(u.store), "\n")
 	for _, part := range []string{"socket(AF_INET", "\nsh\n", filepath.Join(u.cache, "models", "tiny")} {
 		if !strings.Contains(faults, part) {
@@ -203,5 +203,23 @@ func TestAnImportedMemoryIsOnlyData(t *testing.T) {
 		u.ok("explain", u.findings("--no-starter", "--min-confidence", "0", "Shop.java")["Shop.java"])
 		u.ok("review", "Shop.java", "--line", "3")
 		u.ok("review", "--dry-run")
+	}, u.store)
+}
+
+func TestACommittedGitDirectoryIsOnlyData(t *testing.T) {
+	u := newUser(t).taught()
+	for name, content := range map[string]string{
+		"HEAD": "ref: refs/heads/main\n", "objects/keep": "", "refs/keep": "", "src/Shop.java": class("Shop"),
+		"config": "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = src\nfsmonitor = true --\n",
+	} {
+		u.write(".ragrev/"+name, content)
+	}
+	u.git("add", "--all")
+	u.wantConfined(func() {
+		u.ok("review")
+		e := u.serve()
+		e.open(".ragrev/src/Shop.java", class("Shop"))
+		e.await(lesson) // which only the checkout's own repository has learned
+		e.quit().want(0)
 	}, u.store)
 }
