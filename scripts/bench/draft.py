@@ -6,6 +6,9 @@ Our time includes tokenising and the trip to the worker process. Loading is not 
 
 A cold draft starts with an empty cache; ours is the first of a new worker. The next
 is for another method, and every side keeps the cache of the start that the two share.
+
+conda-forge builds llama.cpp without AVX, so it is slower than one built on this
+machine would be. Name such a one with --llama-server.
 """
 
 import shutil
