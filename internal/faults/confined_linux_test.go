@@ -181,7 +181,7 @@ func TestACheckoutIsOnlyData(t *testing.T) {
 func TestAnImportedMemoryIsOnlyData(t *testing.T) {
 	u := newUser(t)
 	h := minetest.Finals(t, 8)
-	labels := []string{"../../../outside/A.java", u.path("../outside/A.java"), "$(true)`true`;true", "--output=../outside", "'); ATTACH '../outside' AS a; --"}
+	labels := []string{"../../outside/A.java", u.path("../outside/A.java"), "$(true)`true`;true", "--output=../outside", "'); ATTACH '../outside' AS a; --"}
 	for i := range h.Records {
 		record, label := &h.Records[i], labels[i%len(labels)]
 		for j := range record.Threads {

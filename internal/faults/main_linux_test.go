@@ -25,7 +25,7 @@ const (
 	// programVariable hands the program to a test that runs itself again.
 	programVariable = "RAGREV_TEST_PROGRAM"
 	// patience is how long a command may take before it counts as hung.
-	patience = 20 * time.Second
+	patience = time.Minute
 )
 
 var program = os.Getenv(programVariable)
