@@ -32,7 +32,7 @@ type transport struct {
 	server  *server
 	input   *io.LimitedReader
 	in      *bufio.Reader // of input
-	message io.Reader // what is left of the current one
+	message io.Reader     // what is left of the current one
 }
 
 func newTransport(in io.Reader, out io.Writer, s *server) *transport {
