@@ -113,9 +113,9 @@ func (s *server) projectOf(ctx context.Context, path string) (*project, error) {
 	if path == "" {
 		path = append(folders, ".")[0]
 	}
-	w, err := s.workspaceAt(ctx, existingFolder(path))
+	w, err := workspace.Find(ctx, existingFolder(path), s.opts.Store)
 	if i := slices.IndexFunc(folders, func(folder string) bool { return within(folder, path) }); err == nil && w.Repo == nil && i >= 0 {
-		w, err = s.workspaceAt(ctx, folders[i])
+		w, err = workspace.Find(ctx, folders[i], s.opts.Store)
 	}
 	if err != nil {
 		return nil, err
@@ -221,22 +221,4 @@ func realPath(path string) string {
 		return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 	}
 	return path
-}
-
-// workspaceAt passes over a git directory that another repository has committed.
-// Git would obey its settings, which can name programs to run.
-func (s *server) workspaceAt(ctx context.Context, dir string) (*workspace.Workspace, error) {
-	w, err := workspace.Find(ctx, dir, s.opts.Store)
-	if err != nil || w.Repo == nil || !within(w.Repo.GitDir, realPath(dir)) || filepath.Dir(w.Repo.GitDir) == w.Repo.GitDir {
-		return w, err
-	}
-	outer, err := s.workspaceAt(ctx, filepath.Dir(w.Repo.GitDir))
-	if err != nil || outer.NeedWorkTree() != nil {
-		return w, err
-	}
-	tracked, err := outer.Repo.Run(ctx, "", "ls-files", "--", ":(literal)"+outer.Rel(w.Repo.GitDir))
-	if err != nil || len(tracked) > 0 {
-		return outer, err
-	}
-	return w, nil
 }

@@ -217,6 +217,7 @@ func TestACommittedGitDirectoryIsOnlyData(t *testing.T) {
 	u.git("add", "--all")
 	u.wantConfined(func() {
 		u.ok("review")
+		u.ok("review", "-C", ".ragrev/src")
 		e := u.serve()
 		e.open(".ragrev/src/Shop.java", class("Shop"))
 		e.await(lesson) // which only the checkout's own repository has learned

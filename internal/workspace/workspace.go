@@ -24,8 +24,29 @@ type Workspace struct {
 }
 
 // Find returns the workspace that holds dir. A store that is not empty
-// overrides the usual place.
+// overrides the usual place. It passes over a git directory that another
+// repository has committed: git would obey its settings, which can name programs to run.
 func Find(ctx context.Context, dir, store string) (*Workspace, error) {
+	w, err := nearest(ctx, dir, store)
+	if err != nil || w.Repo == nil || filepath.Dir(w.Repo.GitDir) == w.Repo.GitDir {
+		return w, err
+	}
+	abs, _ := filepath.Abs(dir) // nearest has done the same
+	if rel, err := filepath.Rel(w.Repo.GitDir, resolve(abs)); err != nil || !filepath.IsLocal(rel) {
+		return w, nil //nolint:nilerr // it is on another drive
+	}
+	outer, err := Find(ctx, filepath.Dir(w.Repo.GitDir), store)
+	if err != nil || outer.NeedWorkTree() != nil {
+		return w, err
+	}
+	tracked, err := outer.Repo.Run(ctx, "", "ls-files", "--", ":(literal)"+outer.Rel(w.Repo.GitDir))
+	if err != nil || len(tracked) > 0 {
+		return outer, err
+	}
+	return w, nil
+}
+
+func nearest(ctx context.Context, dir, store string) (*Workspace, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
