@@ -132,7 +132,7 @@ func paperGenerator(value string, threads int) (g paper.Generator, err error) {
 	m := model.Manifest
 	shape, err := json.Marshal([]any{m.Files, m.Generator})
 	sum := sha256.Sum256(shape)
-	g.Name, g.ID, g.Tuned = model.Name, fmt.Sprintf("%s-%x", m.Architecture, sum[:8]), m.Generator.Prompt == manifest.PromptPaper
+	g.Name, g.ID, g.Tuned = model.Name, fmt.Sprintf("%s-%x", m.Architecture, sum[:8]), m.Generator.Tuned
 	if !chosen {
 		if g.Strategies = paper.Strategies; g.Tuned {
 			g.Strategies = []generate.Strategy{generate.Strategy(m.Generator.Strategy)}

@@ -80,7 +80,9 @@ func (j *job) newGenerator(defaults Prompt) (*manifest.Generator, error) {
 		}
 	}
 	p := j.info.Prompt.or(stored.Prompt).or(defaults)
-	return &manifest.Generator{Prompt: p.Form, Strategy: string(p.Strategy), InputTokens: p.InputTokens, OutputTokens: p.OutputTokens}, p.validate()
+	return &manifest.Generator{
+		Prompt: p.Form, Tuned: stored.Version > 0, Strategy: string(p.Strategy), InputTokens: p.InputTokens, OutputTokens: p.OutputTokens,
+	}, p.validate()
 }
 
 func parsePrompt(data []byte) (stored storedPrompt, err error) {

@@ -28,8 +28,8 @@ func TestHowAGeneratorIsPrompted(t *testing.T) {
 	seq2seq := &manifest.EncoderDecoder{}
 	for name, want := range map[string]manifest.Generator{
 		"t5":               {Strategy: "pair", InputTokens: 512, OutputTokens: 128, Suffix: "</s>", Stop: []int{1}, EncoderDecoder: seq2seq},
-		"codet5 prompt-v1": {Strategy: "singleton", InputTokens: 300, OutputTokens: 40, Prefix: "<s>", Suffix: "</s>", Stop: []int{2}, EncoderDecoder: seq2seq},
-		"llama2 prompt-v1": {Strategy: "singleton", InputTokens: 300, OutputTokens: 40, Prefix: "<s>", Suffix: answerCue, Stop: []int{2}},
+		"codet5 prompt-v1": {Tuned: true, Strategy: "singleton", InputTokens: 300, OutputTokens: 40, Prefix: "<s>", Suffix: "</s>", Stop: []int{2}, EncoderDecoder: seq2seq},
+		"llama2 prompt-v1": {Tuned: true, Strategy: "singleton", InputTokens: 300, OutputTokens: 40, Prefix: "<s>", Suffix: answerCue, Stop: []int{2}},
 	} {
 		m, err := convert(t, overlay(t, strings.Fields(name)...), "")
 		if err != nil {

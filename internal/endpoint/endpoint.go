@@ -73,6 +73,9 @@ func New(settings config.Endpoint) (*Generator, error) {
 // Name says which model it is and where, as every draft then does.
 func (g *Generator) Name() string { return g.model + " at " + g.address.Host }
 
+// Tuned is false: nothing is known of the model.
+func (g *Generator) Tuned() bool { return false }
+
 // Status uses no network.
 func (g *Generator) Status(context.Context) (infer.Status, error) {
 	reason := "each draft sends the method, and past review comments with their code, to " + g.address.String()

@@ -38,6 +38,9 @@ func NewGenerator(opts Options) (*Generator, error) {
 	return &Generator{m}, nil
 }
 
+// Tuned reports whether the model was trained on its prompts.
+func (g *Generator) Tuned() bool { return g.manifest.Generator.Tuned }
+
 // Draft comments on code, given past reviews of similar code with the best first.
 func (g *Generator) Draft(ctx context.Context, code string, exemplars []generate.Exemplar) (Draft, error) {
 	r, err := g.worker.call(ctx, request{Draft: &draftRequest{code, exemplars}})

@@ -116,6 +116,8 @@ type Encoder struct {
 type Generator struct {
 	// Prompt is PromptChat or PromptPaper.
 	Prompt string `json:"prompt"`
+	// Tuned says that it was trained on such prompts, with whole methods as exemplars.
+	Tuned bool `json:"tuned,omitempty"`
 	// Strategy is "vanilla", "singleton" or "pair".
 	Strategy     string `json:"strategy"`
 	InputTokens  int    `json:"input_tokens"`

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxExemplars is the paper's limit for pairs.
-	maxExemplars = 8
+	// maxShots is how many exemplars an untuned model is offered. A tuned one takes as many as it was trained with.
+	maxShots = 8
 	// draftTrust keeps even a fluent draft below the threshold: it is shown because it was asked for.
 	draftTrust = 0.05
 )
@@ -44,12 +44,16 @@ func (e *Engine) Draft(ctx context.Context, doc *Document, m *javaparse.Member) 
 	neighbours = slices.DeleteFunc(neighbours, func(n neighbour) bool {
 		return slices.ContainsFunc(taught, func(other neighbour) bool { return other.Key == n.Key })
 	})
-	neighbours = append(taught, neighbours...)
-	neighbours = neighbours[:min(len(neighbours), maxExemplars)]
+	if neighbours = append(taught, neighbours...); !generator.Tuned() {
+		neighbours = neighbours[:min(len(neighbours), maxShots)]
+	}
 	exemplars := make([]generate.Exemplar, len(neighbours))
 	for i, n := range neighbours {
 		prose, _ := thread.CutSuggestion(n.Comment)
 		exemplars[i] = generate.Exemplar{Code: text.Dedent(n.Commented()), Comment: prose}
+		if generator.Tuned() {
+			exemplars[i].Code = n.Code
+		}
 	}
 	code := text.Dedent(text.UnixLines(doc.Lines.Range(doc.Lines.Line(m.Start), doc.Lines.Line(max(m.Start, m.End-1)))))
 	draft, err := generator.Draft(ctx, code, exemplars)

@@ -16,6 +16,7 @@ import (
 // A Generator is an installed model, or one behind an endpoint.
 type Generator interface {
 	Name() string
+	Tuned() bool
 	Status(ctx context.Context) (infer.Status, error)
 	Draft(ctx context.Context, code string, exemplars []generate.Exemplar) (infer.Draft, error)
 	Close() error
