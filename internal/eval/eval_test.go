@@ -27,9 +27,9 @@ func TestReplay(t *testing.T) {
 		t.Errorf("%v", r)
 	}
 
-	// Two requests make no lesson, however many follow.
-	for name, opts := range map[string]ReplayOptions{"early": {Since: day(5)}, "few": {Since: day(11), Last: 4}} {
-		if r, err := Replay(t.Context(), s, opts); err != nil || r.Learned != 4 || r.Rows[2].Findings != 0 {
+	// One request makes no lesson, however many follow.
+	for name, opts := range map[string]ReplayOptions{"early": {Since: day(3)}, "few": {Since: day(11), Last: 2}} {
+		if r, err := Replay(t.Context(), s, opts); err != nil || r.Learned != 2 || r.Rows[2].Findings != 0 {
 			t.Errorf("%s: %+v, %v", name, r, err)
 		}
 	}
