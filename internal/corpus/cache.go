@@ -8,11 +8,9 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/filelock"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
 
@@ -45,14 +43,12 @@ func Lock(ctx context.Context, dir string, reporter progress.Reporter) (unlock f
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("make the work folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
+	unlock, err = filelock.Take(ctx, filepath.Join(dir, "lock"), func() error {
 		reporter.Notef("Waiting for another run that is working in %s.", dir)
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
-	}
+		return nil
+	})
 	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	}
-	return func() { _ = lock.Unlock() }, nil
+	return unlock, nil
 }

@@ -15,13 +15,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
 	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/filelock"
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
@@ -155,15 +154,13 @@ func checkName(name string) error {
 
 // locked runs change as the cache's only writer, with an empty staging folder.
 func (c Cache) locked(ctx context.Context, report progress.Reporter, change func() error) error {
-	lock := flock.New(c.path(lockFile))
+	var unlock func()
 	err := os.MkdirAll(c.Dir, 0o755)
-	held := false
 	if err == nil {
-		held, err = lock.TryLock()
-	}
-	if err == nil && !held {
-		report.Notef("Waiting for another ragrev-lsp that is changing %s", c.Dir)
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+		unlock, err = filelock.Take(ctx, c.path(lockFile), func() error {
+			report.Notef("Waiting for another ragrev-lsp that is changing %s", c.Dir)
+			return nil
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("cannot change the cache: %w; set RAGREV_CACHE to a writable folder", err)
@@ -171,7 +168,7 @@ func (c Cache) locked(ctx context.Context, report progress.Reporter, change func
 	defer func() {
 		_ = os.RemoveAll(c.path(stagingDir))
 		_ = os.Remove(c.path(downloadsDir)) // only if nothing is left to resume
-		_ = lock.Unlock()
+		unlock()
 	}()
 	if err := os.RemoveAll(c.path(stagingDir)); err != nil { // left by a run that was killed
 		return err

@@ -13,9 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/ragrev/ragrev-lsp/internal/atomicfile"
+	"github.com/ragrev/ragrev-lsp/internal/filelock"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/text"
 	"github.com/ragrev/ragrev-lsp/training"
@@ -62,16 +61,14 @@ func ensure(ctx context.Context, root, requirements string, report progress.Repo
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return "", fmt.Errorf("%w; set RAGREV_CACHE to a writable folder", err)
 	}
-	lock := flock.New(filepath.Join(root, "install.lock"))
-	held, err := lock.TryLock()
-	if err == nil && !held {
+	unlock, err := filelock.Take(ctx, filepath.Join(root, "install.lock"), func() error {
 		report.Notef("Waiting for another ragrev-lsp that is setting up Python")
-		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
-	}
+		return nil
+	})
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	if whole() {
 		return python, nil
 	}

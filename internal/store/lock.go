@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/ragrev/ragrev-lsp/internal/filelock"
 )
 
 // Lock takes the right to write to the store in dir and to its indexes, which
@@ -17,16 +16,16 @@ func Lock(ctx context.Context, dir string, busy func() error) (unlock func(), er
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("make the store: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	got, err := lock.TryLock()
-	if err == nil && !got {
-		if err := busy(); err != nil {
-			return nil, err
-		}
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	var refusal error
+	unlock, err = filelock.Take(ctx, filepath.Join(dir, "lock"), func() error {
+		refusal = busy()
+		return refusal
+	})
+	if refusal != nil {
+		return nil, refusal
 	}
 	if err != nil {
 		return nil, fmt.Errorf("lock the store: %w", err)
 	}
-	return func() { _ = lock.Unlock() }, nil
+	return unlock, nil
 }
