@@ -32,7 +32,7 @@ const (
 // A Lexical is a BM25 index. It is immutable, and may be searched from several goroutines.
 type Lexical struct {
 	index     bleve.Index
-	reader    index.IndexReader
+	snapshot  *scorch.IndexSnapshot
 	documents int
 	lengths   map[string]int
 
@@ -128,8 +128,12 @@ func newLexical(idx bleve.Index) (*Lexical, error) {
 	count, countErr := idx.DocCount()
 	data, lengthsErr := idx.GetInternal([]byte(lengthsKey))
 	inner, err := idx.Advanced()
+	var reader index.IndexReader
 	if err = errors.Join(err, countErr, lengthsErr, json.Unmarshal(data, &l.lengths)); err == nil {
-		l.reader, err = inner.Reader()
+		reader, err = inner.Reader()
+	}
+	if l.snapshot, _ = reader.(*scorch.IndexSnapshot); err == nil && l.snapshot == nil {
+		err = errors.Join(errors.New("it is of another kind"), reader.Close())
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the lexical index: %w", err), idx.Close())
@@ -139,7 +143,7 @@ func newLexical(idx bleve.Index) (*Lexical, error) {
 }
 
 // Close releases the index.
-func (l *Lexical) Close() error { return errors.Join(l.reader.Close(), l.index.Close()) }
+func (l *Lexical) Close() error { return errors.Join(l.snapshot.Close(), l.index.Close()) }
 
 // Search returns the best k documents by their whole methods, and the best k
 // by how well their commented lines match any one line of the query.
@@ -154,61 +158,6 @@ func (l *Lexical) Search(ctx context.Context, q Query, k int) (byMethod, byLines
 	return best(methods, k), best(lines, k), err
 }
 
-// search raises the scores of the best k documents for code. They are shares of
-// what its terms could give, so that a long line does not outweigh a short one.
-func (l *Lexical) search(ctx context.Context, field, code string, k int, scores map[int64]float64) error {
-	if k <= 0 {
-		return nil
-	}
-	terms, postings := l.searchable(field, code), 0
-	for _, term := range terms {
-		postings += l.frequency(field, term)
-	}
-	sums, most := make(map[int64]float64, postings), 0.0
-	for _, term := range terms {
-		rarity := l.rarity(field, term, 0)
-		if err := l.addTerm(ctx, field, term, rarity, sums); err != nil {
-			return err
-		}
-		most += rarity
-	}
-	var top []Hit
-	for number, sum := range sums {
-		top = keep(top, Hit{number, sum / most}, k)
-	}
-	for _, hit := range top {
-		name, err := l.reader.ExternalID(index.NewIndexInternalID(nil, uint64(hit.ID)))
-		if err != nil {
-			return err
-		}
-		id, err := strconv.ParseInt(name, 10, 64)
-		if err != nil {
-			return err
-		}
-		scores[id] = max(scores[id], hit.Score)
-	}
-	return ctx.Err()
-}
-
-// addTerm adds a term's BM25 score to the sum of each document that has it, by bleve's
-// number for it. Bleve's own searchers take several times as long, and misjudge the usual length.
-func (l *Lexical) addTerm(ctx context.Context, field, term string, rarity float64, sums map[int64]float64) error {
-	const k1, b = 1.2, 0.75
-	postings, err := l.reader.TermFieldReader(ctx, []byte(term), field, true, true, false)
-	if err != nil {
-		return err
-	}
-	usual := float64(l.lengths[field]) / float64(l.documents)
-	var posting index.TermFieldDoc
-	for {
-		if next, err := postings.Next(&posting); next == nil || err != nil {
-			return errors.Join(err, postings.Close())
-		}
-		count, length := float64(posting.Freq), 1/(posting.Norm*posting.Norm)
-		sums[int64(posting.ID.Value())] += rarity * count / (count + k1*(1-b+b*length/usual))
-	}
-}
-
 // frequency returns how many documents have the term. If the index cannot be
 // read it returns 0; the search that follows reports why.
 func (l *Lexical) frequency(field, term string) int {
@@ -219,7 +168,7 @@ func (l *Lexical) frequency(field, term string) int {
 	if ok {
 		return n
 	}
-	if postings, err := l.reader.TermFieldReader(context.Background(), []byte(term), field, false, false, false); err == nil {
+	if postings, err := l.snapshot.TermFieldReader(context.Background(), []byte(term), field, false, false, false); err == nil {
 		n = int(postings.Count())
 		_ = postings.Close()
 	}

@@ -52,7 +52,7 @@ func (l *Lexical) Profile(code string) Profile {
 	}
 	length := 0.0
 	for _, term := range slices.Sorted(maps.Keys(weights)) {
-		weights[term] = (1 + math.Log(weights[term])) * l.rarity(methodField, term, unseenDocuments)
+		weights[term] = (1 + math.Log(weights[term])) * rarity(l.frequency(methodField, term), l.documents+unseenDocuments)
 		length += weights[term] * weights[term]
 	}
 	for term := range weights {
@@ -74,9 +74,8 @@ func (p Profile) Similarity(other Profile) float64 {
 	return math.Round(sum*1e6) / 1e6 // the same whatever the order of summing
 }
 
-func (l *Lexical) rarity(field, term string, more float64) float64 {
-	n := float64(l.frequency(field, term))
-	return math.Log(1 + (float64(l.documents)+more-n+0.5)/(n+0.5))
+func rarity(frequency, documents int) float64 {
+	return math.Log(1 + (float64(documents-frequency)+0.5)/(float64(frequency)+0.5))
 }
 
 // mostTelling returns the n distinct lines that have most in them to search for.
@@ -85,7 +84,7 @@ func (l *Lexical) mostTelling(lines []string, n int) []string {
 	for _, line := range lines {
 		weights[line] = 0
 		for _, term := range l.searchable(linesField, line) {
-			weights[line] += l.rarity(linesField, term, 0)
+			weights[line] += term.rarity
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
@@ -94,25 +93,35 @@ func (l *Lexical) mostTelling(lines []string, n int) []string {
 	return ranked[:min(n, len(ranked))]
 }
 
+type queryTerm struct {
+	text      string
+	frequency int
+	rarity    float64
+}
+
 // searchable returns the terms of code that are worth searching for, rarest
 // first. Those found in over a twentieth of a large index cost nearly all of
 // the time and hardly change the ranking, so they serve only for a method that
 // has no others. The terms' postings are bounded, so that a search takes about
 // as long in any index.
-func (l *Lexical) searchable(field, code string) []string {
+func (l *Lexical) searchable(field, code string) []queryTerm {
 	const mostTerms, mostCommon, smallIndex = 48, 4, 200
 	const methodPostings, linePostings = 20_000, 4_000
-	all := slices.Compact(slices.Sorted(slices.Values(terms(code))))
-	all = slices.DeleteFunc(all, func(term string) bool { return l.frequency(field, term) == 0 })
-	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(l.frequency(field, a), l.frequency(field, b)) })
-	n := sort.Search(len(all), func(i int) bool { return l.frequency(field, all[i]) > max(l.documents/20, smallIndex) })
+	var all []queryTerm
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(terms(code)))) {
+		if n := l.frequency(field, text); n > 0 {
+			all = append(all, queryTerm{text, n, rarity(n, l.documents)})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b queryTerm) int { return cmp.Compare(a.frequency, b.frequency) })
+	n := sort.Search(len(all), func(i int) bool { return all[i].frequency > max(l.documents/20, smallIndex) })
 	if n == 0 && field == methodField {
 		n = min(mostCommon, len(all))
 	}
 	all = all[:min(mostTerms, n)]
 	left := map[string]int{methodField: methodPostings, linesField: linePostings}[field]
 	for i, term := range all {
-		if left -= l.frequency(field, term); left < 0 {
+		if left -= term.frequency; left < 0 {
 			return all[:max(i, 1)]
 		}
 	}
