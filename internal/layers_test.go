@@ -11,7 +11,7 @@ const module = "github.com/ragrev/ragrev-lsp/"
 
 // levels is the table in docs/architecture.md. A package imports only from the rows above its own.
 var levels = []string{
-	"training text lex diff atomicfile filelock metric version",
+	"training text lex diff atomicfile filelock download tsv metric version",
 	"thread progress markdown config git tokenizer onnx manifest javaparse retrieve generate",
 	"syntax store corpus source hub ortlib pyenv convert infer workspace dismissal baseline hook",
 	"pattern source/file source/forge export models endpoint",

@@ -34,12 +34,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{Code: "void a() {\tsay(\"é\"); }", Comment: `"a" is vague, say "b"`},
 		{Code: "void b() { }", Comment: "+1"},
 		{Code: "void b() { }", Comment: "+1"},
+		{Code: "abstract void d();", Comment: "Indent\tthis"},
 		{Code: "void c() { }"},
 	}
-	var plain, sheet string
+	var plain, sheet, swapped string
 	for _, e := range want {
 		plain += e.Code + "\t" + e.Comment + "\n"
-		sheet += fmt.Sprintf("\"%s\"\t\"%s\"\t\r\n", strings.ReplaceAll(e.Code, `"`, `""`), strings.ReplaceAll(e.Comment, `"`, `""`))
+		code, comment := strings.ReplaceAll(e.Code, `"`, `""`), strings.ReplaceAll(e.Comment, `"`, `""`)
+		sheet += fmt.Sprintf("\"%s\"\t\"%s\"\t\r\n", code, comment)
+		swapped += fmt.Sprintf("\"%s\"\t\"%s\"\n", comment, code)
 	}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	western, _ := charmap.Windows1252.NewEncoder().String(plain)
@@ -47,6 +50,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"plain": plain, "spreadsheet": sheet, "UTF-16": wide, "Windows-1252": western,
 		"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"),
 		"header and blank lines": "Method\tComment\n\n" + plain + "\n\t\n", "no last line end": strings.TrimSuffix(plain, "\n"),
+		"titles": "Reviews (2024)\t\nSecond quarter\n" + plain, "Markdown fence": "```tsv\n" + plain + "```\n",
+		"joined": strings.Replace(plain, "\n", "\ncode\tcomment\n", 1), "comment first": swapped,
 	} {
 		c, err := FromFolder(folder(t, map[string]string{"train.tsv": content, "Valid.TSV": plain, "test.tsv.txt": plain}), Options{})
 		if err != nil || !slices.Equal(c.Train, want) {
@@ -61,7 +66,9 @@ func TestBadFolders(t *testing.T) {
 		"has no val.tsv":               {"train.tsv": row, "test.tsv": row},
 		"both dev.tsv and val.tsv":     {"train.tsv": row, "dev.tsv": row, "val.tsv": row},
 		"train.tsv: line 2 has no tab": {"train.tsv": row + "void a() {\n"},
-		"line 1 has no method":         {"train.tsv": "\tWhy?"},
+		"line 2 has no method":         {"train.tsv": row + "\tWhy?"},
+		"more than two columns":        {"train.tsv": strings.Repeat("void a() { }\tWhy?\talice\n", 2)},
+		"keep only the method":         {"train.tsv": "0\t" + row + "1\t" + row},
 		"has no rows":                  {"train.tsv": "\n"},
 		"binary data":                  {"train.tsv": "\x1f\x8b\x08\x00\x00"},
 		"no method of at most 10":      {"train.tsv": "void a() { b(); c(); }\tWhy?"},

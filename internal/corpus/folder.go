@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -78,72 +77,4 @@ func ReadLines(path string) ([]string, error) {
 		lines = append(lines, strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF")) // where files were joined
 	}
 	return lines, nil
-}
-
-// parsePairs splits each line at its last tab, as the paper does.
-func parsePairs(lines []string) ([]Example, error) {
-	// A method never starts with a quote, so one that does was saved by a
-	// spreadsheet, and only then are quotes more than text.
-	sheet := slices.ContainsFunc(lines, func(line string) bool {
-		code, _, _ := cutPair(line)
-		return unquote(code) != code
-	})
-	var examples []Example
-	swapped := false
-	for i, line := range lines {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		code, comment, ok := cutPair(line)
-		if !ok {
-			return nil, fmt.Errorf("line %d has no tab between the method and the comment; keep each pair on one line", i+1)
-		}
-		if sheet {
-			code = unquote(code)
-		}
-		if sheet || strings.Count(comment, `"`) > 2 { // nobody types doubled quotes within quotes
-			comment = unquote(comment)
-		}
-		if len(examples) == 0 && (isHeader(code, comment) || isHeader(comment, code)) {
-			swapped = isHeader(comment, code)
-			continue
-		}
-		if swapped {
-			code, comment = comment, code
-		}
-		if strings.TrimSpace(code) == "" {
-			return nil, fmt.Errorf("line %d has no method before its tab; remove the line", i+1)
-		}
-		examples = append(examples, Example{Code: code, Comment: comment})
-	}
-	if len(examples) == 0 {
-		return nil, errors.New("the file has no rows")
-	}
-	return examples, nil
-}
-
-// cutPair passes over the tabs of empty columns at the end.
-func cutPair(line string) (code, comment string, ok bool) {
-	at := strings.LastIndexByte(strings.TrimRight(line, "\t "), '\t')
-	if at < 0 {
-		return strings.TrimSpace(line), "", strings.Contains(line, "\t")
-	}
-	return strings.TrimSpace(line[:at]), strings.TrimSpace(line[at:]), true
-}
-
-func isHeader(code, comment string) bool {
-	return slices.Contains([]string{"code", "method", "source", "input"}, strings.ToLower(code)) &&
-		slices.Contains([]string{"comment", "review", "target", "output"}, strings.ToLower(comment))
-}
-
-// unquote undoes a spreadsheet's quoting, and returns any other text as it is.
-func unquote(cell string) string {
-	if len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
-		return cell
-	}
-	inner := cell[1 : len(cell)-1]
-	if 2*strings.Count(inner, `""`) != strings.Count(inner, `"`) {
-		return cell
-	}
-	return strings.ReplaceAll(inner, `""`, `"`)
 }
