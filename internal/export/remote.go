@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/download"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/source"
 )
@@ -115,14 +116,12 @@ func (r *remote) follow(m mirror, keys map[string]bool, reporter progress.Report
 
 // download writes the export to out, unless it still has the given ETag.
 func (r *remote) download(ctx context.Context, out io.Writer, etag string, reporter progress.Reporter) (newETag string, changed bool, err error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(r.stall, func() { cancel(fmt.Errorf("the server sent nothing for %s; try again later", r.stall)) })
+	ctx, watchdog := download.Watch(ctx, r.stall, fmt.Errorf("the server sent nothing for %s; try again later", r.stall))
 	defer watchdog.Stop()
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, r.address.String(), nil)
 	if err != nil {
-		return "", false, withoutURL(err)
+		return "", false, download.WithoutURL(err)
 	}
 	req.Header.Set("User-Agent", "ragrev-lsp")
 	if etag != "" {
@@ -133,7 +132,7 @@ func (r *remote) download(ctx context.Context, out io.Writer, etag string, repor
 	}
 	resp, err := (&http.Client{CheckRedirect: checkRedirect}).Do(req)
 	if err != nil {
-		return "", false, cmp.Or(context.Cause(ctx), fmt.Errorf("cannot get it: %w; check the address, the network and HTTPS_PROXY", withoutURL(err)))
+		return "", false, cmp.Or(context.Cause(ctx), fmt.Errorf("cannot get it: %w; check the address, the network and HTTPS_PROXY", download.WithoutURL(err)))
 	}
 	defer resp.Body.Close()
 	switch {
@@ -147,13 +146,20 @@ func (r *remote) download(ctx context.Context, out io.Writer, etag string, repor
 	}
 	task := reporter.Start("Downloading "+r.name, resp.ContentLength, progress.Bytes)
 	defer task.Done()
-	body := watched{resp.Body, func(n int) { watchdog.Reset(r.stall); task.Add(int64(n)) }}
-	if n, err := io.Copy(out, io.LimitReader(body, maxDownload+1)); err != nil {
+	if n, err := io.Copy(io.MultiWriter(out, meter{task}), io.LimitReader(watchdog.Body(resp.Body), maxDownload+1)); err != nil {
 		return "", false, cmp.Or(context.Cause(ctx), fmt.Errorf("the download broke off: %w; try again", err))
 	} else if n > maxDownload {
 		return "", false, errTooLarge
 	}
 	return resp.Header.Get("ETag"), true, nil
+}
+
+// A meter reports the bytes written to it as a task's progress.
+type meter struct{ progress.Task }
+
+func (m meter) Write(p []byte) (int, error) {
+	m.Add(int64(len(p)))
+	return len(p), nil
 }
 
 var errTooLarge = errors.New("the file is over the limit of 16 GiB")
@@ -172,24 +178,4 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return errors.New("it redirects from https to plain http")
 	}
 	return nil
-}
-
-// withoutURL drops the address from an error, since it may hold credentials.
-func withoutURL(err error) error {
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		return wrapper.Err
-	}
-	return err
-}
-
-// watched is a body that reports each sign of life.
-type watched struct {
-	io.Reader
-	alive func(n int)
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
-	w.alive(n)
-	return n, err
 }

@@ -8,13 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/download"
 )
 
 const (
@@ -50,7 +51,8 @@ func FromEnv() (*Client, error) {
 		backoff:  500 * time.Millisecond,
 	}
 	if value := os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT"); value != "" {
-		if c.stall, err = time.ParseDuration(value + "s"); err != nil || c.stall <= 0 {
+		// With a unit of its own, "5m" would become milliseconds.
+		if c.stall, err = time.ParseDuration(value + "s"); err != nil || c.stall <= 0 || strings.Trim(value, "0123456789.") != "" {
 			return nil, fmt.Errorf("HF_HUB_DOWNLOAD_TIMEOUT is %q; use a number of seconds", value)
 		}
 	}
@@ -93,16 +95,12 @@ func (c *Client) url(segments ...string) string {
 // request makes one request for the bytes from offset on, and hands a
 // successful response to use. It gives up when the server stays silent.
 func (c *Client) request(ctx context.Context, method, address string, offset int64, use func(*http.Response) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(c.stall, func() {
-		cancel(fmt.Errorf("%s sent nothing for %s (HF_HUB_DOWNLOAD_TIMEOUT sets the limit)", c.Host(), c.stall))
-	})
+	ctx, watchdog := download.Watch(ctx, c.stall, fmt.Errorf("%s sent nothing for %s (HF_HUB_DOWNLOAD_TIMEOUT sets the limit)", c.Host(), c.stall))
 	defer watchdog.Stop()
 
 	req, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
-		return permanent{withoutURL(err)}
+		return permanent{download.WithoutURL(err)}
 	}
 	req.Header.Set("User-Agent", "ragrev-lsp")
 	req.Header.Set("Accept-Encoding", "identity") // sizes and ranges must count the file's own bytes
@@ -115,36 +113,16 @@ func (c *Client) request(ctx context.Context, method, address string, offset int
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return cmp.Or(context.Cause(ctx),
-			fmt.Errorf("cannot reach %s: %w; check the network, HTTPS_PROXY and HF_ENDPOINT", c.Host(), withoutURL(err)))
+			fmt.Errorf("cannot reach %s: %w; check the network, HTTPS_PROXY and HF_ENDPOINT", c.Host(), download.WithoutURL(err)))
 	}
 	defer func() { _ = resp.Body.Close() }()
 	if resp.StatusCode >= http.StatusBadRequest {
 		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 		return &statusError{c.Host(), resp.StatusCode, c.token != "", time.Duration(seconds) * time.Second}
 	}
-	resp.Body = watched{resp.Body, func() { watchdog.Reset(c.stall) }}
+	resp.Body = watchdog.Body(resp.Body)
 	if err := use(resp); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil
-}
-
-// withoutURL drops the address from an error: after a redirect it is signed.
-func withoutURL(err error) error {
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		return wrapper.Err
-	}
-	return err
-}
-
-// watched is a body that reports each sign of life.
-type watched struct {
-	io.ReadCloser
-	alive func()
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	n, err := w.ReadCloser.Read(p)
-	w.alive()
-	return n, err
 }

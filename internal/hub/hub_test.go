@@ -276,7 +276,9 @@ func TestStat(t *testing.T) {
 }
 
 func TestBadEnvironment(t *testing.T) {
-	for variable, value := range map[string]string{"HF_ENDPOINT": "ftp://user:" + token + "@localhost", "HF_HUB_DOWNLOAD_TIMEOUT": "soon"} {
+	for value, variable := range map[string]string{
+		"ftp://user:" + token + "@localhost": "HF_ENDPOINT", "soon": "HF_HUB_DOWNLOAD_TIMEOUT", "5m": "HF_HUB_DOWNLOAD_TIMEOUT",
+	} {
 		t.Run(variable, func(t *testing.T) {
 			t.Setenv(variable, value)
 			if _, err := FromEnv(); err == nil || !strings.Contains(err.Error(), variable) || strings.Contains(err.Error(), token) {
