@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Scores are the measures of one answer, or their means over many.
@@ -18,9 +20,10 @@ type Scores struct {
 	BLEUWords float64 `json:"bleu_words"`
 }
 
-// Score compares an answer with its reference. Space at either end is ignored,
-// and for an exact match so is the amount of space between words.
+// Score compares an answer with its reference, both in Unicode's composed form.
+// Space at either end is ignored, and for an exact match so is the amount of space between words.
 func Score(reference, answer string) Scores {
+	reference, answer = norm.NFC.String(reference), norm.NFC.String(answer)
 	want, got := strings.Fields(reference), strings.Fields(answer)
 	s := Scores{
 		BLEUChars: bleu([]rune(strings.TrimSpace(reference)), []rune(strings.TrimSpace(answer))),

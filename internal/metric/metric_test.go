@@ -65,6 +65,15 @@ func TestBLEUWorkedByHand(t *testing.T) {
 	}
 }
 
+func TestAnAccentCountsTheSameHoweverItIsEncoded(t *testing.T) {
+	const composed, decomposed = "Spell caf\u00e9 in full", "Spell cafe\u0301 in full"
+	for _, s := range []Scores{Score(composed, decomposed), Score(decomposed, composed)} {
+		if s != (Scores{100, 100, 100}) {
+			t.Errorf("got %v", s)
+		}
+	}
+}
+
 func FuzzScore(f *testing.F) {
 	f.Add("use a constant", " use  a constant\r")
 	f.Add("\x00\x00", "\x00\xff")
