@@ -33,7 +33,7 @@ type entry struct {
 
 // archive writes the archive of a bundle and its checksum into out.
 func archive(out, bundleDir string, others []string) error {
-	if exists(filepath.Join(bundleDir, ortlib.FileName())) && !hasRuntimeNotices(bundleDir) {
+	if ortlib.Published() && !hasRuntimeNotices(bundleDir) {
 		return errors.New("an archive needs the licence texts of ONNX Runtime, which come only through pip; install that")
 	}
 	build, err := buildinfo.ReadFile(filepath.Join(bundleDir, programName()))

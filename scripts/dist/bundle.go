@@ -62,9 +62,7 @@ func addRuntime(ctx context.Context, dir string) error {
 	return errors.Join(failures...)
 }
 
-func hasRuntimeNotices(dir string) bool { return exists(filepath.Join(dir, ortlib.NoticesName)) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
+func hasRuntimeNotices(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ortlib.NoticesName))
 	return err == nil
 }

@@ -28,7 +28,7 @@ func TestNoticesCoverAPackageOrFail(t *testing.T) {
 	}
 	of := func(module, folder string, c ...string) (string, error) {
 		m := &goModule{Path: module, Version: "v1.0.0", Dir: filepath.Join(dir, module)}
-		text, err := notices([]goPackage{{ImportPath: module, Dir: filepath.Join(m.Dir, folder), CFiles: c, Module: m}})
+		text, err := notices([]goPackage{{ImportPath: module, Dir: filepath.Join(m.Dir, folder), CFiles: c, Module: m}}, "linux")
 		return string(text), err
 	}
 	text, err := of("good", "used")
@@ -40,6 +40,17 @@ func TestNoticesCoverAPackageOrFail(t *testing.T) {
 	}
 	if _, err := of("good", "", "borrowed.c"); err == nil || !strings.Contains(err.Error(), "holds C code") {
 		t.Errorf("unknown C code gives %v", err)
+	}
+}
+
+func TestOnlyWindowsHasTheNoticesOfMinGW(t *testing.T) {
+	for goos, want := range map[string]bool{"windows": true, "linux": false} {
+		text, err := notices(nil, goos)
+		for _, part := range []string{"by the mingw-w64 project", "Lockless Inc."} {
+			if err != nil || bytes.Contains(text, []byte(part)) != want {
+				t.Errorf("%s: has %q: %v, %v", goos, part, !want, err)
+			}
+		}
 	}
 }
 

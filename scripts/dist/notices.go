@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,7 @@ of a Go module is published under its path and version: go mod download PATH@VER
 //go:embed licences
 var licences embed.FS
 
-// A copied part is C code that a Go module carries without its licence file.
+// A copied part is C code that reaches the program without its licence file.
 type copied struct {
 	title string
 	// file is in licences, if the note does not say it all.
@@ -41,6 +42,15 @@ var copies = map[string][]copied{
 	"github.com/mattn/go-sqlite3":            {{title: "SQLite", note: "SQLite is in the public domain: its authors disclaim copyright."}},
 	"github.com/yalue/onnxruntime_go": {
 		{title: "ONNX Runtime's C headers", note: "Copyright (c) Microsoft Corporation, under the MIT License, as the library is."},
+	},
+}
+
+// fromCompiler lists by GOOS what the C compiler links into the program.
+// GCC's own runtime asks for no notice.
+var fromCompiler = map[string][]copied{
+	"windows": {
+		{title: "MinGW-w64 runtime", file: "mingw-w64-runtime.txt"},
+		{title: "MinGW-w64 winpthreads, where the compiler uses POSIX threads", file: "winpthreads.txt"},
 	},
 }
 
@@ -74,11 +84,12 @@ func linkedNotices(ctx context.Context) ([]byte, error) {
 		}
 		packages = append(packages, p)
 	}
-	return notices(packages)
+	return notices(packages, runtime.GOOS)
 }
 
-func notices(packages []goPackage) ([]byte, error) {
+func notices(packages []goPackage, goos string) ([]byte, error) {
 	texts := map[string]string{} // by title
+	parts := slices.Clone(fromCompiler[goos])
 	for _, p := range packages {
 		if p.Module != nil && p.Module.Main {
 			continue
@@ -89,14 +100,15 @@ func notices(packages []goPackage) ([]byte, error) {
 		if p.Module != nil && len(p.CFiles) > 0 && copies[p.ImportPath] == nil {
 			return nil, fmt.Errorf("%s holds C code; say whose it is in scripts/dist/notices.go", p.ImportPath)
 		}
-		for _, c := range copies[p.ImportPath] {
-			if texts[c.title] = c.note; c.file != "" {
-				text, err := licences.ReadFile("licences/" + c.file)
-				if err != nil {
-					return nil, err
-				}
-				texts[c.title] = string(text)
+		parts = append(parts, copies[p.ImportPath]...)
+	}
+	for _, c := range parts {
+		if texts[c.title] = c.note; c.file != "" {
+			text, err := licences.ReadFile("licences/" + c.file)
+			if err != nil {
+				return nil, err
 			}
+			texts[c.title] = string(text)
 		}
 	}
 	out := bytes.NewBufferString(preface)
