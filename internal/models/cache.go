@@ -88,7 +88,7 @@ func (c Cache) List() ([]Model, error) {
 	}
 	var list []Model
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() && checkName(entry.Name()) == nil {
+		if !entry.Type().IsRegular() && CheckName(entry.Name()) == nil {
 			list = append(list, c.load(entry.Name()))
 		}
 	}
@@ -131,7 +131,7 @@ func (c Cache) Remove(ctx context.Context, name string, report progress.Reporter
 	}
 	if installed {
 		name = model.Name
-	} else if checkName(name) != nil || !isDir(c.path(downloadsDir, name)) {
+	} else if CheckName(name) != nil || !isDir(c.path(downloadsDir, name)) {
 		return "", fmt.Errorf("no model %q is installed; `ragrev-lsp model list` shows the names", name)
 	}
 	return name, c.locked(ctx, report, func() error {
@@ -144,8 +144,8 @@ func (c Cache) Remove(ctx context.Context, name string, report progress.Reporter
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,94}\w)?$`)
 
-// checkName admits only names that are one plain folder name on every platform.
-func checkName(name string) error {
+// CheckName admits only names that are one plain folder name on every platform.
+func CheckName(name string) error {
 	if !namePattern.MatchString(name) || !filepath.IsLocal(name) {
 		return fmt.Errorf("%q cannot name a model; use up to 96 letters, digits, dots, dashes and underscores, with --name", name)
 	}

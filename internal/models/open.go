@@ -94,7 +94,8 @@ func options(p config.Personal, role manifest.Role, idle time.Duration) (infer.O
 }
 
 // Choose returns the model for role: the one that the settings name, else the
-// default, else the first installed. If there is none, the error is a *MissingError.
+// default, else the first installed that is not fine-tuned, since training decides
+// whether its result is used. If there is none, the error is a *MissingError.
 // With any other error, the model still has its name if it is installed.
 func (c Cache) Choose(p config.Personal, role manifest.Role) (Model, error) {
 	chosen := *setting(&p, role)
@@ -111,7 +112,7 @@ func (c Cache) Choose(p config.Personal, role manifest.Role) (Model, error) {
 			return Model{}, err
 		}
 		for _, model := range list {
-			if model.CheckRole(role) == nil {
+			if model.CheckRole(role) == nil && (model.Manifest.Generator == nil || !model.Manifest.Generator.Tuned) {
 				return model, nil
 			}
 		}

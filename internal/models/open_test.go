@@ -60,6 +60,19 @@ func TestOpenedGeneratorRunsWithoutAnEncoder(t *testing.T) {
 	u.wantEqual("the model and device", []string{generator.Name(), status.Device}, []string{"tiny", manifest.CPU})
 }
 
+func TestATunedGeneratorIsUsedOnlyByChoice(t *testing.T) {
+	u := newUser(t)
+	dir := u.checkpoint(1)
+	u.write(dir, "ragrev-prompt.json", `{"version": 1}`)
+	tuned := u.pull(dir, plainly)
+	_, err := u.cache.Choose(u.settings(), manifest.RoleGenerator)
+	u.wantError(err, "is not installed")
+	u.must(models.Use(tuned))
+	model, err := u.cache.Choose(u.settings(), manifest.RoleGenerator)
+	u.must(err)
+	u.wantEqual("the generator", model.Name, tuned.Name)
+}
+
 func TestChoiceIsTheSettingThenTheDefaultThenAny(t *testing.T) {
 	u := newUser(t)
 	wantChosen := func(want string) {

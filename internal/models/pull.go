@@ -116,7 +116,7 @@ func (c Cache) plan(ctx context.Context, source string, opts PullOptions) (*plan
 // newPlan starts a plan, once sure that the model may have its name.
 func (c Cache) newPlan(name string, source manifest.Source, opts PullOptions) (*plan, error) {
 	p := &plan{PullOptions: opts, name: cmp.Or(opts.Name, name), source: source}
-	if err := checkName(p.name); err != nil {
+	if err := CheckName(p.name); err != nil {
 		return nil, err
 	}
 	if err := c.claim(p); err != nil {

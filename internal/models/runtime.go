@@ -18,7 +18,9 @@ import (
 // none, the error is ortlib.ErrNotFound.
 func (c Cache) Runtime(setting string) (ortlib.Library, error) {
 	lib, err := ortlib.Find(setting, c.path(runtimeDir))
-	if err != nil && setting != "" {
+	if err != nil && lib.Build != nil {
+		err = damagedRuntime(err)
+	} else if err != nil && setting != "" {
 		settings, _ := config.PersonalPath() // only for the message
 		err = fmt.Errorf("the runtime setting is unusable: %w; run `ragrev-lsp setup --runtime PATH`, or delete the setting from %s", err, settings)
 	}
@@ -32,9 +34,13 @@ func VerifyRuntime(lib ortlib.Library) error {
 		return nil
 	}
 	if err := lib.Build.Verify(filepath.Dir(lib.Path)); err != nil {
-		return fmt.Errorf("ONNX Runtime in the cache is damaged: %w; run `ragrev-lsp setup`", err)
+		return damagedRuntime(err)
 	}
 	return nil
+}
+
+func damagedRuntime(cause error) error {
+	return fmt.Errorf("ONNX Runtime in the cache is damaged: %w; run `ragrev-lsp setup`", cause)
 }
 
 // EnsureRuntime returns the path of an intact library, and installs one if need be.
@@ -73,21 +79,20 @@ func (p runtimePlan) download() download {
 }
 
 func (c Cache) planRuntime(ctx context.Context, setting string, cuda bool) (runtimePlan, error) {
-	if cuda {
-		setting = "" // the user asks for another library than the one that is set
-	}
 	lib, err := c.Runtime(setting)
-	if err != nil && !errors.Is(err, ortlib.ErrNotFound) {
+	if cuda && !lib.CUDA() { // the user asks for another library than the one that is set
+		lib, err = c.Runtime("")
+	}
+	if err != nil && lib.Build == nil && !errors.Is(err, ortlib.ErrNotFound) {
 		return runtimePlan{}, err
 	}
 	var p runtimePlan
-	hasCUDA := lib.Build != nil && lib.Build.CUDA()
 	if VerifyRuntime(lib) != nil {
 		p.damaged = filepath.Dir(lib.Path)
-	} else if err == nil && (hasCUDA || !cuda) {
+	} else if err == nil && (lib.CUDA() || !cuda) {
 		return runtimePlan{path: lib.Path}, nil
 	}
-	p.sources, err = ortlib.Sources(ctx, cuda || hasCUDA)
+	p.sources, err = ortlib.Sources(ctx, cuda || lib.CUDA())
 	return p, err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/models"
+	"github.com/ragrev/ragrev-lsp/internal/ortlib"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 	"github.com/ragrev/ragrev-lsp/internal/testenv"
 )
@@ -65,6 +66,27 @@ func TestSetupDoesNotInstallAModelInTheWrongRole(t *testing.T) {
 	u := newUser(t)
 	u.wantError(u.setup(models.SetupOptions{Runtime: runtime, Encoder: u.checkpoint(1), NoGenerator: true}), "tiny cannot be the encoder")
 	u.wantEqual("the cache", u.files(), map[string]string{})
+}
+
+// Where a library is beside the program, `setup --cuda` has to name its own in the settings.
+func TestTheCUDARuntimeIsRepairedThoughTheSettingsNameIt(t *testing.T) {
+	sources, err := ortlib.Sources(t.Context(), true)
+	if err != nil {
+		t.Skip(err)
+	}
+	u := newUser(t)
+	t.Setenv("PATH", t.TempDir()) // so that setup stops at the download
+	dir := filepath.Join(u.cache.Dir, "runtime", sources[0].Name())
+	settings := config.Personal{Runtime: filepath.Join(dir, ortlib.FileName())}
+	u.must(settings.Save())
+	u.wantError(u.setup(models.SetupOptions{}), "getting ONNX Runtime needs pip")
+
+	u.must(os.MkdirAll(dir, 0o755))
+	u.write(dir, ortlib.FileName(), "\x7fELF, and nothing more")
+	lib, err := u.cache.Runtime(settings.Runtime)
+	u.must(err)
+	u.wantError(models.VerifyRuntime(lib), "damaged")
+	u.wantError(u.setup(models.SetupOptions{}), "getting ONNX Runtime needs pip")
 }
 
 // This test goes through the real pip or npm.

@@ -37,6 +37,9 @@ type Library struct {
 	Build *Build
 }
 
+// CUDA reports whether the library is the cache's build for NVIDIA GPUs.
+func (l Library) CUDA() bool { return l.Build != nil && l.Build.CUDA() }
+
 // FileName returns the name that the library has beside the binary and in the cache.
 func FileName() string { return fileName(runtime.GOOS) }
 
@@ -70,7 +73,14 @@ func find(setting, binaryDir, cacheDir string) (Library, error) {
 		if !filepath.IsAbs(setting) {
 			return Library{}, fmt.Errorf("%s is not a full path", setting)
 		}
-		return Library{Path: setting, Origin: FromSetting}, checkFile(setting)
+		lib := Library{Path: setting, Origin: FromSetting}
+		// Only a setting puts the cache's CUDA build before a library beside the binary.
+		for _, build := range buildsFor(platform) {
+			if build.CUDA() && setting == filepath.Join(cacheDir, build.Name(), FileName()) {
+				lib.Build = &build
+			}
+		}
+		return lib, checkFile(setting)
 	}
 	if path := filepath.Join(binaryDir, FileName()); binaryDir != "" && isFile(path) {
 		return Library{Path: path, Origin: FromBundle}, nil

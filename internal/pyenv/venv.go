@@ -54,7 +54,11 @@ func ensure(ctx context.Context, root, requirements string, report progress.Repo
 		python = filepath.Join(dir, "Scripts", "python.exe")
 	}
 	// The interpreter is a link, which breaks when the system's Python is upgraded.
-	whole := func() bool { return exists(mark) && exists(python) }
+	whole := func() bool {
+		_, unmarked := os.Stat(mark)
+		_, broken := os.Stat(python)
+		return unmarked == nil && broken == nil
+	}
 	if whole() {
 		return python, nil
 	}
@@ -113,9 +117,4 @@ func quietly(ctx context.Context, dir, program string, args ...string) error {
 	}
 	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
 	return errors.New(text.OneLine(strings.Join(lines[max(len(lines)-5, 0):], " "), 600))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -41,7 +41,7 @@ func (r *run) findBase() (base, error) {
 		} else if err == nil {
 			return base{}, fmt.Errorf("%s is a file; name the folder that holds the model's %s", r.Base, configFile)
 		}
-		if earlier := filepath.Join(r.retrieval.Work, runsDir, r.Base, modelDir); namePattern.MatchString(r.Base) && exists(earlier) {
+		if earlier := filepath.Join(r.retrieval.Work, runsDir, r.Base, modelDir); models.CheckName(r.Base) == nil && exists(earlier) {
 			return folderBase(earlier, r.Base)
 		}
 	}

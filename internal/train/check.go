@@ -101,12 +101,6 @@ func (r *run) adopt(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	// Where the settings name no generator, merely installing one can change the choice.
-	if now, _ := r.cache.Choose(personal, manifest.RoleGenerator); current.Name != "" && now.Name != current.Name {
-		if err := models.Use(current); err != nil {
-			return err
-		}
-	}
 	if current.Name != tuned.Name {
 		result.Previous = current.Name
 	}

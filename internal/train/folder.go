@@ -41,10 +41,7 @@ const (
 	resultFile     = "result.json"
 )
 
-var (
-	namePattern = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,94}\w)?$`)
-	notInName   = regexp.MustCompile(`[^\w.-]+`)
-)
+var notInName = regexp.MustCompile(`[^\w.-]+`)
 
 // A record is all that shapes a model. A run goes on only with an equal one.
 type record struct {
@@ -70,7 +67,7 @@ func (r *run) path(name string) string { return filepath.Join(r.dir, name) }
 
 // claim names the run, and makes its folder this process's own.
 func (r *run) claim() (unlock func(), err error) {
-	want := record{formatVersion, r.base.id, r.corpus.Key(), r.retriever(), r.Settings}
+	want := record{formatVersion, r.base.id, r.corpus.Key(), r.retrieval.Name(), r.Settings}
 	if r.Name == "" {
 		data, err := json.Marshal(want)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/models"
 )
 
 // DefaultBase is the backbone of the paper's main tables.
@@ -136,8 +137,8 @@ func (o Options) Validate() error {
 		return errors.New("--processes must be at least 1")
 	case o.Processes > 1 && o.AccelerateConfig != "":
 		return errors.New("--accelerate-config says how many processes there are; leave out --processes")
-	case o.Name != "" && !namePattern.MatchString(o.Name):
-		return fmt.Errorf("%q cannot name a model; use up to 96 letters, digits, dots, dashes and underscores", o.Name)
+	case o.Name != "":
+		return models.CheckName(o.Name)
 	}
 	return nil
 }

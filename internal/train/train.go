@@ -57,7 +57,7 @@ func Run(ctx context.Context, cache models.Cache, c *corpus.Corpus, retrieval co
 	if err := r.retrieve(ctx); err != nil {
 		return nil, err
 	}
-	result := &Result{Version: formatVersion, Name: r.Name, Base: r.Base, Folder: r.dir, Retriever: r.retriever()}
+	result := &Result{Version: formatVersion, Name: r.Name, Base: r.Base, Folder: r.dir, Retriever: r.retrieval.Name()}
 	if !exists(r.path(trainingFile)) {
 		if err := r.fineTune(ctx, result); err != nil {
 			return nil, err
@@ -149,11 +149,4 @@ func sample(items []item, n int) []item {
 		picked[i] = items[i*len(items)/len(picked)]
 	}
 	return picked
-}
-
-func (r *run) retriever() string {
-	if r.retrieval.Encoder == nil {
-		return "bm25"
-	}
-	return r.retrieval.Encoder.ID()
 }

@@ -132,7 +132,7 @@ func TestRunsShareAWorkFolderButNotAName(t *testing.T) {
 			}
 			return
 		}
-		if err != nil || !namePattern.MatchString(r.Name) {
+		if err != nil || models.CheckName(r.Name) != nil {
 			t.Fatalf("%q: %v", r.Name, err)
 		}
 		t.Cleanup(unlock)
