@@ -37,12 +37,12 @@ func paperCommand(a *app) *cobra.Command {
 vectors, and any generators that you name, on the test part of a data set or of
 the memory. Every row is kept, methods are whole, and no draft is filtered.
 
-A T5-shaped generator runs with the strategy in its manifest, and a chat model
-with all three. Answers are kept in the work folder, so a stopped run goes on,
-and a generator whose answers are there need not be installed.`,
+A fine-tuned generator runs with the strategy that it was trained with, and any
+other with all three. Answers are kept in the work folder, so a stopped run goes
+on, and a generator whose answers are there need not be installed.`,
 		Example: `  ragrev-lsp eval paper
   ragrev-lsp eval paper --data tufano/ --generator team-vanilla --generator team-pair --sweep
-  ragrev-lsp eval paper --generator qwen2.5-coder-0.5b:pair --beams 1 --limit 200 --output report/`,
+  ragrev-lsp eval paper --generator qwen2.5-coder:pair --beams 1 --limit 200 --output report/`,
 		Args: cobra.NoArgs,
 	}
 	format, data, flags := addListingFormat(cmd), addDataFlags(cmd), cmd.Flags()

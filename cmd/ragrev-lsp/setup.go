@@ -65,7 +65,9 @@ func printReady(w io.Writer) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Ready.\n  runtime    %s\n  encoder    %s\n", lib.Path, encoder.Name)
 	review := "ragrev-lsp review FILE --line N --draft   past comments and a draft for one method"
-	if generator, err := cache.Choose(settings, manifest.RoleGenerator); err == nil {
+	if settings.Endpoint.On() {
+		fmt.Fprintf(&out, "  generator  %s, on the endpoint in your settings\n", settings.Endpoint.Model)
+	} else if generator, err := cache.Choose(settings, manifest.RoleGenerator); err == nil {
 		fmt.Fprintf(&out, "  generator  %s\n", generator.Name)
 	} else {
 		out.WriteString("  generator  none, so no drafts; `ragrev-lsp setup` gets one\n")
