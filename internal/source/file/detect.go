@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/tsv"
 )
 
 const (
@@ -160,8 +161,8 @@ func detectHeaderless(lines []string) (layout, bool) {
 		}
 		return n > 0 && 2*n >= len(rows)
 	}
-	quoted := slices.ContainsFunc(rows, func(s string) bool { return strings.HasPrefix(s, `"`) && isMethod(splitLine(s, '\t')[0]) })
-	if !quoted && half(func(s string) bool { method, _, ok := cutPair(s); return ok && isMethod(method) }) {
+	quoted := slices.ContainsFunc(rows, func(s string) bool { return strings.HasPrefix(s, `"`) && tsv.IsMethod(splitLine(s, '\t')[0]) })
+	if !quoted && half(func(s string) bool { method, _, ok := tsv.CutPair(s); return ok && tsv.IsMethod(method) }) {
 		return layout{format: pairsFormat, skip: skip}, true
 	}
 	for _, separator := range []byte(separators) {
@@ -169,7 +170,7 @@ func detectHeaderless(lines []string) (layout, bool) {
 			if half(func(s string) bool {
 				values := splitLine(s, separator)
 				code := order.pick(values)[colCode]
-				return len(values) >= 2 && isBlank(values[2:]) && isMethod(code) && strings.Contains(code, "{")
+				return len(values) >= 2 && isBlank(values[2:]) && tsv.IsMethod(code) && strings.Contains(code, "{")
 			}) {
 				return layout{format: tableFormat, skip: skip, separator: separator, columns: order, width: 2}, true
 			}

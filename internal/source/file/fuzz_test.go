@@ -84,11 +84,6 @@ func FuzzPairs(f *testing.F) {
 	f.Add("void f() {\t}\t\"a\"\t\n\t\nb")
 	f.Fuzz(func(t *testing.T, content string) {
 		readAll(t, layout{format: pairsFormat}, content)
-
-		method, comment, ok := cutPair(content)
-		if ok && !slices.Equal(strings.Fields(method+" "+comment), strings.Fields(content)) {
-			t.Fatalf("text is lost: %q and %q", method, comment)
-		}
 	})
 }
 
