@@ -2,7 +2,10 @@
 // are text. It knows nothing of files, headers or encodings.
 package tsv
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // CutPair splits at the last tab that follows the end of a method, since either
 // side may hold tabs, or else at the last tab.
@@ -26,6 +29,15 @@ func endsLikeMethod(s string) bool { return strings.HasSuffix(s, "}") || strings
 
 // IsMethod reports whether a value has the outline of a Java method.
 func IsMethod(s string) bool { return strings.Contains(s, "(") && endsLikeMethod(strings.TrimSpace(s)) }
+
+// labelled matches a method that starts with a column of its own, such as a row's number.
+var labelled = regexp.MustCompile(`^[^@/(\t][^(\t]*\t`)
+
+// IsWide reports whether a pair seems to hold a further column. In a few of a
+// file's pairs that is only a tab in their text.
+func IsWide(method, comment string) bool {
+	return strings.Contains(comment, "\t") || labelled.MatchString(method)
+}
 
 // Unescape undoes a spreadsheet's quoting of a comment that has quotes in it.
 // Nobody types such text, and a file may have no quoted method to show it.

@@ -34,6 +34,19 @@ func TestIsMethod(t *testing.T) {
 	}
 }
 
+func TestIsWide(t *testing.T) {
+	for line, want := range map[string]bool{
+		"void f() { }\tWhy?\tbob":         true,
+		"7\tvoid f() { }\tWhy?":           true,
+		"@Test\tvoid f() {\tg(); }\tWhy?": false,
+		"void f() { }\tWhy?\t":            false,
+	} {
+		if method, comment, _ := CutPair(line); IsWide(method, comment) != want {
+			t.Errorf("%q: want %t", line, want)
+		}
+	}
+}
+
 func TestQuotesThatAPersonTypedStay(t *testing.T) {
 	for _, comment := range []string{``, `"`, `""`, `"final"`, `"a" or "b"`, `"" is not "null"`, `Return ""`} {
 		if got := Unescape(comment); got != comment {

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -111,10 +112,13 @@ func detect(in io.Reader) (layout, error) {
 			}
 		}
 	}
-	if headerless, ok := detectHeaderless(lines); ok {
-		return headerless, nil
+	headerless, err := detectHeaderless(lines)
+	if errors.Is(err, errNoPairs) {
+		return layout{}, whyUnknown(head, lines, incomplete)
+	} else if err != nil {
+		return layout{}, cmp.Or(incomplete, err)
 	}
-	return layout{}, whyUnknown(head, lines, incomplete)
+	return headerless, nil
 }
 
 func refuseArchive(head []byte) error {
@@ -141,29 +145,40 @@ func whyUnknown(head []byte, lines []string, incomplete error) error {
 	return fmt.Errorf("unknown format: line %d is %s, which is neither a header nor a method and a comment; give %s", first+1, quote(lines[first]), formats)
 }
 
+var (
+	errNoPairs = errors.New("no lines of a method and a comment")
+	errWide    = errors.New(`the file has more than two columns and no header; add a first line that names them, with "code" and "comment" among the names`)
+)
+
 // detectHeaderless recognises lines of a method and a comment. A method never
 // starts with a quote, so one that does was saved by a spreadsheet, and only
 // then are quotes more than text.
-func detectHeaderless(lines []string) (layout, bool) {
+func detectHeaderless(lines []string) (layout, error) {
 	skip := slices.IndexFunc(lines, func(s string) bool { return strings.Contains(s, "(") && strings.ContainsAny(s, "{;") })
 	if skip < 0 {
-		return layout{}, false
+		return layout{}, errNoPairs
 	}
 	rows := slices.DeleteFunc(slices.Clone(lines[skip:]), func(s string) bool {
 		return strings.Trim(s, " "+separators) == "" || isFence(s)
 	})
-	half := func(fits func(string) bool) bool {
-		n := 0
+	count := func(fits func(string) bool) (n int) {
 		for _, s := range rows {
 			if fits(s) {
 				n++
 			}
 		}
+		return n
+	}
+	half := func(fits func(string) bool) bool {
+		n := count(fits)
 		return n > 0 && 2*n >= len(rows)
 	}
 	quoted := slices.ContainsFunc(rows, func(s string) bool { return strings.HasPrefix(s, `"`) && tsv.IsMethod(splitLine(s, '\t')[0]) })
 	if !quoted && half(func(s string) bool { method, _, ok := tsv.CutPair(s); return ok && tsv.IsMethod(method) }) {
-		return layout{format: pairsFormat, skip: skip}, true
+		if count(func(s string) bool { method, comment, _ := tsv.CutPair(s); return tsv.IsWide(method, comment) }) > max(len(rows)/2, 1) {
+			return layout{}, errWide
+		}
+		return layout{format: pairsFormat, skip: skip}, nil
 	}
 	for _, separator := range []byte(separators) {
 		for _, order := range []columns{{colCode: 1, colComment: 2}, {colComment: 1, colCode: 2}} {
@@ -172,9 +187,12 @@ func detectHeaderless(lines []string) (layout, bool) {
 				code := order.pick(values)[colCode]
 				return len(values) >= 2 && isBlank(values[2:]) && tsv.IsMethod(code) && strings.Contains(code, "{")
 			}) {
-				return layout{format: tableFormat, skip: skip, separator: separator, columns: order, width: 2}, true
+				return layout{format: tableFormat, skip: skip, separator: separator, columns: order, width: 2}, nil
 			}
 		}
 	}
-	return layout{}, false
+	if quoted && half(func(s string) bool { return len(splitLine(s, '\t')) > 2 }) {
+		return layout{}, errWide
+	}
+	return layout{}, errNoPairs
 }
