@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/download"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
 )
 
@@ -102,9 +103,7 @@ func (t *transport) await(ctx context.Context) error {
 
 // try makes one attempt, which ends when nothing has come for too long.
 func (t *transport) try(request *http.Request) (*http.Response, []byte, error) {
-	ctx, cancel := context.WithCancelCause(request.Context())
-	defer cancel(nil)
-	watchdog := time.AfterFunc(t.opts.Stall, func() { cancel(fmt.Errorf("the server sent nothing for %s", t.opts.Stall)) })
+	ctx, watchdog := download.Watch(request.Context(), t.opts.Stall, fmt.Errorf("the server sent nothing for %s", t.opts.Stall))
 	defer watchdog.Stop()
 
 	request = request.Clone(ctx)
@@ -114,7 +113,7 @@ func (t *transport) try(request *http.Request) (*http.Response, []byte, error) {
 	var body bytes.Buffer
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err == nil {
-		_, err = body.ReadFrom(io.LimitReader(watched{response.Body, watchdog, t.opts.Stall}, maxPage+1))
+		_, err = body.ReadFrom(io.LimitReader(watchdog.Body(response.Body), maxPage+1))
 		response.Body.Close()
 		response.Body = io.NopCloser(bytes.NewReader(body.Bytes()))
 	}
@@ -125,18 +124,6 @@ func (t *transport) try(request *http.Request) (*http.Response, []byte, error) {
 		err = errTooLarge
 	}
 	return response, body.Bytes(), err
-}
-
-// watched puts off a timer with each read.
-type watched struct {
-	io.Reader
-	timer    *time.Timer
-	patience time.Duration
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	w.timer.Reset(w.patience)
-	return w.Reader.Read(p)
 }
 
 func transient(err error) bool {
