@@ -1,6 +1,7 @@
 package dismissal
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -47,6 +48,7 @@ func TestFormat1(t *testing.T) {
 func TestAFileThatCannotBeReadWholeIsNotWritten(t *testing.T) {
 	for content, want := range map[string]string{
 		"# ragrev dismissals, format 2\n":           "newer ragrev-lsp",
+		"# ragrev dismissals, format 1 (ours)\n":    "line 1 names no known format",
 		"{\"asks\":[\"+a\"]}\n<<<<<<< HEAD\n":       "line 2",
 		"{\"asks\":[\"+a\"]}\n{\"path\":\"A\"}\n\n": "line 2",
 	} {
@@ -60,6 +62,36 @@ func TestAFileThatCannotBeReadWholeIsNotWritten(t *testing.T) {
 		if all, _ := f.Read(); len(all) != strings.Count(content, "asks") {
 			t.Errorf("%q: the good lines must still hold", content)
 		}
+	}
+}
+
+func TestCommentsStayWithTheirDismissals(t *testing.T) {
+	line := func(ask string) string { return `{"asks":["` + ask + `"],"message":""}` + "\n" }
+	f := write(t, "# generated code\n# by jOOQ\n"+line("c")+"# for now\n"+line("b")+header+"1\n# ask Ann first\n")
+	if err := f.Update(t.Context(), func(all []Dismissal) []Dismissal {
+		return append(all[:1], Dismissal{Point: Point{Asks: []string{"a"}}})
+	}); err != nil {
+		t.Fatal(err)
+	}
+	want := header + "1\n" + line("a") + "# generated code\n# by jOOQ\n" + line("c") + "# ask Ann first\n"
+	if got, _ := os.ReadFile(f.Path); string(got) != want {
+		t.Errorf("written back as\n%s", got)
+	}
+}
+
+func TestTheMergeRuleIsAddedOnceBesideOthers(t *testing.T) {
+	f, _ := Files(t.TempDir(), t.TempDir())
+	path := filepath.Join(filepath.Dir(f.Path), ".gitattributes")
+	if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("dismissed eol=lf\n"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if err := f.Update(t.Context(), func([]Dismissal) []Dismissal { return []Dismissal{{Point: Point{Asks: []string{"a"}}}} }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile(path); string(got) != "dismissed merge=union\ndismissed eol=lf\n" {
+		t.Errorf("the rules are\n%s", got)
 	}
 }
 
@@ -91,10 +123,13 @@ func TestALinkedFolderIsRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add([]byte(header + "1\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
+	f.Add([]byte(header + "1\n# why\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		all, _ := parse(string(data))
-		for _, d := range all {
+		l, _ := parse(string(data))
+		if again, err := parse(l.String()); err != nil || again.String() != l.String() {
+			t.Errorf("%q reads back as %q, %v", l, again, err)
+		}
+		for _, d := range l.all {
 			if len(d.Asks) == 0 || !d.Covers(d.Place, func(string) bool { return true }) {
 				t.Errorf("%+v dismisses nothing", d)
 			}
