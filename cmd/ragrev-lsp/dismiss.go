@@ -90,7 +90,7 @@ func (d *dismisser) dismiss(ctx context.Context, w *workspace.Workspace, id stri
 	if added[0].Everywhere() {
 		where = "everywhere"
 	}
-	_, err = fmt.Fprintf(d.out, "Dismissed %s %s: %s\nTo undo: ragrev-lsp dismiss --undo %s\n", where, whom, added[0].Message, id)
+	_, err = fmt.Fprintf(d.out, "Dismissed %s %s: %s\nTo undo: ragrev-lsp dismiss --undo %s\n", where, whom, text.OneLine(added[0].Message, 200), id)
 	return err
 }
 
