@@ -13,6 +13,10 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/store"
 )
 
+// copiesRemain names what lies outside the store, and so out of the command's reach.
+const copiesRemain = `Copies may remain in exports, dismissals, trained models, and the work folder of train and eval paper.
+`
+
 func forgetCommand(a *app) *cobra.Command {
 	var undo bool
 	kinds := []string{string(store.KindSource), string(store.KindThread), string(store.KindPerson)}
@@ -22,7 +26,9 @@ func forgetCommand(a *app) *cobra.Command {
 		Long: `Remove a source, a thread or a person from the memory for good.
 
 They leave the store's file and its indexes, and a later learn does not bring them back.
-Name a source as it was learned, a thread by its key or link, and a person as evidence shows them.`,
+Name a source as it was learned, a thread by its key or link, and a person as evidence shows them.
+
+` + copiesRemain,
 		Example: `  ragrev-lsp forget source old-reviews.csv
   ragrev-lsp forget person octocat
   ragrev-lsp forget --undo person octocat`,
@@ -65,5 +71,5 @@ func (l forgetListing) String() string {
 	if l.Undone {
 		return "It can be learned again; run `ragrev-lsp learn` on its source.\n"
 	}
-	return fmt.Sprintf("Forgot %s and %s.\n", english.Plural(l.Threads, "thread", ""), english.Plural(l.Additions, "addition", ""))
+	return fmt.Sprintf("Forgot %s and %s.\n"+copiesRemain, english.Plural(l.Threads, "thread", ""), english.Plural(l.Additions, "addition", ""))
 }
