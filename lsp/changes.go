@@ -65,7 +65,7 @@ func (s *server) reviewChanges(ctx context.Context, c call) (any, error) {
 	settings := s.settings
 	s.clearUnopenedLocked(p.Root)
 	s.mu.Unlock()
-	base, err := p.Base(ctx, p.branch(settings.base))
+	base, err := p.Base(ctx, settings.base)
 	if err != nil {
 		return nil, err
 	}
@@ -109,15 +109,8 @@ func checkFile(ctx context.Context, e engine, file workspace.File, c settings) (
 		return nil, nil, err
 	}
 	scope := review.Scope{MinConfidence: c.threshold()}
-	if file.ReadOld != nil {
-		data, err := file.ReadOld()
-		if err != nil {
-			return nil, nil, err
-		}
-		old, _, _ := text.Decode(data) // if it was no text, every line is new
-		if scope.Spans = workspace.ChangedSpans(old, text.NewLines(content)); len(scope.Spans) == 0 {
-			return nil, nil, nil
-		}
+	if scope.Spans, err = file.Changes(text.NewLines(content)); err != nil || scope.Spans != nil && len(scope.Spans) == 0 {
+		return nil, nil, err
 	}
 	doc, err := review.NewDocument(file.Path, content)
 	if err != nil {

@@ -65,8 +65,7 @@ func (p *page) block(language, content string) {
 		return
 	}
 	if p.markdown {
-		ticks := markdown.Fence(content, 3)
-		content = ticks + language + "\n" + content + "\n" + ticks
+		content = strings.TrimSuffix(markdown.Block(language, content), "\n")
 	}
 	p.blocks = append(p.blocks, content)
 }

@@ -127,7 +127,7 @@ func (s *server) projectOf(ctx context.Context, path string) (*project, error) {
 		return p, nil
 	}
 	opts := review.Options{
-		Store: w.Store, Root: w.Root, NoStarter: !s.settings.starter, Models: s.models,
+		Store: w.Store, Root: w.Root, Repo: w.Repo, NoStarter: !s.settings.starter, Models: s.models,
 		Warn: func(message string) { s.client.showOnce(protocol.MessageTypeWarning, message) },
 	}
 	p := &project{Workspace: w, bases: map[string]string{}, open: func() (engine, error) {

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"go.lsp.dev/protocol"
 
 	"github.com/ragrev/ragrev-lsp/internal/progress"
@@ -102,17 +101,10 @@ func (s *step) Add(n int64) {
 	}
 	s.reported = time.Now()
 	if s.total < s.done {
-		s.task.report(s.title+": "+s.amount(s.done), nil)
+		s.task.report(s.title+": "+s.unit.Format(s.done), nil)
 		return
 	}
-	s.task.report(s.title+": "+s.amount(s.done)+" of "+s.amount(s.total), new(uint32(100*s.done/s.total)))
+	s.task.report(s.title+": "+s.unit.Format(s.done)+" of "+s.unit.Format(s.total), new(uint32(100*s.done/s.total)))
 }
 
 func (s *step) Done() {}
-
-func (s *step) amount(n int64) string {
-	if s.unit == progress.Bytes {
-		return humanize.Bytes(uint64(n))
-	}
-	return humanize.Comma(n)
-}

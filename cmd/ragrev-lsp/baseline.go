@@ -90,7 +90,7 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 	if job.Files, err = w.Files(ctx, paths); err != nil {
 		return nil, err
 	}
-	if job.Engine, err = review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, NoStarter: r.noStarter, Warn: r.warnings.add}); err != nil {
+	if job.Engine, err = review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, Repo: w.Repo, NoStarter: r.noStarter, Warn: r.warnings.add}); err != nil {
 		return nil, err
 	}
 	defer job.Engine.Close()

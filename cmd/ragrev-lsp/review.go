@@ -121,7 +121,7 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 		return err
 	}
 	r.failLevel = cmp.Or(r.failLevel, team.FailLevel)
-	opts := review.Options{Store: w.Store, Root: w.Root, NoStarter: r.noStarter, Warn: r.warnings.add}
+	opts := review.Options{Store: w.Store, Root: w.Root, Repo: w.Repo, NoStarter: r.noStarter, Warn: r.warnings.add}
 	if r.line > 0 {
 		personal, err := config.LoadPersonal()
 		if err != nil {

@@ -25,6 +25,14 @@ const (
 	Bytes
 )
 
+// Format writes an amount for people.
+func (u Unit) Format(n int64) string {
+	if u == Bytes {
+		return humanize.Bytes(uint64(n))
+	}
+	return humanize.Comma(n)
+}
+
 // Unknown is the total of a task whose size is not known in advance.
 const Unknown = -1
 
@@ -138,18 +146,11 @@ func (l *lines) Add(n int64) {
 	}
 	l.last = time.Now()
 	if l.total < l.done {
-		fmt.Fprintf(l.w, "%s: %s\n", l.title, l.amount(l.done))
+		fmt.Fprintf(l.w, "%s: %s\n", l.title, l.unit.Format(l.done))
 		return
 	}
 	left := time.Duration(float64(time.Since(l.start)) * float64(l.total-l.done) / float64(l.done))
-	fmt.Fprintf(l.w, "%s: %s of %s, about %s left\n", l.title, l.amount(l.done), l.amount(l.total), left.Round(time.Second))
+	fmt.Fprintf(l.w, "%s: %s of %s, about %s left\n", l.title, l.unit.Format(l.done), l.unit.Format(l.total), left.Round(time.Second))
 }
 
 func (l *lines) Done() {}
-
-func (l *lines) amount(n int64) string {
-	if l.unit == Bytes {
-		return humanize.Bytes(uint64(n))
-	}
-	return humanize.Comma(n)
-}

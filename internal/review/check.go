@@ -68,6 +68,17 @@ func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Findi
 	return rules.grade(findings), ctx.Err()
 }
 
+// EveryPlace is Check without its limits on repeats and on fixes. Each finding is of one place.
+func (e *Engine) EveryPlace(ctx context.Context, doc *Document, scope Scope) ([]Finding, error) {
+	scope.unlimited = true
+	findings, err := e.Check(ctx, doc, scope)
+	var places []Finding
+	for _, f := range findings {
+		places = append(places, f.Places()...)
+	}
+	return places, err
+}
+
 // byPoint groups the hits that ask for the same thing of the same kind of place.
 func byPoint(hits []hit) [][]hit {
 	var groups [][]hit

@@ -3,8 +3,6 @@ package review
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -117,18 +115,8 @@ type dismissalCache struct {
 	all   []dismissal.Dismissal
 }
 
-// DismissalPaths returns the files whose change may change the findings.
-func (e *Engine) DismissalPaths() []string {
-	return []string{e.dismissalFile(Team).Path, e.dismissalFile(Personal).Path}
-}
-
 func (e *Engine) dismissals() []dismissal.Dismissal {
-	stamp := ""
-	for _, path := range e.DismissalPaths() {
-		if info, err := os.Stat(path); err == nil {
-			stamp += fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
+	stamp := stampOf(e.dismissalFile(Team).Path, e.dismissalFile(Personal).Path)
 	e.dismissed.mu.Lock()
 	defer e.dismissed.mu.Unlock()
 	if stamp != e.dismissed.stamp {

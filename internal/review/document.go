@@ -97,3 +97,15 @@ func hasWord(code, word string) bool {
 		rest = strings.TrimLeftFunc(after, isPart)
 	}
 }
+
+// unnamed takes the name of the file's first type out of some tokens. It changes
+// when the file is renamed, which an ID, and so the baseline, must survive.
+func (d *Document) unnamed(tokens string) string {
+	for _, n := range d.File.Root.Children {
+		if name := n.Child("name"); name != nil {
+			own := d.File.Text(name.Span)
+			return strings.Join(slices.DeleteFunc(strings.Fields(tokens), func(token string) bool { return token == own }), " ")
+		}
+	}
+	return tokens
+}

@@ -22,6 +22,8 @@ type Options struct {
 	Store string
 	// Root is the folder that holds .ragrev.
 	Root string
+	// Repo holds Root. If it is nil, it is looked for when first needed.
+	Repo *git.Repo
 	// NoStarter leaves out the starter memory.
 	NoStarter bool
 	// Models is nil to do without them. Several engines may share one.
@@ -63,7 +65,7 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 // OpenMemory returns an engine over a team's memory that is in no store, and which it will close.
 func OpenMemory(opts Options, team *index.Index) *Engine {
 	e := &Engine{opts: opts, team: team}
-	e.repo = sync.OnceValue(func() *git.Repo { return repoAt(opts.Root) })
+	e.repo = sync.OnceValue(opts.repo)
 	if !opts.NoStarter {
 		e.starter = index.InMemory(starter.Threads, starter.Lessons())
 		e.starter.Starter = true

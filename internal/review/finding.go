@@ -1,8 +1,10 @@
 package review
 
 import (
+	"slices"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/dismissal"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/text"
@@ -114,4 +116,10 @@ type Evidence struct {
 	Before, After string
 	Changed       bool
 	Outcome       thread.Outcome
+}
+
+// Reaches reports whether a finding is at a fail level. A draft never is, and "none" is reached by nothing.
+func (f *Finding) Reaches(level string) bool {
+	least := slices.Index(config.Severities, level)
+	return f.Kind != Draft && least >= 0 && slices.Index(config.Severities, string(f.Severity)) >= least
 }

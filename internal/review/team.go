@@ -2,12 +2,10 @@ package review
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -30,15 +28,11 @@ type rulesCache struct {
 
 // rules returns what can be read of the team's rules, and warns of the rest.
 func (e *Engine) rules() teamRules {
-	root, stamp := e.opts.Root, ""
+	root := e.opts.Root
 	if root == "" {
 		return teamRules{}
 	}
-	for _, name := range []string{config.TeamFile, baseline.File} {
-		if info, err := os.Stat(filepath.Join(root, name)); err == nil {
-			stamp += fmt.Sprint(name, info.Size(), info.ModTime())
-		}
-	}
+	stamp := stampOf(filepath.Join(root, config.TeamFile), filepath.Join(root, baseline.File))
 	e.ruled.mu.Lock()
 	defer e.ruled.mu.Unlock()
 	if stamp != e.ruled.stamp {
@@ -52,6 +46,16 @@ func (e *Engine) rules() teamRules {
 		e.ruled.stamp, e.ruled.rules = stamp, teamRules{team, baseline.NewSet(root, entries)}
 	}
 	return e.ruled.rules
+}
+
+// stampOf changes when one of some files does.
+func stampOf(paths ...string) (stamp string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
 }
 
 // narrow returns what is left of a scope under the team's rules.
@@ -98,33 +102,4 @@ func isGenerated(content string) bool {
 		return false // as most files are, and far faster than the expressions say it
 	}
 	return generatedNotice.MatchString(leadingComments.FindString(head)) || generatedAnnotation.MatchString(head)
-}
-
-// unnamed takes the name of the file's first type out of some tokens. It changes
-// when the file is renamed, which an ID, and so the baseline, must survive.
-func (d *Document) unnamed(tokens string) string {
-	for _, n := range d.File.Root.Children {
-		if name := n.Child("name"); name != nil {
-			own := d.File.Text(name.Span)
-			return strings.Join(slices.DeleteFunc(strings.Fields(tokens), func(token string) bool { return token == own }), " ")
-		}
-	}
-	return tokens
-}
-
-// EveryPlace is Check without its limits on repeats and on fixes. Each finding is of one place.
-func (e *Engine) EveryPlace(ctx context.Context, doc *Document, scope Scope) ([]Finding, error) {
-	scope.unlimited = true
-	findings, err := e.Check(ctx, doc, scope)
-	var places []Finding
-	for _, f := range findings {
-		places = append(places, f.Places()...)
-	}
-	return places, err
-}
-
-// Reaches reports whether a finding is at a fail level. A draft never is, and "none" is reached by nothing.
-func (f *Finding) Reaches(level string) bool {
-	least := slices.Index(config.Severities, level)
-	return f.Kind != Draft && least >= 0 && slices.Index(config.Severities, string(f.Severity)) >= least
 }

@@ -83,12 +83,12 @@ func (e *Engine) mentions(ctx context.Context, commit string, words []string) (m
 	return search()
 }
 
-// repoAt returns the repository that holds root, or nil.
-func repoAt(root string) *git.Repo {
-	if root == "" {
-		return nil
+// repo returns the repository that holds the root, or nil.
+func (o Options) repo() *git.Repo {
+	if o.Repo != nil || o.Root == "" {
+		return o.Repo
 	}
-	repo, err := git.Open(context.Background(), root)
+	repo, err := git.Open(context.Background(), o.Root)
 	if err != nil {
 		return nil
 	}
