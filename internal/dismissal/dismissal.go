@@ -5,6 +5,7 @@ package dismissal
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ const recognisable = 0.6
 
 // A Point is what a finding asks for.
 type Point struct {
-	// Asks are the ways to tell the request, as in "+final".
+	// Asks are the ways to tell the request, as in "+final". The first is its lesson's own.
 	Asks []string `json:"asks"`
 	// Of is the kind of declaration that a modifier is asked of.
 	Of string `json:"of,omitempty"`
@@ -45,12 +46,35 @@ type Dismissal struct {
 // Normalise returns code's tokens with one space between them.
 func Normalise(code string) string { return strings.Join(lex.Texts(lex.Code(code)), " ") }
 
-// Same reports whether two points make the same request.
+// Same reports whether two points may make the same request.
 func (p Point) Same(other Point) bool {
 	share := func(a, b []string) bool {
 		return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
 	}
 	return p.Of == other.Of && share(p.Asks, other.Asks) && (len(p.About) == 0 || len(other.About) == 0 || share(p.About, other.About))
+}
+
+// Same reports whether a point makes the request that was dismissed. It is
+// stricter than Point.Same, since unrelated requests share keywords and symbols:
+// both braces and try-with-resources add a "{".
+func (d Dismissal) Same(p Point) bool {
+	if !d.Point.Same(p) {
+		return false
+	}
+	shared := slices.DeleteFunc(slices.Clone(d.Asks), func(ask string) bool { return !slices.Contains(p.Asks, ask) })
+	switch {
+	case slices.ContainsFunc(shared, hasName), len(d.About) > 0 && len(p.About) > 0:
+		return true
+	case len(d.About) > 0 || len(p.About) > 0:
+		return false
+	}
+	return slices.Contains(shared, d.Asks[0]) && slices.Contains(shared, p.Asks[0]) && 2*len(shared) > min(len(d.Asks), len(p.Asks))
+}
+
+var word = regexp.MustCompile(`\pL[\pL\pN_]*`)
+
+func hasName(ask string) bool {
+	return slices.ContainsFunc(word.FindAllString(ask, -1), func(s string) bool { return !lex.IsKeyword(s) })
 }
 
 // ID names a dismissal, so that it can be undone.

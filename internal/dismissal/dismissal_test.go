@@ -65,6 +65,35 @@ func TestAFileThatCannotBeReadWholeIsNotWritten(t *testing.T) {
 	}
 }
 
+func TestADismissalSilencesOnlyItsOwnRequest(t *testing.T) {
+	point := func(s string) Point {
+		asks, about, _ := strings.Cut(s, " about ")
+		return Point{Asks: strings.Fields(asks), About: strings.Fields(about)}
+	}
+	for _, test := range []struct {
+		a, b string
+		same bool
+	}{
+		{"+{", "+{", true},
+		{"+try", "+try +{", true},
+		{"-{ =$1", "=$1 -{", true},
+		{"+equals -==", "+! +equals -!=", true},
+		{"+isEmpty", "+! +isEmpty -0 -> -size about size", true},
+		{"-+ about debug", "-+ about debug", true},
+		{"+{", "+try +{", false},
+		{"-null =$1", "-== -true =$1", false},
+		{"+! -== -false", "+! +equals -!=", false},
+		{"+equals -==", "+isEmpty -0 -== -size about size", false},
+		{"+new +throw", "+new +throw -System -exit about System exit", false},
+		{"+valueOf -new about Long", "+valueOf -new about BigDecimal", false},
+	} {
+		a, b := point(test.a), point(test.b)
+		if (Dismissal{Point: a}).Same(b) != test.same || (Dismissal{Point: b}).Same(a) != test.same {
+			t.Errorf("%q and %q: want %t", test.a, test.b, test.same)
+		}
+	}
+}
+
 func TestCommentsStayWithTheirDismissals(t *testing.T) {
 	line := func(ask string) string { return `{"asks":["` + ask + `"],"message":""}` + "\n" }
 	f := write(t, "# generated code\n# by jOOQ\n"+line("c")+"# for now\n"+line("b")+header+"1\n# ask Ann first\n")
@@ -130,7 +159,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q reads back as %q, %v", l, again, err)
 		}
 		for _, d := range l.all {
-			if len(d.Asks) == 0 || !d.Covers(d.Place, func(string) bool { return true }) {
+			if len(d.Asks) == 0 || !d.Same(d.Point) || !d.Covers(d.Place, func(string) bool { return true }) {
 				t.Errorf("%+v dismisses nothing", d)
 			}
 		}
