@@ -24,6 +24,9 @@ type Catalogue struct {
 	// Threads is the size of the team's memory.
 	Threads int     `json:"threads"`
 	Lessons []Entry `json:"lessons"`
+
+	// idle counts the team's lessons that are not in use.
+	idle int
 }
 
 // An Entry is one lesson.
@@ -70,9 +73,14 @@ func Of(ctx context.Context, e Memory, keep func(review.Learned) bool) (*Catalog
 	if err != nil {
 		return nil, err
 	}
+	c := &Catalogue{Version: 1, Threads: e.Threads(ctx), Lessons: []Entry{}}
+	for _, l := range lessons {
+		if !l.Starter && !InUse(l) {
+			c.idle++
+		}
+	}
 	lessons = slices.DeleteFunc(lessons, func(l review.Learned) bool { return !keep(l) })
 	slices.SortStableFunc(lessons, func(a, b review.Learned) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
-	c := &Catalogue{Version: 1, Threads: e.Threads(ctx), Lessons: []Entry{}}
 	for _, l := range lessons {
 		c.Lessons = append(c.Lessons, newEntry(l, l.Evidence))
 	}
@@ -100,11 +108,10 @@ func examples(evidence []review.Evidence) []Example {
 
 // Counts says in a few words how much evidence there is.
 func (e Entry) Counts() string {
-	if e.Starter {
-		return "starter memory, " + english.Plural(e.Changes, "model-written example", "")
-	}
 	parts := []string{"asked in " + english.Plural(e.Changes, "change", "")}
-	if e.Reviewers > 0 {
+	if e.Starter {
+		parts[0] = "starter memory, " + english.Plural(e.Changes, "model-written example", "")
+	} else if e.Reviewers > 0 {
 		parts[0] += " by " + english.Plural(e.Reviewers, "reviewer", "")
 	}
 	if e.Last != "" {

@@ -13,7 +13,7 @@ func (c *Catalogue) Markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# What our reviewers ask for\n\n%s.\n", c.Heading())
 	if len(c.Lessons) == 0 {
-		fmt.Fprintf(&out, "\n%s", markdown.Block("text", strings.TrimSpace(Borrow)))
+		fmt.Fprintf(&out, "\n%s", markdown.Block("text", strings.TrimSpace(c.advice())))
 	}
 	for _, e := range c.Lessons {
 		fmt.Fprintf(&out, "\n## %s\n\nOn %s; %s. Lesson `%s`.\n", markdown.Prose(e.Message), markdown.Prose(e.Where), e.Counts(), e.ID)

@@ -4,21 +4,31 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
-// Borrow tells a team with no lessons how to get some.
-const Borrow = `A lesson needs the same request, and its fix, in several changes. Until then the starter memory serves,
+// borrow tells a team with no lessons how to get some.
+const borrow = `A lesson needs the same request, and its fix, in several changes. Until then the starter memory serves,
 and you can borrow the reviews of a public project that writes Java as you do:
   ragrev-lsp learn https://github.com/OWNER/PROJECT
 `
+
+// advice is for a catalogue that is empty.
+func (c *Catalogue) advice() string {
+	if c.idle == 0 {
+		return borrow
+	}
+	return fmt.Sprintf("`ragrev-lsp lessons --all` lists %d that %s below the threshold, muted or retired.\n", c.idle, english.PluralWord(c.idle, "is", "are"))
+}
 
 // String writes the catalogue for a terminal.
 func (c *Catalogue) String() string {
 	var out strings.Builder
 	out.WriteString(c.Heading() + ".\n")
 	if len(c.Lessons) == 0 {
-		return out.String() + Borrow
+		return out.String() + c.advice()
 	}
 	for _, e := range c.Lessons {
 		fmt.Fprintf(&out, "\n%s  %s\n          on %s; %s\n", e.ID, e.Message, e.Where, e.Counts())
@@ -32,7 +42,7 @@ func (c *Catalogue) String() string {
 // Summary writes one line for each of the first few lessons.
 func (c *Catalogue) Summary(most int) string {
 	if len(c.Lessons) == 0 {
-		return "No lessons yet. " + Borrow
+		return "No lesson is in use. " + c.advice()
 	}
 	var out strings.Builder
 	out.WriteString("Reviewers ask most for:\n")
