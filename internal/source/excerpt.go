@@ -61,7 +61,7 @@ func (h *harvester) placeInExcerpt(t *thread.Thread, c Comment) (Reason, error) 
 	if commented > len(c.Excerpt) {
 		commented = len(c.Excerpt) // a suggestion would replace lines that are not here
 	} else {
-		takeSuggestion(t, c.Line, c.EndLine)
+		TakeSuggestion(t, c.Line, c.EndLine)
 	}
 	lines := c.Excerpt[max(len(c.Excerpt)-commented-excerptLead, 0):]
 	code := strings.Join(lines, "\n")

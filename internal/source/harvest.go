@@ -125,7 +125,7 @@ func (h *harvester) place(t *thread.Thread, c Comment) (Reason, error) {
 		return reasonFor(err)
 	}
 	first, last, selection := markedLines(site.reviewed, c)
-	first, last = takeSuggestion(t, first, last)
+	first, last = TakeSuggestion(t, first, last)
 	if reason := reasonForPlace(site.Place(t, first, last)); reason != "" {
 		return reason, nil
 	}
@@ -135,8 +135,8 @@ func (h *harvester) place(t *thread.Thread, c Comment) (Reason, error) {
 	return "", nil
 }
 
-// takeSuggestion gives a thread its comment's suggestion, and returns the lines which that replaces.
-func takeSuggestion(t *thread.Thread, first, last int) (int, int) {
+// TakeSuggestion gives a thread its comment's suggestion, and returns the lines which that replaces.
+func TakeSuggestion(t *thread.Thread, first, last int) (int, int) {
 	if _, block := thread.CutSuggestion(t.Comment); block != nil {
 		if t.Suggestion = &block.Code; block.Ranged {
 			return max(last-block.Above, 1), last + block.Below

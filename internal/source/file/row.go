@@ -127,10 +127,8 @@ func (e *entry) place() error {
 		revised = &e.revised
 	}
 	first, last := e.first, e.last
-	if _, block := thread.CutSuggestion(e.Comment); block != nil && first > 0 {
-		if e.Suggestion = &block.Code; block.Ranged {
-			first, last = max(last-block.Above, 1), last+block.Below
-		}
+	if first > 0 {
+		first, last = source.TakeSuggestion(&e.Thread, first, last)
 	}
 	if err := source.NewSite(e.Code, revised).Place(&e.Thread, first, last); err != nil {
 		return fmt.Errorf("code: %w", err)
