@@ -78,7 +78,7 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 			return nil, fmt.Errorf("%s is outside %s, whose baseline this is", path, w.Root)
 		}
 	}
-	job := batch.Job{Workspace: w, Scope: review.Scope{Baselined: true}, Skipped: func(file workspace.File, cause error) error {
+	job := batch.Job{Workspace: w, Scope: review.Scope{Baselined: true, Unfixed: true}, Skipped: func(file workspace.File, cause error) error {
 		if file.Named && errors.Is(cause, fs.ErrNotExist) {
 			return fmt.Errorf("%s: %w", file.Path, cause)
 		}

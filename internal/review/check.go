@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,10 +30,13 @@ type Scope struct {
 	Baselined bool
 	// Named says that the user asked for this very file, which no exclusion overrules.
 	Named bool
+	// Unfixed saves the time of checking fixes, except those on which a confidence depends.
+	Unfixed bool
 
-	muted     []string // IDs of lessons
-	unfixed   bool     // looks for no fixes
-	unlimited bool     // lifts maxRepeats, maxRewrites and maxReparsed
+	muted     []string          // IDs of lessons
+	graded    map[string]string // severities, by ID of a lesson
+	rough     bool              // looks for no fix at all, so confidences may be too low
+	unlimited bool              // lifts maxRepeats, maxRewrites and maxReparsed
 }
 
 func (s Scope) least() float64 {
@@ -50,6 +54,7 @@ func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Findi
 		return nil, nil
 	}
 	defer e.use(ctx)()
+	e.warnOfUnknownLessons(rules)
 	quiet := e.suppressor(doc, scope)
 	var findings []Finding
 	for _, group := range byPoint(e.hits(ctx, doc, scope, quiet)) {
@@ -57,15 +62,19 @@ func (e *Engine) Check(ctx context.Context, doc *Document, scope Scope) ([]Findi
 		if err != nil {
 			return nil, err
 		}
+		f.Severity = cmp.Or(f.Severity, Severity(rules.Severity), Warning)
 		findings = append(findings, f)
 	}
 	copies, err := e.copies(ctx, doc, scope, quiet, findings)
 	if err != nil {
 		return nil, err
 	}
-	findings = append(findings, copies...)
+	for _, f := range copies {
+		f.Severity = cmp.Or(Severity(rules.Severity), f.Severity)
+		findings = append(findings, f)
+	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Span.Start - b.Span.Start })
-	return rules.grade(findings), ctx.Err()
+	return findings, ctx.Err()
 }
 
 // EveryPlace is Check without its limits on repeats and on fixes. Each finding is of one place.
@@ -94,7 +103,8 @@ func byPoint(hits []hit) [][]hit {
 	return groups
 }
 
-// lessonFinding reports a group at the first of its most confident places.
+// lessonFinding reports a group at the first of its most confident places. It has
+// a severity only if the team gave one to a lesson of the group.
 func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit) (f Finding, err error) {
 	lead := 0
 	for i, h := range group {
@@ -104,12 +114,13 @@ func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit)
 	}
 	h := group[lead]
 	f = Finding{
-		ID: h.id, Kind: Lesson, Severity: Warning, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
+		ID: h.id, Kind: Lesson, Severity: h.severity, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.fix,
 		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Rule.Tally.Changes, Rule: h.Rule,
 		point: h.point, place: h.place,
 	}
 	for i, other := range group {
+		f.Severity = cmp.Or(f.Severity, other.severity)
 		if i != lead && (scope.unlimited || len(f.Repeats) < maxRepeats) {
 			f.Repeats = append(f.Repeats, Repeat{other.id, doc.firstLine(other.Span), text.OneLine(other.Message(), maxMessage), other.fix, other.place})
 		}

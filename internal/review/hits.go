@@ -17,7 +17,7 @@ import (
 const (
 	// maxPlaces is how many of a lesson's places in one file are looked at.
 	maxPlaces = 1000
-	// maxRewrites is how many of them get a fix that takes a parse to check, and
+	// maxRewrites is how many of them get a fix that takes a parse of their member to check, and
 	// maxReparsed the most bytes that those parses may come to.
 	maxRewrites, maxReparsed = 20, 4 << 20
 )
@@ -28,6 +28,7 @@ type hit struct {
 	memory     *index.Index
 	confidence float64
 	fix        []Edit
+	severity   Severity // empty unless the team chose one
 
 	id    string
 	unit  *syntax.Node
@@ -39,23 +40,34 @@ type hit struct {
 // same of one place it keeps the team's most confident.
 func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, quiet *suppressor) []hit {
 	file := syntax.New(doc.Path, doc.File)
-	var kept []hit
-	byUnit := map[*syntax.Node][]hit{}
+	var shown []*hit
+	byUnit := map[*syntax.Node][]*hit{}
 	for _, x := range e.memories() {
 		for _, h := range e.hitsIn(ctx, x, doc, file, scope) {
-			if slices.ContainsFunc(byUnit[h.unit], h.repeats) || x.Starter && e.teamOpposes(h.Lesson) {
+			if x.Starter && e.teamOpposes(h.Lesson) {
+				continue
+			}
+			h.severity = scope.severityOf(h.Lesson)
+			if i := slices.IndexFunc(byUnit[h.unit], h.repeats); i >= 0 {
+				// A severity outlasts the day on which a surer lesson is learned for the same places.
+				other := byUnit[h.unit][i]
+				other.severity = cmp.Or(other.severity, h.severity)
 				continue
 			}
 			// What is silenced still stands for its place, so that a like lesson does not take over.
-			byUnit[h.unit] = append(byUnit[h.unit], h)
+			byUnit[h.unit] = append(byUnit[h.unit], &h)
 			if slices.ContainsFunc(scope.muted, h.Is) {
 				continue
 			}
 			h.confidence = quiet.adjust(h.confidence, h.point, h.place)
 			if h.confidence >= scope.least() && !quiet.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start)) && (scope.Skip == nil || !scope.Skip(h.id)) {
-				kept = append(kept, h)
+				shown = append(shown, &h)
 			}
 		}
+	}
+	kept := make([]hit, len(shown))
+	for i, h := range shown {
+		kept[i] = *h
 	}
 	slices.SortStableFunc(kept, func(a, b hit) int { return a.Span.Start - b.Span.Start })
 	return e.withoutUsedElsewhere(ctx, doc, kept)
@@ -88,7 +100,8 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file
 			continue
 		}
 		h := hit{Match: m, memory: x, confidence: m.Rule.Unchecked, unit: unitOf(m.Place.Site), point: pointOf(m.Lesson)}
-		if tried[m.Lesson]++; !scope.unfixed && (m.Mark || scope.unlimited || tried[m.Lesson] <= rewrites) {
+		wanted := !scope.rough && (!scope.Unfixed || m.Rule.Confidence != m.Rule.Unchecked)
+		if tried[m.Lesson]++; wanted && (m.Mark || scope.unlimited || tried[m.Lesson] <= rewrites) {
 			if h.fix = m.Fix(); h.fix != nil {
 				h.confidence = m.Rule.Confidence
 			}
@@ -147,7 +160,7 @@ func nameAt(site *syntax.Node) string {
 }
 
 // repeats reports whether a hit adds nothing to another.
-func (h hit) repeats(other hit) bool {
+func (h hit) repeats(other *hit) bool {
 	a, b := h.Place.Site, other.Place.Site
 	if h.Mark || other.Mark {
 		return a == b && (h.Add != "" && h.Add == other.Add || h.Remove != "" && h.Remove == other.Remove || a.Kind == syntax.LineKind)

@@ -64,7 +64,7 @@ func (e *Engine) Lessons(ctx context.Context) ([]Learned, error) {
 // Find returns the finding of a document that has an ID, however it was silenced,
 // or nil. That of a repeat gives its one place. With precedents, it also searches for those.
 func (e *Engine) Find(ctx context.Context, doc *Document, id string, precedents bool) (*Finding, error) {
-	scope := Scope{Dismissed: true, Baselined: true, Named: true, MinConfidence: new(0.0), unlimited: true, unfixed: true}
+	scope := Scope{Dismissed: true, Baselined: true, Named: true, MinConfidence: new(0.0), unlimited: true, rough: true}
 	findings, err := e.Check(ctx, doc, scope)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (e *Engine) Find(ctx context.Context, doc *Document, id string, precedents 
 	if slices.ContainsFunc(findings, func(f Finding) bool { return slices.ContainsFunc(f.Places(), hasID) }) {
 		// Look again with fixes, which bear on confidence, and first as it is usually shown.
 		for _, least := range []*float64{nil, scope.MinConfidence} {
-			scope.MinConfidence, scope.unfixed = least, false
+			scope.MinConfidence, scope.rough = least, false
 			if findings, err = e.Check(ctx, doc, scope); err != nil {
 				return nil, err
 			}

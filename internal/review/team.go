@@ -3,14 +3,18 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/baseline"
 	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/starter"
 )
 
 // teamRules are the team's settings and its baseline.
@@ -61,6 +65,7 @@ func stampOf(paths ...string) (stamp string) {
 // narrow returns what is left of a scope under the team's rules.
 func (r teamRules) narrow(doc *Document, scope Scope) Scope {
 	scope.MinConfidence = cmp.Or(scope.MinConfidence, r.MinConfidence)
+	scope.graded = r.LessonSeverity
 	if !scope.Dismissed {
 		scope.muted = r.Mute
 	}
@@ -70,12 +75,27 @@ func (r teamRules) narrow(doc *Document, scope Scope) Scope {
 	return scope
 }
 
-// grade gives findings the severities that the team chose.
-func (r teamRules) grade(findings []Finding) []Finding {
-	for i, f := range findings {
-		findings[i].Severity = cmp.Or(Severity(r.LessonSeverity[f.Lesson]), Severity(r.Severity), f.Severity)
+// severityOf returns the severity that the team chose for a lesson, under any of its IDs.
+func (s Scope) severityOf(l *lesson.Lesson) Severity {
+	severity := s.graded[l.ID]
+	for _, alias := range l.Aliases {
+		severity = cmp.Or(severity, s.graded[alias])
 	}
-	return findings
+	return Severity(severity)
+}
+
+// warnOfUnknownLessons names the settings that have no effect, as when learning
+// has replaced a lesson. Before anything is learned, that is to be expected.
+func (e *Engine) warnOfUnknownLessons(r teamRules) {
+	if e.team == nil {
+		return
+	}
+	for _, id := range slices.Concat(r.Mute, slices.Sorted(maps.Keys(r.LessonSeverity))) {
+		named := func(l *lesson.Lesson) bool { return l.Is(id) }
+		if !slices.ContainsFunc(e.team.Lessons.Lessons, named) && !slices.ContainsFunc(starter.Lessons().Lessons, named) {
+			e.warn("%s names the lesson %q, which this memory does not have; learn again, or take its new ID from `ragrev-lsp lessons --all`", config.TeamFile, id)
+		}
+	}
 }
 
 func (r teamRules) leavesOut(path, content string) bool {

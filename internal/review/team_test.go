@@ -1,0 +1,76 @@
+package review
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
+	"github.com/ragrev/ragrev-lsp/internal/mine/minetest"
+)
+
+// withSettings returns a checkout that has the team's settings.
+func withSettings(t *testing.T, format string, args ...any) (root string) {
+	t.Helper()
+	root = t.TempDir()
+	must(0, os.Mkdir(filepath.Join(root, config.TeamDir), 0o755))
+	must(0, os.WriteFile(filepath.Join(root, config.TeamFile), fmt.Appendf(nil, format, args...), 0o644))
+	return root
+}
+
+func TestASeverityHoldsUnderALessonsOtherID(t *testing.T) {
+	e := open(t, minetest.Finals(t, 5), withSettings(t, "[lesson-severity]\nformer = 'error'"))
+	for _, l := range e.team.Lessons.Lessons {
+		l.Aliases = append(l.Aliases, "former")
+	}
+	if got := check(t, e, "A.java", report); len(got) != 1 || got[0].Severity != Error {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestASeverityPassesFromAStarterLessonToTheTeams(t *testing.T) {
+	const members = `boolean is(String s) { return s == "x"; }`
+	first := check(t, open(t, minetest.Finals(t, 5), t.TempDir()), "A.java", members)[0]
+	h := &minetest.History{}
+	for i := range 6 {
+		h.Ask(t, "Compare with equals.", minetest.Class(fmt.Sprintf("boolean is%d(String s%[1]d) {\n  return «s%[1]d == \"v%[1]d\"»\"v%[1]d\".equals(s%[1]d)»;\n}", i)))
+	}
+	got := check(t, open(t, h, withSettings(t, "[lesson-severity]\n%s = 'error'", first.Lesson)), "A.java", members)
+	if !first.Starter || len(got) != 1 || got[0].Starter || got[0].Severity != Error {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAnUnknownLessonIsNamedOnceSomethingIsLearned(t *testing.T) {
+	root := withSettings(t, "mute = ['gone1']\n[lesson-severity]\ngone2 = 'error'")
+	for _, want := range []int{0, 2} {
+		var warnings []string
+		opts := Options{Store: t.TempDir(), Root: root, Warn: func(message string) { warnings = append(warnings, message) }}
+		if want > 0 {
+			minetest.Finals(t, 5).Store(t, opts.Store)
+		}
+		e := must(Open(t.Context(), opts))
+		check(t, e, "A.java", report)
+		check(t, e, "B.java", report)
+		if must(0, e.Close()); len(warnings) != want || want > 0 && !strings.Contains(warnings[1], `"gone2"`) {
+			t.Errorf("%q", warnings)
+		}
+	}
+}
+
+func TestLeavingOutFixesChangesNoFinding(t *testing.T) {
+	h := &minetest.History{}
+	for i := range 6 {
+		h.Ask(t, "Use the second.", minetest.Class(fmt.Sprintf("Object get%d(String s%[1]d) {\n  return Text.«first»second»(s%[1]d);\n}", i)))
+	}
+	e := open(t, h, t.TempDir())
+	doc := must(NewDocument("A.java", minetest.Class("Object get(String s) { return Text.first(s); }\nboolean is(String s) { return s == \"x\"; }")))
+	want, got := must(e.EveryPlace(t.Context(), doc, Scope{})), must(e.EveryPlace(t.Context(), doc, Scope{Unfixed: true}))
+	same := func(a, b Finding) bool { return a.ID == b.ID && a.Confidence == b.Confidence }
+	if len(want) != 2 || !slices.EqualFunc(got, want, same) || want[1].Fix == nil || got[1].Fix != nil {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
