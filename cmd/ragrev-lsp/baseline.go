@@ -101,13 +101,14 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 		// Hiding a lesson can uncover a precedent on its line, so this asks until nothing is left.
 		seen := map[string]bool{}
 		s.Scope.Skip = func(id string) bool { return seen[id] }
+		recorded := func(id string) bool { return known.Has(s.File.Path, id) }
 		for {
 			places, err := job.Engine.EveryPlace(ctx, s.Doc, s.Scope)
 			if len(places) == 0 {
 				return found, err
 			}
 			for _, f := range places {
-				if seen[f.ID] = true; !r.prune || known.Has(s.File.Path, f.ID) {
+				if seen[f.ID] = true; !r.prune || recorded(f.ID) || slices.ContainsFunc(f.Aliases, recorded) {
 					found = append(found, baseline.Entry{Path: s.File.Path, ID: f.ID, Member: strings.Clone(f.Method)}) // not a slice of the file
 				}
 			}

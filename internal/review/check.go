@@ -22,7 +22,7 @@ type Scope struct {
 	Spans []text.Span
 	// MinConfidence is nil for the usual threshold.
 	MinConfidence *float64
-	// Skip leaves out the places whose IDs it accepts, before repeats are grouped.
+	// Skip leaves out the places whose ID or alias it accepts, before repeats are grouped.
 	Skip func(id string) bool
 	// Dismissed brings back what was dismissed.
 	Dismissed bool
@@ -45,6 +45,8 @@ func (s Scope) least() float64 {
 	}
 	return *s.MinConfidence
 }
+
+func (s Scope) skips(id string) bool { return s.Skip != nil && s.Skip(id) }
 
 // Check returns the lessons and near copies that a document has not met, in
 // order of position. It uses no model and no index search, and takes milliseconds.
@@ -114,7 +116,7 @@ func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit)
 	}
 	h := group[lead]
 	f = Finding{
-		ID: h.id, Kind: Lesson, Severity: h.severity, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
+		ID: h.id, Aliases: h.aliases, Kind: Lesson, Severity: h.severity, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.place.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.fix,
 		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Rule.Tally.Changes, Rule: h.Rule,
 		point: h.point, place: h.place,
@@ -122,7 +124,7 @@ func lessonFinding(ctx context.Context, doc *Document, scope Scope, group []hit)
 	for i, other := range group {
 		f.Severity = cmp.Or(f.Severity, other.severity)
 		if i != lead && (scope.unlimited || len(f.Repeats) < maxRepeats) {
-			f.Repeats = append(f.Repeats, Repeat{other.id, doc.firstLine(other.Span), text.OneLine(other.Message(), maxMessage), other.fix, other.place})
+			f.Repeats = append(f.Repeats, Repeat{other.id, other.aliases, doc.firstLine(other.Span), text.OneLine(other.Message(), maxMessage), other.fix, other.place})
 		}
 	}
 	f.Evidence, err = evidenceOf(ctx, h.memory, h.Rule.Threads)

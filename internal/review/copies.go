@@ -52,7 +52,7 @@ func (e *Engine) copies(ctx context.Context, doc *Document, scope Scope, quiet *
 			}
 			f, ok := e.copyFinding(doc, span, t)
 			f.Confidence = quiet.adjust(f.Confidence, f.point, f.place)
-			if ok && f.Confidence >= scope.least() && !quiet.ignored(line, line) && (scope.Skip == nil || !scope.Skip(f.ID)) {
+			if ok && f.Confidence >= scope.least() && !quiet.ignored(line, line) && !scope.skips(f.ID) {
 				seen[id], findings = true, append(findings, f)
 			}
 		}

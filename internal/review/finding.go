@@ -42,7 +42,9 @@ const (
 // document's content. All its text is plain, and may hold anything.
 type Finding struct {
 	// ID stays the same when the code moves or the file is renamed.
-	ID         string
+	ID string
+	// Aliases are the IDs that it may have had in a memory that was learned at another time.
+	Aliases    []string
 	Kind       Kind
 	Severity   Severity
 	Confidence float64
@@ -79,6 +81,7 @@ type Finding struct {
 // A Repeat is another place for a finding.
 type Repeat struct {
 	ID      string
+	Aliases []string
 	Span    text.Span
 	Message string
 	Fix     []Edit
@@ -92,7 +95,7 @@ func (f *Finding) Places() []Finding {
 	all := []Finding{first}
 	for _, r := range f.Repeats {
 		one := first
-		one.ID, one.Span, one.Message, one.Fix, one.Method, one.place = r.ID, r.Span, r.Message, r.Fix, r.place.Member, r.place
+		one.ID, one.Aliases, one.Span, one.Message, one.Fix, one.Method, one.place = r.ID, r.Aliases, r.Span, r.Message, r.Fix, r.place.Member, r.place
 		all = append(all, one)
 	}
 	return all

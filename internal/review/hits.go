@@ -30,10 +30,11 @@ type hit struct {
 	fix        []Edit
 	severity   Severity // empty unless the team chose one
 
-	id    string
-	unit  *syntax.Node
-	point dismissal.Point
-	place dismissal.Place
+	id      string
+	aliases []string
+	unit    *syntax.Node
+	point   dismissal.Point
+	place   dismissal.Place
 }
 
 // hits returns the matches worth showing, in order. Of several that say the
@@ -60,7 +61,7 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, quiet *su
 				continue
 			}
 			h.confidence = quiet.adjust(h.confidence, h.point, h.place)
-			if h.confidence >= scope.least() && !quiet.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start)) && (scope.Skip == nil || !scope.Skip(h.id)) {
+			if h.confidence >= scope.least() && !quiet.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start)) && !scope.skips(h.id) && !slices.ContainsFunc(h.aliases, scope.skips) {
 				shown = append(shown, &h)
 			}
 		}
@@ -147,7 +148,12 @@ func (h *hit) identify(doc *Document) {
 	if h.place.Code != "" {
 		order = strings.Count(before, doc.text(header))
 	}
-	h.id = findingID(Lesson, h.point.Asks[0], h.point.Of, doc.unnamed(h.place.Member), doc.unnamed(h.place.Code), strconv.Itoa(order), doc.unnamed(nameAt(h.Place.Site)))
+	where := []string{h.point.Of, doc.unnamed(h.place.Member), doc.unnamed(h.place.Code), strconv.Itoa(order), doc.unnamed(nameAt(h.Place.Site))}
+	var ids []string
+	for _, ask := range h.point.Asks {
+		ids = append(ids, findingID(Lesson, append([]string{ask}, where...)...))
+	}
+	h.id, h.aliases = ids[0], ids[1:]
 }
 
 // nameAt tells apart the sites of one statement.

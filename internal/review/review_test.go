@@ -189,8 +189,7 @@ func TestALessonHasALimitOfPlaces(t *testing.T) {
 	defer e.Close()
 	for places, want := range []int{0, 1} {
 		doc := must(NewDocument("A.java", minetest.Class("void f(String s) {"+strings.Repeat(` use(s == "x");`, maxPlaces+places)+"}")))
-		seen := 0
-		must(e.Check(t.Context(), doc, Scope{MinConfidence: new(0.0), rough: true, Skip: func(string) bool { seen++; return false }}))
+		seen := len(must(e.EveryPlace(t.Context(), doc, Scope{MinConfidence: new(0.0), rough: true})))
 		if seen != maxPlaces || len(warnings) != want {
 			t.Errorf("of %d places it looked at %d, and warned %q", maxPlaces+places, seen, warnings)
 		}

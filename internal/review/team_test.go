@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ragrev/ragrev-lsp/internal/baseline"
 	"github.com/ragrev/ragrev-lsp/internal/config"
 	"github.com/ragrev/ragrev-lsp/internal/mine/minetest"
 )
@@ -44,6 +45,20 @@ func TestASeverityPassesFromAStarterLessonToTheTeams(t *testing.T) {
 	}
 }
 
+func TestTheBaselineHoldsWhenALessonIsToldAnotherWay(t *testing.T) {
+	root, doc := t.TempDir(), must(NewDocument("A.java", minetest.Class(firstOrSecond)))
+	e := open(t, prefersSecond(t), root)
+	recorded := must(e.Check(t.Context(), doc, Scope{}))[0]
+	must(0, baseline.Write(root, []baseline.Entry{{Path: "A.java", ID: recorded.ID}}))
+	for _, l := range e.team.Lessons.Lessons {
+		l.Gists = append([]string{"+another way"}, l.Gists...)
+	}
+	all, left := must(e.Check(t.Context(), doc, Scope{Baselined: true})), must(e.Check(t.Context(), doc, Scope{}))
+	if len(all) != 1 || all[0].ID == recorded.ID || !slices.Contains(all[0].Aliases, recorded.ID) || len(left) != 0 {
+		t.Errorf("of %+v, %d are left", all, len(left))
+	}
+}
+
 func TestAnUnknownLessonIsNamedOnceSomethingIsLearned(t *testing.T) {
 	root := withSettings(t, "mute = ['gone1']\n[lesson-severity]\ngone2 = 'error'")
 	for _, want := range []int{0, 2} {
@@ -61,13 +76,19 @@ func TestAnUnknownLessonIsNamedOnceSomethingIsLearned(t *testing.T) {
 	}
 }
 
-func TestLeavingOutFixesChangesNoFinding(t *testing.T) {
+const firstOrSecond = "Object get(String s) { return Text.first(s); }\n"
+
+func prefersSecond(t *testing.T) *minetest.History {
 	h := &minetest.History{}
 	for i := range 6 {
 		h.Ask(t, "Use the second.", minetest.Class(fmt.Sprintf("Object get%d(String s%[1]d) {\n  return Text.«first»second»(s%[1]d);\n}", i)))
 	}
-	e := open(t, h, t.TempDir())
-	doc := must(NewDocument("A.java", minetest.Class("Object get(String s) { return Text.first(s); }\nboolean is(String s) { return s == \"x\"; }")))
+	return h
+}
+
+func TestLeavingOutFixesChangesNoFinding(t *testing.T) {
+	e := open(t, prefersSecond(t), t.TempDir())
+	doc := must(NewDocument("A.java", minetest.Class(firstOrSecond+`boolean is(String s) { return s == "x"; }`)))
 	want, got := must(e.EveryPlace(t.Context(), doc, Scope{})), must(e.EveryPlace(t.Context(), doc, Scope{Unfixed: true}))
 	same := func(a, b Finding) bool { return a.ID == b.ID && a.Confidence == b.Confidence }
 	if len(want) != 2 || !slices.EqualFunc(got, want, same) || want[1].Fix == nil || got[1].Fix != nil {
