@@ -18,7 +18,11 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/text"
 )
 
-const product = "ragrev-lsp"
+const (
+	product = "ragrev-lsp"
+	// personalVersion is also that of a file that names none.
+	personalVersion = 1
+)
 
 // Personal holds one user's settings. They may name libraries, models and a
 // server, so they are never read from a checkout. An empty value means the default.
@@ -33,6 +37,12 @@ type Personal struct {
 	Generator string `toml:"generator,omitempty"`
 	// Endpoint, if it is on, drafts in place of Generator.
 	Endpoint Endpoint `toml:"endpoint,omitempty"`
+}
+
+// personalFile is the form in which the settings are saved.
+type personalFile struct {
+	Version int `toml:"version"`
+	Personal
 }
 
 // CacheDir returns the folder of the models and the runtime library.
@@ -86,8 +96,16 @@ func LoadPersonal() (Personal, error) {
 	if err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}
-	meta, err := toml.Decode(content, &p)
-	if err != nil {
+	// The version is read by itself, since in another the other keys may mean something else.
+	var head struct{ Version any }
+	if _, err := toml.Decode(content, &head); err == nil && head.Version != nil {
+		if err := checkVersion(head.Version, personalVersion); err != nil {
+			return p, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	var file personalFile
+	meta, err := toml.Decode(content, &file)
+	if p = file.Personal; err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 && unknown[0][0] == "endpoint" {
@@ -111,7 +129,7 @@ func (p Personal) Save() error {
 	if err != nil {
 		return err
 	}
-	data, err := toml.Marshal(p)
+	data, err := toml.Marshal(personalFile{personalVersion, p})
 	if err != nil {
 		return err
 	}

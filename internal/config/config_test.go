@@ -22,6 +22,23 @@ func TestSaveAndLoad(t *testing.T) {
 	}
 }
 
+func TestPersonalVersion1IsReadAndWritten(t *testing.T) {
+	t.Setenv("RAGREV_CONFIG", "testdata/v1")
+	want := Personal{"/opt/onnx/libonnxruntime.so", "cpu", "all-MiniLM-L6-v2", "ours", Endpoint{"http://localhost:11434/v1", "coder", 30}}
+	if got, err := LoadPersonal(); err != nil || got != want {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	dir := t.TempDir()
+	t.Setenv("RAGREV_CONFIG", dir)
+	if err := want.Save(); err != nil {
+		t.Fatal(err)
+	}
+	fixture, _ := os.ReadFile("testdata/v1/config.toml")
+	if saved, err := os.ReadFile(filepath.Join(dir, "config.toml")); err != nil || string(saved) != string(fixture) {
+		t.Errorf("saved %s, %v", saved, err)
+	}
+}
+
 func TestFilesAsPeopleWriteThem(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("RAGREV_CONFIG", dir)
@@ -32,6 +49,8 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		`devise = "cpu"`:                     `unknown setting "devise"`,
 		`device = "gpu"`:                     "use one of auto, cpu, cuda",
 		"\ndevice = cpu":                     "line 2",
+		"device = [1]\nversion = 2":          "version 2 is for a newer ragrev-lsp",
+		"version = '1'":                      "version takes the number 1",
 		"device = 3":                         "device",
 		"\x00\x01":                           "binary data",
 	} {

@@ -117,7 +117,7 @@ func LoadTeam(root string) (Team, error) {
 		return t, located(err)
 	}
 	if version, ok := table["version"]; ok {
-		if err := meta.PrimitiveDecode(version, setter(checkVersion).ref()); err != nil {
+		if err := meta.PrimitiveDecode(version, setter(checkTeamVersion).ref()); err != nil {
 			return t, located(err) // the other keys may mean something else
 		}
 	}
@@ -181,18 +181,20 @@ func located(err error) error {
 	return err
 }
 
-func checkVersion(value any) error {
-	if version, _ := value.(int64); version > teamVersion {
+func checkTeamVersion(value any) error { return checkVersion(value, teamVersion) }
+
+func checkVersion(value any, newest int64) error {
+	if version, _ := value.(int64); version > newest {
 		return fmt.Errorf("version %d is for a newer ragrev-lsp; upgrade to use it", version)
 	} else if version < 1 {
-		return fmt.Errorf("version takes the number %d", teamVersion)
+		return fmt.Errorf("version takes the number %d", newest)
 	}
 	return nil
 }
 
 func (t *Team) setters() map[string]setter {
 	return map[string]setter{
-		"version":    checkVersion,
+		"version":    checkTeamVersion,
 		"fail-level": oneOf(&t.FailLevel, FailLevels),
 		"severity":   oneOf(&t.Severity, Severities),
 		"mute":       listOf(&t.Mute, "lesson IDs", func(string) bool { return true }),
