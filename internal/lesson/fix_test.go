@@ -124,6 +124,14 @@ func TestImportsComeWithTheFix(t *testing.T) {
 	)
 }
 
+func TestAWildcardImportIsNeverNarrowed(t *testing.T) {
+	set := taught(t, "no wildcard imports", "import static org.junit.Assert.«*»assertEquals»;\nclass A {\n  void f#() { assertEquals(#, g()); }\n}\n")
+	check(t, set,
+		noFix+"import static java.lang.Math.*;\nclass B { int f() { return abs(1); } }",
+		noFix+"import static org.junit.Assert.*;\nclass B { void f() { assertEquals(1, g()); fail(); } }",
+	)
+}
+
 func TestALibraryIsNotAssumed(t *testing.T) {
 	set := taught(t, "use isNullOrEmpty", "«»import com.acme.text.Strings;\n»class A {\n  boolean f#(String s#) {\n    return «s# == null || s#.isEmpty()»Strings.isNullOrEmpty(s#)»;\n  }\n}\n")
 	check(t, set,

@@ -86,6 +86,9 @@ func (m Match) isSafe(fix *Fix, edit Edit) bool {
 	if body := member.Child("body"); member == nil || member.IsType() || body != nil && n.Start < body.Start {
 		return false // a signature has callers
 	}
+	if member.Is("import_declaration") && slices.Contains(syntax.Tokens(member), "*") {
+		return false // the file does not show which names it supplies
+	}
 	// The member is read by itself, before and after, which costs the same in a file of any size.
 	source, offset := syntax.Complete(member.Of(f.Source))
 	edit.Span = text.Span{Start: edit.Span.Start - member.Start + offset, End: min(edit.Span.End, member.End) - member.Start + offset}
