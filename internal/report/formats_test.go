@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/xeipuuv/gojsonschema"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/text"
+	"github.com/ragrev/ragrev-lsp/internal/thread"
 )
 
 const (
@@ -75,6 +77,20 @@ func TestJSONCountsBytesOfTheFile(t *testing.T) {
 	must(0, json.Unmarshal([]byte(write("json", nil, sample("A.java", "Use equals."), file)), &got))
 	if a, b := got.Findings[0], got.Findings[1]; a.Range != (Range{2, 44, 2, 52}) || b.Range != (Range{2, 79, 2, 95}) || a.Repeats[0].Line != 3 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// A field may be added to the fixture. None may leave it or change its meaning.
+func TestJSONVersion1(t *testing.T) {
+	file := sample("src/A.java", "Use equals.")
+	lesson := &file.Findings[0]
+	lesson.Starter, lesson.Evidence = true, []review.Evidence{{
+		Thread: "t1", Comment: "Use equals.", Date: time.Date(2024, 3, 6, 12, 0, 0, 0, time.UTC), Reviewer: "ana", URL: "https://review.example/1",
+		Source: "reviews.jsonl", Path: "src/B.java", Before: "a == b", After: "a.equals(b)", Changed: true, Outcome: thread.Declined,
+	}}
+	file.Findings = append(file.Findings, review.Finding{ID: "d1", Kind: review.Draft, Severity: review.Info, Confidence: 0.01, Method: "is", Message: "Why?", Model: "tiny"})
+	if got := write("json", []string{"B.java is empty"}, file); got != string(must(os.ReadFile("testdata/v1.json"))) {
+		t.Errorf("got\n%s", got)
 	}
 }
 
@@ -164,6 +180,16 @@ func TestMarkdownShowsCommentsAsText(t *testing.T) {
 	const want = `<p><code><strong><pre><code class="language-diff"><p><a href="https://review.example/1?a=(b)"><code><p><p>`
 	if tags != want || strings.Contains(page.String(), "@ana") || !strings.Contains(page.String(), "&lt;b&gt;x&lt;/b&gt;") {
 		t.Errorf("got\n%s", page.String())
+	}
+}
+
+func TestQuietSilencesTheFormatsForPeople(t *testing.T) {
+	for _, format := range Formats {
+		var out strings.Builder
+		must(0, NewWriter(&out, Options{Format: format, Quiet: true}).End(Summary{Checked: "some files"}))
+		if forPeople := format == "text" || format == "github" || format == "markdown"; forPeople != (out.Len() == 0) {
+			t.Errorf("%s gives %q", format, out.String())
+		}
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 // markdownFormat writes a comment for a pull request, or a job's summary.
 type markdownFormat struct {
 	out              io.Writer
+	quiet            bool
 	written, omitted int
 }
 
@@ -38,6 +39,9 @@ func (m *markdownFormat) file(file *File) {
 }
 
 func (m *markdownFormat) end(s Summary) {
+	if m.quiet && s.findings+len(s.Warnings) == 0 {
+		return
+	}
 	fmt.Fprintln(m.out, plain(s.outcome()))
 	if m.omitted > 0 {
 		fmt.Fprintf(m.out, "\n%s left out, to fit a comment.\n", english.Plural(m.omitted, "is", "are"))

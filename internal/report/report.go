@@ -52,7 +52,7 @@ func NewWriter(w io.Writer, opts Options) *Writer {
 		"sarif":    newSARIF(out),
 		"github":   &githubFormat{out, opts},
 		"gitlab":   &gitlabFormat{list{out: out, opening: "[", indent: "  "}},
-		"markdown": &markdownFormat{out: out},
+		"markdown": &markdownFormat{out: out, quiet: opts.Quiet},
 	}[opts.Format]}
 }
 
