@@ -72,7 +72,7 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 		t.Run(name, func(t *testing.T) { check(t, dir, must(manifest.Load(dir))(t)) })
 	}
 	t.Run("a fallback is seen", func(t *testing.T) {
-		dir := folders["qwen2/int8"]
+		dir := folders["qwen2/fp32"]
 		m := must(manifest.Load(dir))(t)
 		m.Forms[manifest.CUDA] = m.Forms[manifest.CPU]
 		check(t, dir, m, "GroupQueryAttention")

@@ -115,9 +115,10 @@ func TestLogitsMatchPython(t *testing.T) {
 	}
 	for _, name := range []string{"llama2", "llama3", "qwen2"} {
 		for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": 1} {
-			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, loadWorker(t, tiny(t, name, precision)), tolerance) })
+			dir := tiny(t, name, precision)
+			t.Run(name+"/"+precision, func(t *testing.T) { check(t, name, loadWorker(t, dir), tolerance) })
+			t.Run(name+"/"+precision+"/half", func(t *testing.T) { check(t, name, loadHalf(t, RealRuntime(t), dir), max(tolerance, 0.1)) })
 		}
-		t.Run(name+"/fp32/half", func(t *testing.T) { check(t, name, loadHalf(t, RealRuntime(t), tiny(t, name, "fp32")), 0.1) })
 	}
 	t.Run("smollm2/int8", func(t *testing.T) { check(t, "smollm2", loadWorker(t, RealGenerator(t)), 1.5) })
 	t.Run("smollm2/int8/half", func(t *testing.T) { check(t, "smollm2", loadHalf(t, RealRuntime(t), RealGenerator(t)), 1.5) })

@@ -36,6 +36,12 @@ type builder struct {
 	bits       int
 	// half is set while the half-precision graph is built, and narrow within its parts that are so.
 	half, narrow bool
+
+	// rotates makes the 8-bit linear layers rotated matrices.
+	rotates bool
+	// hadamards and quantized are shared by this graph's layers, by block size and by input.
+	hadamards map[int]extent
+	quantized map[string]quantizedInput
 }
 
 func newBuilder(ctx context.Context, checkpoint *Checkpoint, out Output) (*builder, error) {
@@ -43,7 +49,7 @@ func newBuilder(ctx context.Context, checkpoint *Checkpoint, out Output) (*build
 		return nil, fmt.Errorf("weights cannot have %d bits", out.Bits)
 	}
 	file := weightFile{ctx: ctx, name: out.WeightsName, w: out.Weights, progress: out.Progress}
-	return &builder{checkpoint: checkpoint, file: file, bits: out.Bits}, nil
+	return &builder{checkpoint: checkpoint, file: file, bits: out.Bits, hadamards: map[int]extent{}, quantized: map[string]quantizedInput{}}, nil
 }
 
 // bothPrecisions calls build for each of the two graphs.
@@ -51,6 +57,7 @@ func (b *builder) bothPrecisions(name string, build func()) (Graphs, error) {
 	build()
 	graphs := Graphs{Main: b.model(name)}
 	b.graph, b.half, b.file.again = graph{}, true, b.file.written
+	clear(b.hadamards)
 	build()
 	graphs.Half = b.model(name)
 	return graphs, b.file.err
@@ -87,6 +94,7 @@ func cacheNames(names []string, kind string, layers int) []string {
 // A matrix is a linear layer's weights, already written: a row for each output.
 type matrix struct {
 	rows, cols, bits, block int
+	rotated                 bool
 	data, scales            extent
 }
 
@@ -96,8 +104,11 @@ type part struct {
 	rows int
 }
 
-// vocabBits is at least 8, since an error in the vocabulary's matrices goes straight into the logits.
-func (b *builder) vocabBits() int { return max(b.bits, 8) }
+// vocabulary writes a matrix with a row for each token. It has at least 8 bits,
+// since its errors go straight into the logits.
+func (b *builder) vocabulary(cols int, p part) matrix {
+	return b.write(matrix{cols: cols, bits: max(b.bits, 8)}, p)
+}
 
 func (b *builder) has(name string) bool { return b.checkpoint.tensors[name] != nil }
 
@@ -118,7 +129,7 @@ func (b *builder) floats(name string, shape ...int) string {
 
 // linear applies the parts as one layer, with their biases if they have any.
 func (b *builder) linear(x string, cols int, parts ...part) string {
-	m := b.matrix(b.bits, cols, parts...)
+	m := b.write(matrix{cols: cols, bits: b.bits, rotated: b.rotates && b.bits == 8}, parts...)
 	y := b.multiply(x, m)
 	if !b.has(parts[0].name + ".bias") {
 		return y
@@ -140,23 +151,26 @@ func (b *builder) find(list []*tensor, name string, shape ...int) []*tensor {
 	return list
 }
 
-func (b *builder) matrix(bits, cols int, parts ...part) matrix {
-	m := matrix{cols: cols, bits: bits, block: blockSize}
-	if bits == 8 && cols%wideBlockSize == 0 {
+// write stacks the parts in the form of m, and completes m.
+func (b *builder) write(m matrix, parts ...part) matrix {
+	if m.block = blockSize; m.bits == 8 && m.cols%wideBlockSize == 0 {
 		m.block = wideBlockSize
 	}
 	var weights []*tensor
 	for _, p := range parts {
-		weights = b.find(weights, p.name+".weight", p.rows, cols)
+		weights = b.find(weights, p.name+".weight", p.rows, m.cols)
 		m.rows += p.rows
 	}
-	if bits != 32 && cols%blockSize != 0 {
-		b.file.err = cmp.Or(b.file.err, fmt.Errorf("a layer of width %d cannot be quantised, since that is not a multiple of %d; use fp32", cols, blockSize))
+	if m.bits != 32 && m.cols%blockSize != 0 {
+		b.file.err = cmp.Or(b.file.err, fmt.Errorf("a layer of width %d cannot be quantised, since that is not a multiple of %d; use fp32", m.cols, blockSize))
 	}
-	if bits == 32 {
+	switch {
+	case m.bits == 32:
 		m.data = b.file.plain(weights)
-	} else {
-		m.data, m.scales = b.file.quantized(weights, bits, m.block)
+	case m.rotated:
+		m.data, m.scales = b.file.rotated(weights, m.cols, m.block)
+	default:
+		m.data, m.scales = b.file.quantized(weights, m.bits, m.block)
 	}
 	return m
 }
@@ -165,11 +179,17 @@ func (b *builder) multiply(x string, m matrix) string {
 	if m.bits == 32 {
 		return b.op("MatMul", []string{x, b.op("Transpose", []string{b.stored(m.data, m.rows, m.cols)})})
 	}
-	const int8Arithmetic = 4
+	if m.rotated {
+		return b.multiplyRotated(x, m)
+	}
 	blocks := m.cols / m.block
-	codes := b.external(typeUint8, m.data, m.rows, blocks, m.block*m.bits/8)
+	return b.matMulNBits(x, b.external(typeUint8, m.data, m.rows, blocks, m.block*m.bits/8), b.stored(m.scales, m.rows, blocks), m)
+}
+
+func (b *builder) matMulNBits(x, codes, scales string, m matrix) string {
+	const int8Arithmetic = 4
 	y := b.fresh("MatMulNBits")
-	b.node(contrib, "MatMulNBits", []string{x, codes, b.stored(m.scales, m.rows, blocks)}, []string{y},
+	b.node(contrib, "MatMulNBits", []string{x, codes, scales}, []string{y},
 		intAttr("K", m.cols), intAttr("N", m.rows), intAttr("bits", m.bits),
 		intAttr("block_size", m.block), intAttr("accuracy_level", int8Arithmetic))
 	return y

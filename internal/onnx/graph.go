@@ -29,6 +29,7 @@ func (m message) string(field protowire.Number, v string) message { return m.byt
 const (
 	typeFloat = 1
 	typeUint8 = 2
+	typeInt8  = 3
 	typeInt32 = 6
 	typeInt64 = 7
 	typeHalf  = 10
@@ -137,6 +138,10 @@ func (g *graph) integer(v int) string {
 
 func (g *graph) scalar(v float32) string {
 	return g.constant(typeFloat, nil, message{}.bytes(9, appendFloats(nil, []float32{v})))
+}
+
+func (g *graph) uint8(v byte) string {
+	return g.constant(typeUint8, nil, message{}.bytes(9, []byte{v}))
 }
 
 // An extent is a run of bytes in the file of weights beside the graph.

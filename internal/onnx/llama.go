@@ -29,6 +29,7 @@ func (l *Llama) Convert(ctx context.Context, checkpoint *Checkpoint, out Output)
 	if err != nil {
 		return Graphs{}, err
 	}
+	base.rotates = true
 	b := &llamaBuilder{Llama: l, builder: base, sig: DecoderSignature(l.Layers)}
 	return b.bothPrecisions("decoder", b.build)
 }
@@ -56,7 +57,7 @@ func (b *llamaBuilder) build() {
 		b.cacheType, b.cos, b.sin = typeHalf, b.cast(b.cos, typeHalf), b.cast(b.sin, typeHalf)
 	}
 
-	table := b.matrix(b.vocabBits(), b.Hidden, part{"model.embed_tokens", b.Vocab})
+	table := b.vocabulary(b.Hidden, part{"model.embed_tokens", b.Vocab})
 	x := b.lookUp(table, ids)
 	for layer := 0; layer < b.Layers && b.file.err == nil; layer++ {
 		name := fmt.Sprintf("model.layers.%d.", layer)
@@ -68,7 +69,7 @@ func (b *llamaBuilder) build() {
 	}
 	last := b.norm(x, "model.norm")
 	if !b.tied {
-		table = b.matrix(b.vocabBits(), b.Hidden, part{"lm_head", b.Vocab})
+		table = b.vocabulary(b.Hidden, part{"lm_head", b.Vocab})
 	}
 	b.alias(logits, b.multiply(last, table))
 }

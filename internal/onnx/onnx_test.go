@@ -46,6 +46,35 @@ func TestQuantizeIsWithinOneStep(t *testing.T) {
 	}
 }
 
+func TestRotatedRowsKeepTheirProductsAndCannotSaturate(t *testing.T) {
+	keeps := func(a, b [wideBlockSize]int8) bool {
+		var x, w [wideBlockSize]float32
+		var want, got, slack float64
+		for i := range x {
+			x[i], w[i] = float32(a[i]), float32(b[i])
+			want += float64(x[i] * w[i])
+		}
+		rotate(x[:])
+		rotate(w[:])
+		codes := make([]byte, len(w))
+		scale := quantizeRow(codes, w[:])
+		for i, code := range codes {
+			got += float64(x[i] * float32(int8(code)) * scale)
+			if pair := int(int8(codes[i&^1])) + int(int8(codes[i|1])); 255*max(pair, -pair) > math.MaxInt16 {
+				return false
+			}
+			slack += math.Abs(float64(x[i]*scale)) / 2
+		}
+		return math.Abs(got-want) <= slack
+	}
+	if !keeps([wideBlockSize]int8{1}, [wideBlockSize]int8{}) {
+		t.Error("zeros do not stay zeros")
+	}
+	if err := quick.Check(keeps, &quick.Config{MaxCount: 500, Rand: rand.New(rand.NewSource(1))}); err != nil {
+		t.Error(err)
+	}
+}
+
 func llamaConfig(extra string) []byte {
 	return []byte(`{"vocab_size":8,"hidden_size":64,"intermediate_size":64,"num_hidden_layers":1,"num_attention_heads":2,` + extra + `}`)
 }

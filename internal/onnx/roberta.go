@@ -82,7 +82,7 @@ func (b *robertaBuilder) build(root string) {
 	bias := b.op("Unsqueeze", []string{b.mul(padding, b.scalar(maskedScore)), b.int64s(1, 2)})
 
 	name := root + "embeddings."
-	x := b.lookUp(b.matrix(b.vocabBits(), b.Hidden, part{name + "word_embeddings", b.Vocab}), ids)
+	x := b.lookUp(b.vocabulary(b.Hidden, part{name + "word_embeddings", b.Vocab}), ids)
 	x = b.add(x, b.op("Gather", []string{b.floats(name+"token_type_embeddings.weight", b.Types, b.Hidden), b.integer(0)}))
 	x = b.add(x, b.op("Gather", []string{b.floats(name+"position_embeddings.weight", b.Positions, b.Hidden), b.positions(ids, b.Pad+1)}))
 	x = b.norm(x, name)

@@ -46,7 +46,7 @@ func (t *T5) Convert(ctx context.Context, checkpoint *Checkpoint, out Output) (G
 	b := &t5Builder{t, base}
 	// Of tensors that share their storage, a file keeps only one name.
 	name := b.firstOf("shared", "encoder.embed_tokens", "decoder.embed_tokens", "lm_head")
-	table := b.matrix(b.vocabBits(), t.Hidden, part{name, t.Vocab})
+	table := b.vocabulary(t.Hidden, part{name, t.Vocab})
 	encoderSig, decoderSig := T5Signatures(t.DecoderLayers)
 
 	b.encoder(encoderSig, table)
@@ -54,7 +54,7 @@ func (t *T5) Convert(ctx context.Context, checkpoint *Checkpoint, out Output) (G
 	b.graph = graph{}
 	head := table
 	if !t.tied || name != "lm_head" && b.has("lm_head.weight") {
-		head = b.matrix(b.vocabBits(), t.Hidden, part{"lm_head", t.Vocab})
+		head = b.vocabulary(t.Hidden, part{"lm_head", t.Vocab})
 	}
 	b.decoder(decoderSig, table, head)
 	return Graphs{Main: b.model("decoder"), Encoder: encoder}, b.file.err

@@ -54,12 +54,12 @@ func (f *weightFile) extent(fill func()) extent {
 	return f.written[len(f.written)-1]
 }
 
-// chunks passes the elements of the tensors to use, in order.
-func (f *weightFile) chunks(parts []*tensor, use func([]float32)) {
-	buf := make([]float32, chunkSize)
+// chunks passes the elements of the tensors to use, in order, and up to size at a time.
+func (f *weightFile) chunks(parts []*tensor, size int, use func([]float32)) {
+	buf := make([]float32, size)
 	for _, t := range parts {
-		for from := 0; f.err == nil && from < t.count(); from += chunkSize {
-			chunk := buf[:min(chunkSize, t.count()-from)]
+		for from := 0; f.err == nil && from < t.count(); from += size {
+			chunk := buf[:min(size, t.count()-from)]
 			if f.err = f.ctx.Err(); f.err != nil {
 				return
 			}
@@ -80,7 +80,7 @@ func (f *weightFile) floats(values []float32) extent {
 func (f *weightFile) plain(parts []*tensor) extent {
 	return f.extent(func() {
 		var raw []byte
-		f.chunks(parts, func(chunk []float32) {
+		f.chunks(parts, chunkSize, func(chunk []float32) {
 			raw = appendFloats(raw[:0], chunk)
 			f.write(raw)
 		})
@@ -92,7 +92,7 @@ func (f *weightFile) quantized(parts []*tensor, bits, block int) (codes, scales 
 	var all []float32
 	codes = f.extent(func() {
 		packed := make([]byte, chunkSize)
-		f.chunks(parts, func(chunk []float32) {
+		f.chunks(parts, chunkSize, func(chunk []float32) {
 			for at := 0; at < len(chunk); at += block {
 				all = append(all, quantize(packed[at*bits/8:], chunk[at:at+block], bits))
 			}
@@ -106,10 +106,9 @@ func (f *weightFile) quantized(parts []*tensor, bits, block int) (codes, scales 
 // (code - 2^(bits-1)) * scale. Four-bit codes go low half first.
 func quantize(dst []byte, block []float32, bits int) (scale float32) {
 	var extreme float32
-	var magnitude uint32
 	for _, v := range block {
-		if m := math.Float32bits(v) << 1; m > magnitude { // without the sign, bits order as magnitudes do
-			extreme, magnitude = v, m
+		if magnitude(v) > magnitude(extreme) {
+			extreme = v
 		}
 	}
 	// There is one more code below zero than above it, so the scale takes
