@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ragrev/ragrev-lsp/internal/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/tokenizer"
@@ -21,6 +22,10 @@ var batchTokens = map[string]int{manifest.CPU: 512, manifest.CUDA: 8192}
 type encoder struct {
 	*session
 	*manifest.Encoder
+	// lanes is how many batches can run side by side, each on one thread of the session
+	// that serial opens. That is faster than the threads sharing every operator of one batch.
+	lanes  int
+	serial func() *session
 }
 
 func (e *encoder) embed(ctx context.Context, tok *tokenizer.Tokenizer, texts []string) ([][]float32, error) {
@@ -29,25 +34,52 @@ func (e *encoder) embed(ctx context.Context, tok *tokenizer.Tokenizer, texts []s
 		rows[i] = tok.Wrap(slices.Concat(e.Prefix, tok.Encode(text)), e.MaxTokens)
 	}
 	vectors := make([][]float32, len(texts))
-	for order := byLength(len(rows), func(i int) int { return len(rows[i]) }); len(order) > 0; {
-		batch := [][]int{rows[order[0]]}
-		for n := 1; n < len(order) && (n+1)*len(rows[order[n]]) <= batchTokens[e.device]; n++ {
-			batch = append(batch, rows[order[n]])
+	fill := func(s *session, batch []int) error {
+		var part [][]int
+		for _, i := range batch {
+			part = append(part, rows[i])
 		}
-		pooled, err := e.embedBatch(ctx, batch)
-		if err != nil {
+		pooled, err := e.embedBatch(ctx, s, part)
+		for at, vector := range pooled {
+			vectors[batch[at]] = vector
+		}
+		return err
+	}
+	batches := batchesOf(rows, batchTokens[e.device])
+	if e.lanes > 1 && len(batches) >= e.lanes && e.serial() != nil {
+		whole := len(batches) / e.lanes * e.lanes // the rest would leave a lane empty
+		var runs errgroup.Group
+		runs.SetLimit(e.lanes)
+		for _, batch := range batches[:whole] {
+			runs.Go(func() error { return fill(e.serial(), batch) })
+		}
+		if err := runs.Wait(); err != nil {
 			return nil, err
 		}
-		for at, vector := range pooled {
-			vectors[order[at]] = vector
+		batches = batches[whole:]
+	}
+	for _, batch := range batches {
+		if err := fill(e.session, batch); err != nil {
+			return nil, err
 		}
-		order = order[len(batch):]
 	}
 	return vectors, nil
 }
 
+// batchesOf groups the indexes of rows, shortest first, so that each group, padded, is within limit or is one row.
+func batchesOf(rows [][]int, limit int) (batches [][]int) {
+	for order := byLength(len(rows), func(i int) int { return len(rows[i]) }); len(order) > 0; {
+		n := 1
+		for n < len(order) && (n+1)*len(rows[order[n]]) <= limit {
+			n++
+		}
+		batches, order = append(batches, order[:n]), order[n:]
+	}
+	return batches
+}
+
 // embedBatch takes rows of which the last is the longest.
-func (e *encoder) embedBatch(ctx context.Context, rows [][]int) ([][]float32, error) {
+func (e *encoder) embedBatch(ctx context.Context, on *session, rows [][]int) ([][]float32, error) {
 	width := len(rows[len(rows)-1])
 	size := len(rows) * width
 	// Padding is masked out, so its id does not matter.
@@ -75,7 +107,7 @@ func (e *encoder) embedBatch(ctx context.Context, rows [][]int) ([][]float32, er
 	if s.err != nil {
 		return nil, s.err
 	}
-	if err := e.run(ctx, inputs, []ort.Value{output}); err != nil {
+	if err := on.run(ctx, inputs, []ort.Value{output}); err != nil {
 		return nil, err
 	}
 	vectors := make([][]float32, len(rows))

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -78,6 +79,24 @@ func TestEmbeddingsMatchPython(t *testing.T) {
 	}
 	if t.Logf("largest difference: %.2g", worst); !(worst < 1e-4) {
 		t.Error("the vectors differ from Python's")
+	}
+}
+
+func TestBatchesSideBySideGiveEachTextItsVector(t *testing.T) {
+	w := loadWorker(t, RealEncoder(t))
+	var texts []string
+	for i := range 7 {
+		texts = append(texts, strings.Repeat(fmt.Sprintf("total%d += size(); ", i), 40-3*i))
+	}
+	w.encoder.lanes = 3
+	together := must(w.encoder.embed(t.Context(), w.tokenizer, texts))(t)
+	if len(w.sessions) != 2 {
+		t.Fatal("the batches did not run side by side")
+	}
+	for i, got := range together {
+		if d := distance(got, must(w.encoder.embed(t.Context(), w.tokenizer, texts[i:i+1]))(t)[0]); len(got) == 0 || !(d < 1e-5) {
+			t.Errorf("text %d differs by %g", i, d)
+		}
 	}
 }
 

@@ -25,6 +25,9 @@ const (
 	maxThreads = 8
 )
 
+// threads follows GOMAXPROCS, which, unlike the library's own count, respects a container's limit.
+func (o Options) threads() int { return cmp.Or(o.Threads, min(runtime.GOMAXPROCS(0), maxThreads)) }
+
 func loadRuntime(path string) error {
 	if ort.IsInitialized() {
 		return nil
@@ -38,7 +41,11 @@ func loadRuntime(path string) error {
 		if strings.Contains(err.Error(), "ORT API base") {
 			return fmt.Errorf("the ONNX Runtime library %s is too old: %s or later is needed; run `ragrev-lsp setup`", path, minRuntime)
 		}
-		return fmt.Errorf("cannot load the ONNX Runtime library %s (%w); run `ragrev-lsp setup`", path, err)
+		remedy := "run `ragrev-lsp setup`"
+		if runtime.GOOS == "windows" {
+			remedy = "install the Microsoft Visual C++ Redistributable, or " + remedy
+		}
+		return fmt.Errorf("cannot load the ONNX Runtime library %s (%w); %s", path, err, remedy)
 	}
 	return ort.DisableTelemetry()
 }
@@ -83,8 +90,7 @@ func openSession(device, file, profile string, opts Options, m *manifest.Manifes
 	}
 	defer destroy(options)
 	err = errors.Join(
-		// Unlike the library's own count, GOMAXPROCS respects a container's limit.
-		options.SetIntraOpNumThreads(cmp.Or(opts.Threads, min(runtime.GOMAXPROCS(0), maxThreads))),
+		options.SetIntraOpNumThreads(opts.threads()),
 		// Spinning threads would compete with the editor and the other worker.
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 	)

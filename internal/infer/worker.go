@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
 
@@ -117,10 +118,8 @@ func (w *worker) load(opts Options, m *manifest.Manifest) error {
 
 // prepare loads what is the same on every device.
 func (w *worker) prepare(opts Options, m *manifest.Manifest) error {
-	if now, err := manifest.Load(opts.Dir); err != nil {
+	if err := checkUnchanged(opts.Dir, m); err != nil {
 		return err
-	} else if !maps.Equal(now.Files, m.Files) {
-		return errors.New("the model was replaced while in use; restart ragrev-lsp")
 	}
 	if opts.Idle > 0 && m.Role == manifest.RoleGenerator {
 		lowerPriority() // before the runtime starts its threads
@@ -130,6 +129,14 @@ func (w *worker) prepare(opts Options, m *manifest.Manifest) error {
 		return err
 	}
 	w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0]))
+	return err
+}
+
+func checkUnchanged(dir string, m *manifest.Manifest) error {
+	now, err := manifest.Load(dir)
+	if err == nil && !maps.Equal(now.Files, m.Files) {
+		err = errors.New("the model was replaced while in use; restart ragrev-lsp")
+	}
 	return err
 }
 
@@ -149,16 +156,16 @@ func (w *worker) start(device string, opts Options, m *manifest.Manifest) error 
 		}
 		w.sessions = append(w.sessions, s)
 	}
-	if err := w.try(m); err != nil {
+	if err := w.try(opts, m); err != nil {
 		w.unload()
 		return fmt.Errorf("a trial run on %s failed: %w", device, err)
 	}
 	return nil
 }
 
-func (w *worker) try(m *manifest.Manifest) (err error) {
+func (w *worker) try(opts Options, m *manifest.Manifest) (err error) {
 	if m.Role == manifest.RoleEncoder {
-		w.encoder = &encoder{w.sessions[0], m.Encoder}
+		w.encoder = w.newEncoder(opts, m)
 		_, err = w.encoder.embed(context.Background(), w.tokenizer, []string{"trial"})
 		return err
 	}
@@ -175,6 +182,27 @@ func (w *worker) try(m *manifest.Manifest) (err error) {
 	w.generator = model
 	_, err = model.Start(context.Background(), []int{0})
 	return err
+}
+
+func (w *worker) newEncoder(opts Options, m *manifest.Manifest) *encoder {
+	e := &encoder{session: w.sessions[0], Encoder: m.Encoder}
+	if e.device != manifest.CPU {
+		return e
+	}
+	e.lanes, opts.Threads = opts.threads(), 1
+	// This second copy of the weights is loaded only when there is enough work
+	// for it. If that fails, the first does all the work.
+	e.serial = sync.OnceValue(func() *session {
+		s, err := openSession(e.device, m.Forms[e.device].File, "", opts, m)
+		if err != nil {
+			return nil
+		}
+		if w.sessions = append(w.sessions, s); checkUnchanged(opts.Dir, m) != nil {
+			return nil
+		}
+		return s
+	})
+	return e
 }
 
 func (w *worker) unload() {
