@@ -69,7 +69,7 @@ func (a *app) withEngine(cmd *cobra.Command, job func(context.Context, *workspac
 	if err != nil {
 		return err
 	}
-	e, err := review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, Warn: func(message string) {
+	e, err := review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, Repo: w.Repo, Warn: func(message string) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "ragrev-lsp:", text.Printable(message))
 	}})
 	if err != nil {

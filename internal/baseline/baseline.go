@@ -15,16 +15,10 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/config"
 )
 
-const (
-	// File is the path of the baseline in a checkout.
-	File = config.TeamDir + "/baseline"
+// File is the path of the baseline in a checkout.
+const File = config.TeamDir + "/baseline"
 
-	header     = "# ragrev baseline, format "
-	version    = "1"
-	attributes = config.TeamDir + "/.gitattributes"
-	// unionRule has git keep both sides' lines, so that two branches' baselines never conflict.
-	unionRule = "baseline merge=union"
-)
+var header = config.Header{Of: "baseline", Version: 1}
 
 // An Entry is one place of a finding. It has no line number, so it stays as it is when code moves.
 type Entry struct {
@@ -42,8 +36,8 @@ func Read(root string) (entries []Entry, fault error) {
 	}
 	for i, line := range strings.Split(content, "\n") {
 		line = strings.TrimSpace(line)
-		if format, ok := strings.CutPrefix(line, header); ok && format != version {
-			return nil, fmt.Errorf("%s was written by a newer ragrev-lsp (format %s); upgrade to use it", File, format)
+		if err := header.Check(line, i+1); err != nil {
+			return nil, fmt.Errorf("%s: %w", File, err)
 		}
 		if line == "" || line[0] == '#' {
 			continue
@@ -69,25 +63,18 @@ func parse(line string) (Entry, bool) {
 
 // Write replaces the baseline of the checkout at root.
 func Write(root string, entries []Entry) error {
-	dir := filepath.Join(root, config.TeamDir)
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a link or a file; make it a plain folder", config.TeamDir)
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	path := filepath.Join(root, File)
+	if err := config.MakeTeamDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	rules, err := config.ReadTeamFile(root, attributes)
-	if err == nil && !strings.Contains(rules, unionRule) {
-		err = atomicfile.Write(filepath.Join(root, attributes), []byte(unionRule+"\n"+rules), 0o644)
-	}
-	if err != nil {
+	if err := config.MergeByUnion(path); err != nil {
 		return err
 	}
-	out := []byte(header + version + "\n")
+	out := fmt.Appendln(nil, header)
 	for _, e := range Sorted(entries) {
 		out = append(out, strings.TrimSpace(fmt.Sprintf("%q %s %s", e.Path, e.ID, e.Member))+"\n"...)
 	}
-	return atomicfile.Write(filepath.Join(root, File), out, 0o644)
+	return atomicfile.Write(path, out, 0o644)
 }
 
 // Sorted returns entries in the file's order, each once.

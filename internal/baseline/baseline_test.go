@@ -8,6 +8,8 @@ import (
 	"testing"
 )
 
+const attributes = ".ragrev/.gitattributes"
+
 var version1 = []Entry{
 	{"src/Cart.java", "77aa01c2d3", ""},
 	{"src/Cart.java", "0f1e2d3c4b", "total"},
@@ -55,10 +57,12 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 	}
 }
 
-func TestANewerFormatIsRefused(t *testing.T) {
-	got, err := Read(checkout(t, map[string]string{File: header + "2\n\"A.java\" 1\n"}))
-	if got != nil || err == nil || !strings.Contains(err.Error(), "upgrade") {
-		t.Errorf("got %q, %v", got, err)
+func TestAnotherFormatIsRefused(t *testing.T) {
+	for format, want := range map[string]string{"2": "upgrade", "1,,": "no known format"} {
+		got, err := Read(checkout(t, map[string]string{File: "# ragrev baseline, format " + format + "\n\"A.java\" 1\n"}))
+		if got != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q, %v", format, got, err)
+		}
 	}
 }
 

@@ -11,12 +11,8 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/tsv"
 )
 
-var (
-	// notARow matches a blank line, a Markdown fence, and the header, which joined files repeat.
-	notARow = regexp.MustCompile("(?i)^\\s*(```[a-z]*|" + `("?(code|method|source|input|comment|review|target|output)"?\s*){2})?\s*$`)
-	// labelled matches a value that starts with a column of its own, such as a row's number.
-	labelled = regexp.MustCompile(`^[^@/(\t][^(\t]*\t`)
-)
+// notARow matches a blank line, a Markdown fence, and the header, which joined files repeat.
+var notARow = regexp.MustCompile("(?i)^\\s*(```[a-z]*|" + `("?(code|method|source|input|comment|review|target|output)"?\s*){2})?\s*$`)
 
 // parsePairs reads lines of a method and a comment, in either order. What comes
 // before the first line with Java in it is titles or a header.
@@ -38,7 +34,7 @@ func parsePairs(lines []string) ([]Example, error) {
 			return nil, fmt.Errorf("line %d has no tab between the method and the comment; keep each pair on one line, with a tab between them", i+1)
 		case code == "":
 			return nil, fmt.Errorf("line %d has no method; remove the line", i+1)
-		case strings.Contains(comment, "\t") || labelled.MatchString(code):
+		case tsv.IsWide(code, comment):
 			wide++
 		}
 		examples = append(examples, Example{Code: code, Comment: comment})

@@ -54,11 +54,11 @@ func (p Point) Same(other Point) bool {
 	return p.Of == other.Of && share(p.Asks, other.Asks) && (len(p.About) == 0 || len(other.About) == 0 || share(p.About, other.About))
 }
 
-// Same reports whether a point makes the request that was dismissed. It is
+// Silences reports whether a point makes the request that was dismissed. It is
 // stricter than Point.Same, since unrelated requests share keywords and symbols:
 // both braces and try-with-resources add a "{".
-func (d Dismissal) Same(p Point) bool {
-	if !d.Point.Same(p) {
+func (d Dismissal) Silences(p Point) bool {
+	if !d.Same(p) {
 		return false
 	}
 	shared := slices.DeleteFunc(slices.Clone(d.Asks), func(ask string) bool { return !slices.Contains(p.Asks, ask) })

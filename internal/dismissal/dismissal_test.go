@@ -88,7 +88,7 @@ func TestADismissalSilencesOnlyItsOwnRequest(t *testing.T) {
 		{"+valueOf -new about Long", "+valueOf -new about BigDecimal", false},
 	} {
 		a, b := point(test.a), point(test.b)
-		if (Dismissal{Point: a}).Same(b) != test.same || (Dismissal{Point: b}).Same(a) != test.same {
+		if (Dismissal{Point: a}).Silences(b) != test.same || (Dismissal{Point: b}).Silences(a) != test.same {
 			t.Errorf("%q and %q: want %t", test.a, test.b, test.same)
 		}
 	}
@@ -96,13 +96,13 @@ func TestADismissalSilencesOnlyItsOwnRequest(t *testing.T) {
 
 func TestCommentsStayWithTheirDismissals(t *testing.T) {
 	line := func(ask string) string { return `{"asks":["` + ask + `"],"message":""}` + "\n" }
-	f := write(t, "# generated code\n# by jOOQ\n"+line("c")+"# for now\n"+line("b")+header+"1\n# ask Ann first\n")
+	f := write(t, "# generated code\n# by jOOQ\n"+line("c")+"# for now\n"+line("b")+header.String()+"\n# ask Ann first\n")
 	if err := f.Update(t.Context(), func(all []Dismissal) []Dismissal {
 		return append(all[:1], Dismissal{Point: Point{Asks: []string{"a"}}})
 	}); err != nil {
 		t.Fatal(err)
 	}
-	want := header + "1\n" + line("a") + "# generated code\n# by jOOQ\n" + line("c") + "# ask Ann first\n"
+	want := header.String() + "\n" + line("a") + "# generated code\n# by jOOQ\n" + line("c") + "# ask Ann first\n"
 	if got, _ := os.ReadFile(f.Path); string(got) != want {
 		t.Errorf("written back as\n%s", got)
 	}
@@ -152,14 +152,14 @@ func TestALinkedFolderIsRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add([]byte(header + "1\n# why\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
+	f.Add([]byte(header.String() + "\n# why\n{\"asks\":[\"+a\"],\"code\":\"b\"}\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l, _ := parse(string(data))
 		if again, err := parse(l.String()); err != nil || again.String() != l.String() {
 			t.Errorf("%q reads back as %q, %v", l, again, err)
 		}
 		for _, d := range l.all {
-			if len(d.Asks) == 0 || !d.Same(d.Point) || !d.Covers(d.Place, func(string) bool { return true }) {
+			if len(d.Asks) == 0 || !d.Silences(d.Point) || !d.Covers(d.Place, func(string) bool { return true }) {
 				t.Errorf("%+v dismisses nothing", d)
 			}
 		}

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/config"
 )
 
-const (
-	version = 1
-	header  = "# ragrev dismissals, format "
-)
+var header = config.Header{Of: "dismissals", Version: 1}
 
 // A list is the content of a file: a header, then one JSON object a line, sorted.
 type list struct {
@@ -27,14 +25,12 @@ func parse(content string) (l list, fault error) {
 	var notes strings.Builder
 	for i, line := range strings.Split(content, "\n") {
 		line = strings.TrimSpace(line)
+		if err := header.Check(line, i+1); err != nil {
+			return list{}, err
+		}
 		var d Dismissal
-		switch format, isHeader := strings.CutPrefix(line, header); {
-		case line == "", isHeader && format == strconv.Itoa(version):
-		case isHeader:
-			if n, err := strconv.Atoi(format); err == nil && n > version {
-				return list{}, fmt.Errorf("written by a newer ragrev-lsp (format %d; this one reads up to %d); upgrade to use it", n, version)
-			}
-			return list{}, fmt.Errorf(`line %d names no known format; write it as "%s%d"`, i+1, header, version)
+		switch {
+		case line == "", line == header.String():
 		case line[0] == '#':
 			notes.WriteString(line + "\n")
 		case json.Unmarshal([]byte(line), &d) == nil && len(d.Asks) > 0:
@@ -61,7 +57,7 @@ func (l list) String() string {
 		ids[line.String()] = d.ID()
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s%d\n", header, version)
+	fmt.Fprintln(&out, header)
 	notes := maps.Clone(l.notes)
 	for _, line := range slices.Sorted(maps.Keys(ids)) {
 		out.WriteString(notes[ids[line]] + line)

@@ -102,11 +102,13 @@ func (e *Engine) Undo(ctx context.Context, test func(dismissal.Dismissal) bool) 
 func (f *Finding) Silences(d dismissal.Dismissal) bool {
 	// As if the file still had all its old code, so that only an exact place is matched.
 	hasAll := func(string) bool { return true }
-	return d.Same(f.point) && (d.Covers(f.place, hasAll) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return d.Covers(r.place, hasAll) }))
+	return d.Silences(f.point) && (d.Covers(f.place, hasAll) || slices.ContainsFunc(f.Repeats, func(r Repeat) bool { return d.Covers(r.place, hasAll) }))
 }
 
 // Mutes reports whether a dismissal silences a lesson everywhere.
-func Mutes(d dismissal.Dismissal, l *lesson.Lesson) bool { return d.Everywhere() && d.Same(pointOf(l)) }
+func Mutes(d dismissal.Dismissal, l *lesson.Lesson) bool {
+	return d.Everywhere() && d.Silences(pointOf(l))
+}
 
 // dismissalCache holds both keepers' dismissals until a file changes.
 type dismissalCache struct {
@@ -152,7 +154,7 @@ func (s *suppressor) adjust(confidence float64, point dismissal.Point, place dis
 	odds := confidence / (1 - confidence)
 	files := map[string]bool{} // dismissing a finding with its repeats is one opinion
 	for _, d := range s.dismissals {
-		if !d.Same(point) {
+		if !d.Silences(point) {
 			continue
 		}
 		if d.Covers(place, func(code string) bool { return strings.Contains(s.tokens(), " "+code+" ") }) {

@@ -22,7 +22,7 @@ type Options struct {
 	Store string
 	// Root is the folder that holds .ragrev.
 	Root string
-	// Repo holds Root. If it is nil, it is looked for when first needed.
+	// Repo holds Root, and is nil outside git.
 	Repo *git.Repo
 	// NoStarter leaves out the starter memory.
 	NoStarter bool
@@ -38,7 +38,6 @@ type Engine struct {
 	opts    Options
 	starter *index.Index // nil if left out
 	warned  sync.Map
-	repo    func() *git.Repo // nil outside git
 
 	dismissed dismissalCache
 	releases  releaseCache
@@ -65,7 +64,6 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 // OpenMemory returns an engine over a team's memory that is in no store, and which it will close.
 func OpenMemory(opts Options, team *index.Index) *Engine {
 	e := &Engine{opts: opts, team: team}
-	e.repo = sync.OnceValue(opts.repo)
 	if !opts.NoStarter {
 		e.starter = index.InMemory(starter.Threads, starter.Lessons())
 		e.starter.Starter = true

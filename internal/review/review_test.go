@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/dismissal"
+	"github.com/ragrev/ragrev-lsp/internal/git"
 	"github.com/ragrev/ragrev-lsp/internal/index"
 	"github.com/ragrev/ragrev-lsp/internal/mine/minetest"
 	"github.com/ragrev/ragrev-lsp/internal/progress"
@@ -72,6 +73,7 @@ func TestNoNarrowerAccessToWhatAnotherFileUses(t *testing.T) {
 	must(0, os.WriteFile(filepath.Join(root, "Till.java"), []byte("class Till { void f(Basket b) { b.total(); } }"), 0o644))
 	must(0, os.WriteFile(filepath.Join(root, "Other.java"), []byte("class Other { void f() { Math.round(1); } }"), 0o644))
 	e := open(t, h, root)
+	e.opts.Repo = must(git.Open(t.Context(), root))
 	if got := check(t, e, "Basket.java", members); len(got) != 1 || got[0].Method != "round" || len(got[0].Repeats) > 0 {
 		t.Errorf("in the work tree: %+v", got)
 	}

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/ragrev/ragrev-lsp/internal/git"
 )
 
 const (
@@ -35,7 +33,7 @@ func (e *Engine) withoutUsedElsewhere(ctx context.Context, doc *Document, hits [
 			names = append(names, h.Place.Site.Name())
 		}
 	}
-	if len(names) == 0 || e.repo() == nil {
+	if len(names) == 0 || e.opts.Repo == nil {
 		return hits
 	}
 	mentions, err := e.mentions(ctx, doc.Commit, append(names, class))
@@ -75,22 +73,10 @@ func (e *Engine) mentions(ctx context.Context, commit string, words []string) (m
 			// The answer is shared, so one caller's leaving must not end the search.
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxSearch)
 			defer cancel()
-			return e.repo().Mentions(ctx, commit, "*.java", words)
+			return e.opts.Repo.Mentions(ctx, commit, "*.java", words)
 		})
 		c.found[key] = search
 	}
 	c.mu.Unlock()
 	return search()
-}
-
-// repo returns the repository that holds the root, or nil.
-func (o Options) repo() *git.Repo {
-	if o.Repo != nil || o.Root == "" {
-		return o.Repo
-	}
-	repo, err := git.Open(context.Background(), o.Root)
-	if err != nil {
-		return nil
-	}
-	return repo
 }
