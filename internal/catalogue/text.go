@@ -17,6 +17,9 @@ and you can borrow the reviews of a public project that writes Java as you do:
 
 // advice is for a catalogue that is empty.
 func (c *Catalogue) advice() string {
+	if c.Threads == 0 && c.idle == 0 {
+		return "`ragrev-lsp learn` reads your team's past reviews.\n" + borrow
+	}
 	if c.idle == 0 {
 		return borrow
 	}

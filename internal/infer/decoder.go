@@ -17,7 +17,7 @@ import (
 // chunkTokens is how much of a prompt is read in one run. The next prompt
 // reuses only whole chunks, so each position is always computed in a run of
 // the same shape, and a draft does not depend on what was asked before it.
-const chunkTokens = 128
+const chunkTokens = 256
 
 var errUnknownGraph = errors.New("the generator's graph is not one that this version can run; upgrade ragrev-lsp, or install the model again with `ragrev-lsp model pull --force`")
 

@@ -178,7 +178,7 @@ func TestReadingAheadAgreesWithSteps(t *testing.T) {
 }
 
 func TestEarlierPromptsLeaveNoTrace(t *testing.T) {
-	tokens := slices.Repeat(fixture[logitsFixture](t, "llama3.logits.json").Prompt, 4)
+	tokens := slices.Repeat(fixture[logitsFixture](t, "llama3.logits.json").Prompt, 5)
 	dir := tiny(t, "llama3", "int8")
 	used := loadHere(t, dir)
 	for _, prompt := range [][]int{
