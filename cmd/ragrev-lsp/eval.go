@@ -18,8 +18,10 @@ func evalCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure the tool on your own history",
-		Args:  cobra.NoArgs, // with RunE, this makes a mistyped subcommand an error
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: `  ragrev-lsp eval replay --show 20
+  ragrev-lsp eval precedents`,
+		Args: cobra.NoArgs, // with RunE, this makes a mistyped subcommand an error
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(replayCommand(a), precedentsCommand(a), paperCommand(a), scoreCommand())
 	return cmd
