@@ -39,7 +39,7 @@ func (r Run) Fill(holes Holes, source string, layout Layout) string {
 		if hole[0].IsStatement() {
 			span.End = WithTrailingComment(source, span.End)
 		}
-		if leaf.Many { // with the comments above its first statement
+		if leaf.Many && hole[0].Index > 0 { // with the comments above its first statement
 			gap := source[hole[0].Parent.Children[hole[0].Index-1].End:span.Start]
 			span.Start -= len(strings.TrimLeft(gap, " \t\r\n"))
 		}

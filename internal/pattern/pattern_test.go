@@ -14,9 +14,14 @@ import (
 
 func method(t *testing.T, body string) *syntax.File {
 	t.Helper()
-	f, err := syntax.Parse("", "class A {\n  void f() {\n    "+body+"\n  }\n}\n")
+	return parse(t, "class A {\n  void f() {\n    "+body+"\n  }\n}\n")
+}
+
+func parse(t *testing.T, source string) *syntax.File {
+	t.Helper()
+	f, err := syntax.Parse("", source)
 	if err != nil || len(f.Problems) > 0 {
-		t.Fatalf("%s does not parse: %v", body, err)
+		t.Fatalf("%s does not parse: %v", source, err)
 	}
 	return f
 }
@@ -144,5 +149,30 @@ func TestAnEditGeneralisedRedoesItself(t *testing.T) {
 	}
 	if redone < 300 {
 		t.Errorf("only %d edits were tried", redone)
+	}
+}
+
+func TestARunThatOpensItsParentIsFilled(t *testing.T) {
+	for _, c := range [][2]string{
+		{"import b.B;\nimport a.A;\nclass C {}", "import a.A;\nimport b.B;\nimport c.D;\nclass C {}"},
+		{"class C { void f() { switch (a) { case 1: g(); } } }", "class C { void f() { if (b) switch (a) { case 1: g(); break; } } }"},
+	} {
+		old, updated := parse(t, c[0]), parse(t, c[1])
+		edits, _ := Edits(old, updated, everything(old))
+		filled := 0
+		for _, e := range edits {
+			before, after := Generalise(e, Exact, old.Source, updated.Source)
+			if after == nil {
+				continue
+			}
+			_, holes := before.Match(e.Before[0])
+			got := lex.Texts(lex.Code(after.Fill(holes, old.Source, Layout{Newline: "\n"})))
+			if filled++; !slices.Equal(got, syntax.Tokens(e.After...)) {
+				t.Errorf("%v => %v gives %q", before, after, got)
+			}
+		}
+		if filled == 0 {
+			t.Errorf("no template for %s", c[0])
+		}
 	}
 }
