@@ -34,7 +34,7 @@ func (m Match) Fix() []Edit {
 		}
 	} else {
 		fix, rewritten, ok := m.rewrite()
-		if !ok || !m.isSafe(fix, rewritten) {
+		if !ok || rewritten.Text == rewritten.Span.Of(f.Source) || !m.isSafe(fix, rewritten) {
 			return nil
 		}
 		if imports, ok = importsFor(f, append(freeNames(fix.After), unqualified(fix, m.Place.Site)...), fix.Imports); !ok {
