@@ -19,8 +19,10 @@ const (
 )
 
 var (
-	softener = regexp.MustCompile(`(?i)^\(?(?:style|nit(?:pick)?|nb|minor|optional|suggestion|please|pls|also|again|and|same here)\b[\s:;,.)-]*`)
-	quoted   = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
+	// softener matches an opening that says nothing. A word that may be the subject, such as Optional, must be set off as a label.
+	softener = regexp.MustCompile(`(?i)^\(?(?:(?:nit(?:pick)?|nb|please|pls|also|again|and|same here)\b|` +
+		`(?:style|minor|optional|suggestion)(?:\s+nit(?:pick)?\b|\s*\)|\s*[:;,.-]+\s))[\s:;,.)-]*`)
+	quoted = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
 	// situated matches what ties a comment to its own change: numbers, links, and other places.
 	situated = regexp.MustCompile(`(?i)\d|://|\^|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
 )
