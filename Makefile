@@ -23,6 +23,7 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
+UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
 
 # The tests of faults run on Linux alone.
 STRACE := $(if $(filter Linux,$(shell uname)),strace)
@@ -55,10 +56,10 @@ install: bundle
 uninstall:
 	rm -rf "$(ROOT)/bin/ragrev-lsp" "$(ROOT)/lib/ragrev-lsp"
 
-# Checks that the program links for Windows. Its C is not optimised, to save time, so it is not kept.
+# Checks that the program links for Windows. It is not optimised, to save time, so it is not kept.
 cross:
 	GOOS=windows GOARCH=amd64 CC=$(WINDOWS_CC) CGO_CFLAGS=-O0 scripts/with-tools $(WINDOWS_CC) -- \
-		sh -c 'go build -ldflags=-s -o /dev/null ./cmd/ragrev-lsp && go vet -tags smoke ./...'
+		sh -c 'go build $(UNOPTIMISED) -ldflags=-s -o /dev/null ./cmd/ragrev-lsp && go vet $(UNOPTIMISED) -tags smoke ./...'
 
 # Builds dist/ragrev.vsix for this platform. Needs Node.js 20.19 or later.
 vscode: $(NODE_MODULES) bundle
@@ -71,8 +72,9 @@ $(NODE_MODULES): $(VSCODE)/package-lock.json
 # Naming PACKAGES leaves out the browser.
 test: test-go $(if $(filter ./...,$(PACKAGES)),test-vscode)
 
+# Vetting is left to lint: here it would analyse every dependency a second time.
 test-go: test-setup
-	scripts/with-tools nvim pre-commit actionlint $(STRACE) -- go test -timeout 20m $(TESTFLAGS) $(PACKAGES)
+	scripts/with-tools nvim pre-commit actionlint $(STRACE) -- go test -vet=off -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 # SCREENSHOTS=docs/images also takes the pictures for the README.
 test-vscode: test-setup vscode
