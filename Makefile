@@ -8,6 +8,10 @@ DEMO_LINE ?= 24
 PACKAGES ?= ./...
 TESTFLAGS ?= -race
 
+# These start no goroutines, and the race detector adds minutes to their tests.
+# They run under it only when PACKAGES names them.
+UNRACED := ./cmd/ragrev-lsp ./internal/faults ./internal/models ./internal/source/github
+
 # mypy checks the Python that is shipped; Ruff checks all of it.
 PYTHON_SOURCE = $(shell find . \( -name '.?*' -o -name node_modules -o -name testdata -o -name tests \) -prune -o -name '*.py' -print)
 
@@ -73,8 +77,14 @@ $(NODE_MODULES): $(VSCODE)/package-lock.json
 test: test-go $(if $(filter ./...,$(PACKAGES)),test-vscode)
 
 # Vetting is left to lint: here it would analyse every dependency a second time.
+GO_TEST := scripts/with-tools nvim pre-commit actionlint $(STRACE) -- go test -vet=off -timeout 20m
 test-go: test-setup
-	scripts/with-tools nvim pre-commit actionlint $(STRACE) -- go test -vet=off -timeout 20m $(TESTFLAGS) $(PACKAGES)
+ifeq ($(PACKAGES),./...)
+	$(GO_TEST) $(TESTFLAGS) $$(go list ./... | grep -vxF "$$(go list $(UNRACED))")
+	$(GO_TEST) $(filter-out -race,$(TESTFLAGS)) $(UNRACED)
+else
+	$(GO_TEST) $(TESTFLAGS) $(PACKAGES)
+endif
 
 # SCREENSHOTS=docs/images also takes the pictures for the README.
 test-vscode: test-setup vscode

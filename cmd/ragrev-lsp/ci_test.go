@@ -29,14 +29,14 @@ func tool(t testing.TB, name string) string {
 
 // precommitCmd is `precommit`: it sets $PRECOMMIT to the pre-commit program, and
 // $PROJECT and $REV to a git repository that holds this checkout as it is now.
-// Go keeps its caches, so that building from there is quick.
+// Go keeps its caches and compiler flags, so that building from there is quick.
 func precommitCmd(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) != 0 {
 		ts.Fatalf("usage: precommit")
 	}
 	ts.Setenv("PRECOMMIT", tool(world(ts).t, "pre-commit"))
 	ts.Setenv("PRE_COMMIT_HOME", filepath.Join(ts.Getenv("WORK"), ".pre-commit"))
-	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOROOT"} {
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOROOT", "CGO_CFLAGS"} {
 		value, err := exec.Command("go", "env", name).Output()
 		ts.Check(err)
 		ts.Setenv(name, strings.TrimSpace(string(value)))
