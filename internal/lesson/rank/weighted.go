@@ -44,10 +44,3 @@ func (Weighted) UnverifiedFixPenalty(l *lesson.Lesson, r *lesson.Rule) float64 {
 	}
 	return maxUnverifiedPenalty * passed / (passed + 4) * min(2*(1-r.Features.ComplianceRate), 1)
 }
-
-// PrecedentLogOdds are those of a reviewer saying again what was said of code
-// this similar. They are on the scale of a rule's, and share its calibration.
-func PrecedentLogOdds(similarity float64) float64 { return -3.5 + 4*(similarity-1) }
-
-// FixedCopyLogOdds is PrecedentLogOdds for a near copy of code that was then fixed.
-func FixedCopyLogOdds(similarity float64) float64 { return -1.8 + 8*(similarity-1) }
