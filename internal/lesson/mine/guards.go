@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
+	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -157,6 +158,57 @@ func (m *miner) restrictToObservedValues(c *candidate, g group) group {
 		c.Guards, g = append(c.Guards, guard), in
 	}
 	return g
+}
+
+// mustBeObserved reports whether a fact's answers are limited to those that the asks had.
+func mustBeObserved(c *candidate, fact facts.Fact) bool {
+	ofSite := fact.Subject == facts.Self
+	switch fact.Question {
+	case "exits":
+		rewritesIf := c.Shape[0].Kind == "if_statement" && c.Add != "{"
+		return rewritesIf || decidesMeaning(c, fact)
+	case "callee":
+		return isAlwaysOneCall(c, fact)
+	case "nullable", "variable":
+		return wrapsValue(c) && (ofSite || fact.IsOfPart() || fact.Subject == facts.Member)
+	case "kind":
+		if fact.Subject == facts.Member {
+			return wrapsValue(c)
+		}
+		ofLabelledClass := fact.Subject == facts.Class && c.Kind != lesson.Code
+		return (ofSite || ofLabelledClass) && c.Shape[0].Kind+c.Role != ""
+	case "access":
+		return ofSite && c.Becomes == lesson.Nothing
+	case "primitive":
+		return c.Kind == lesson.Code && (ofSite || fact.IsOfPart())
+	}
+	return decidesMeaning(c, fact)
+}
+
+// wrapsValue reports whether a request puts a call round a variable. Such a call may do anything to it.
+func wrapsValue(c *candidate) bool {
+	addsName := c.Kind == lesson.Code && c.Add != "" && !lex.IsKeyword(c.Add)
+	return addsName && slices.ContainsFunc(c.asks, func(a *ask) bool { return a.reading.wrapsVariable })
+}
+
+// isAlwaysOneCall reports whether nearly all asks were on calls of one method that
+// the shape leaves open. A hole in its place is earned only by examples that differ.
+func isAlwaysOneCall(c *candidate, fact facts.Fact) bool {
+	hasName := slices.ContainsFunc(c.Shape.Leaves(), func(p *pattern.Pattern) bool { return p.Kind == "identifier" && p.Text != "" })
+	switch {
+	case c.Kind != lesson.Code:
+		return false
+	case hasName && fact.Subject != facts.Self:
+		return false
+	case c.Shape[0].Children != nil && fact.Subject == facts.Call:
+		return false
+	}
+	column, counts := slices.Index(c.table.columns, fact), map[string]int{}
+	for _, a := range c.asks {
+		counts[c.table.answer(column, a.row)]++
+	}
+	top := keysByFallingValue(counts)[0]
+	return top != "" && float64(counts[top]) >= (1-noiseShare)*float64(len(c.asks))
 }
 
 // semanticQuestions are those on which it depends whether an edit keeps the code's meaning.
