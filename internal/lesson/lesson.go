@@ -45,6 +45,13 @@ type Lesson struct {
 	Request
 	Origin   Origin   `json:"origin"`
 	Category Category `json:"category"`
+	// Point names the starter or catalogue point that it comes from, and Opposite the one that asks for the reverse.
+	Point    string `json:"point,omitempty"`
+	Opposite string `json:"opposite,omitempty"`
+	// AskedAs is a regular expression that matches, whatever the case, a comment on one of its sites that asks for it.
+	AskedAs string `json:"asked_as,omitempty"`
+	// Reason says why it is asked for, in one clause.
+	Reason string `json:"reason,omitempty"`
 	// Aliases are the IDs that it could have had, and may have in a memory that was learned at another time.
 	Aliases []string `json:"aliases,omitempty"`
 	// FormerNames are the names in the targets of the released lessons that it succeeds, by which dismissals know those.

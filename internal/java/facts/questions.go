@@ -45,6 +45,11 @@ var narrowQuestions = map[string]question{
 	"spelled":  func(_ file, n node) string { return n.Name() },
 	"dictated": dictated, "inherited": inherited, "signature": signature, "hashes": hashes,
 	"launches": launches, "reassigned": ofVariable(reassigned), "heading": heading, "comments": comments, "explained": explained, "libraries": libraries,
+
+	"labels": labels, "source": source, "doc": doc, "opening": opening, "length": length, "arity": arity, "depth": depth, "release": release,
+	"repeats": repeats, "exported": exported, "settled": ofVariable(settled), "utility": utility, "overloaded": overloaded, "misdocumented": misdocumented,
+	"shadowed": shadowed, "importable": importable, "recast": recast, "restated": restated, "enum": enum, "functional": functional,
+	"returned": returned, "iterates": iterates, "refetches": refetches, "narrows": narrows, "twin": twin, "defaulted": defaulted,
 }
 
 func ofType(name string) question {

@@ -68,7 +68,7 @@ func (s Site) start(name string) *syntax.Node {
 	return nil
 }
 
-// step goes from a node to its parent, to the sibling before it, to the value that
+// step goes from a node to its parent, to the sibling before or after it, to the value that
 // it holds, to an argument or statement by its number or "last", or to the child with a field.
 func step(f file, n node, name string) node {
 	switch name {
@@ -81,6 +81,11 @@ func step(f file, n node, name string) node {
 			return nil
 		}
 		return n.Parent.Children[n.Index-1]
+	case "next":
+		if n.Parent == nil || n.Index+1 == len(n.Parent.Children) {
+			return nil
+		}
+		return n.Parent.Children[n.Index+1]
 	}
 	position, err := strconv.Atoi(name)
 	if err != nil && name != "last" {

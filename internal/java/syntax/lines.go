@@ -31,7 +31,7 @@ const deadCode = "commented-out code"
 
 // IsCommentLabel reports whether a trait's label is about a comment rather than layout.
 func IsCommentLabel(label string) bool {
-	return label == deadCode || strings.HasPrefix(label, MarkerPrefix)
+	return slices.Contains([]string{deadCode, generatedComment, emptyDoc, emptyTag, authorTag}, label) || strings.HasPrefix(label, MarkerPrefix)
 }
 
 var marker = regexp.MustCompile(`^//\s*(\$?[A-Z]{3,}(?:-[A-Z]+)*)\b`)
@@ -106,7 +106,10 @@ func (f *File) Traits(line *Node) []Trait {
 			traits = append(traits, Trait{Label: "line longer than " + strconv.Itoa(limit) + " columns", Span: visible})
 		}
 	}
-	f.traitsOf, f.traits = line, append(traits, f.tokenTraits(tokens)...)
+	traits = append(traits, f.tokenTraits(tokens)...)
+	traits = append(traits, f.placementTraits(line, visible, tokens)...)
+	traits = append(traits, f.spacingTraits(line, tokens)...)
+	f.traitsOf, f.traits = line, append(traits, f.commentTraits(line, tokens)...)
 	return f.traits
 }
 

@@ -40,6 +40,7 @@ type File struct {
 	tokens    []lex.Token
 	positions map[string][]int
 	mentions  map[string]int
+	literals  map[string]int
 
 	lines      *Node
 	everyToken []lex.Token

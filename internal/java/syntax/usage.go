@@ -66,6 +66,20 @@ func (f *File) Mentions(word string) int {
 	return f.mentions[word]
 }
 
+// Repeats returns how often a string literal, with its quotes, occurs in the file's code.
+func (f *File) Repeats(literal string) int {
+	if f.literals == nil {
+		f.literals = map[string]int{}
+		f.positionsOf("") // reads the tokens
+		for _, t := range f.tokens {
+			if t.Kind == lex.String {
+				f.literals[t.Text]++
+			}
+		}
+	}
+	return f.literals[literal]
+}
+
 // HasString reports whether the file has a word as a whole string literal, as reflection would need it.
 func (f *File) HasString(word string) bool { return strings.Contains(f.Source, `"`+word+`"`) }
 

@@ -55,14 +55,14 @@ func LearnExamples(points []*Point, released []*lesson.Lesson) (*lesson.Collecti
 	return learned, errors.Join(problems...)
 }
 
-// newLesson returns a lesson that finds a scope's sites, and asks for nothing yet.
+// newLesson returns a lesson that finds a scope's sites, and asks only for what its heading states.
 func (p *Point) newLesson(s *scope) *lesson.Lesson {
 	l := &lesson.Lesson{
-		ID: thread.NewKey("lesson", p.Name, s.shape.Key())[:8], Origin: lesson.FromExamples, Category: p.category,
+		ID: thread.NewKey("lesson", p.Name, s.request.Role+s.request.Shape.Key()+s.request.Action())[:8], Request: s.request,
+		Origin: lesson.FromExamples, Category: p.category, Point: p.Name, Opposite: p.opposite, AskedAs: p.askedAs, Reason: p.reason,
 		MendsOnlyFlaw: p.mendsOnlyFlaw, Caution: p.caution,
 		Guards: s.guards, SuppressedBy: p.suppressedBy, ObsoleteFrom: p.obsoleteFrom, Rules: make([]lesson.Rule, max(len(s.cases), 1)),
 	}
-	l.Shape, l.Kind = s.shape, lesson.Code
 	if namesCommonClass(l.Shape) {
 		l.Guards = append(l.Guards, notNamesake)
 	}
@@ -178,12 +178,22 @@ func inherit(l *lesson.Lesson, ids []string, released []*lesson.Lesson) error {
 }
 
 // learnRequest adds the actions that most of a lesson's examples have, and takes the first of all for its request.
+// A request that the heading states stands, and gains only the actions that every example has.
 func learnRequest(l *lesson.Lesson, examples []example) error {
 	counts := map[string]int{}
 	for _, e := range examples {
 		for _, action := range e.actions {
 			counts[action]++
 		}
+	}
+	if stated := l.Action(); stated != "" {
+		l.Actions = append(l.Actions, stated)
+		for _, action := range keysByFallingValue(counts) {
+			if isShared := counts[action] == len(examples) && len(examples) > 1; isShared && action != stated && l.Kind == lesson.Code {
+				l.Actions = append(l.Actions, action)
+			}
+		}
+		return nil
 	}
 	if deletion := "=" + lesson.Nothing; counts[deletion] == len(examples) {
 		l.Actions = append(l.Actions, deletion)

@@ -1,6 +1,7 @@
 package mine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
@@ -25,14 +27,18 @@ type Point struct {
 	obsoleteFrom  int
 	mendsOnlyFlaw bool
 	caution       string
+	opposite      string
+	askedAs       string
+	reason        string
 	scopes        []*scope
 }
 
 // A scope is one kind of code that a point is about. It becomes a lesson, with a rule for each case.
 type scope struct {
-	shape  pattern.Run
-	guards []lesson.Guard
-	cases  [][]lesson.Guard
+	// request has an action only if the heading states one.
+	request lesson.Request
+	guards  []lesson.Guard
+	cases   [][]lesson.Guard
 	// formerIDs are those of the released lessons that it succeeds.
 	formerIDs []string
 }
@@ -78,14 +84,51 @@ func (p *Point) set(key, value string) (err error) {
 		}
 	case "watch for":
 		p.caution = value
+	case "opposes":
+		p.opposite = value
+	case "asked as":
+		p.askedAs = value
+		_, err = regexp.Compile(value)
+	case "because":
+		p.reason = value
 	case "about":
-		s := &scope{}
-		s.shape, err = pattern.Parse(value)
+		s := &scope{request: lesson.Request{Kind: lesson.Code}}
+		s.request.Target, err = parseTarget(value)
 		p.scopes = append(p.scopes, s)
 	default:
 		err = fmt.Errorf("unknown key %q", key)
 	}
 	return err
+}
+
+// parseTarget reads a pattern, or "any" and perhaps a role.
+func parseTarget(about string) (lesson.Target, error) {
+	if word, role, _ := strings.Cut(about, " "); word == "any" {
+		return lesson.Target{Role: role, Shape: pattern.Run{{}}}, nil
+	}
+	shape, err := pattern.Parse(about)
+	return lesson.Target{Shape: shape}, err
+}
+
+var (
+	statedAction     = regexp.MustCompile(`^(?:=(.+)|-(.+?)(?: \+(.+))?|\+(.+))$`)
+	declarationLabel = regexp.MustCompile(`^(@|/\*\*|\* @|(public|protected|private|abstract|static|final)\b)`)
+)
+
+// setAction reads what a scope asks for, as lesson.Request.Action writes it.
+func (s *scope) setAction(action string) error {
+	parts := statedAction.FindStringSubmatch(action)
+	if parts == nil {
+		return fmt.Errorf(`%q does not start with "-", "+" or "="`, action)
+	}
+	r := &s.request
+	r.Becomes, r.Remove, r.Add = parts[1], parts[2], parts[3]+parts[4]
+	if r.Shape[0].Kind == syntax.LineKind {
+		r.Kind = lesson.Line
+	} else if declarationLabel.MatchString(cmp.Or(r.Remove, r.Add)) {
+		r.Kind = lesson.Declaration
+	}
+	return nil
 }
 
 var conditionLine = regexp.MustCompile(`^(\S+)\.(\w+) (is not|is|matches|lacks) (.+)$`)
@@ -94,6 +137,8 @@ func (s *scope) add(line string) error {
 	if ids, ok := strings.CutPrefix(line, "was:"); ok {
 		s.formerIDs = strings.Fields(ids)
 		return nil
+	} else if action, ok := strings.CutPrefix(line, "asks:"); ok {
+		return s.setAction(strings.TrimSpace(action))
 	} else if line == "case:" {
 		s.cases = append(s.cases, nil)
 		return nil

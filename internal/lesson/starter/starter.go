@@ -1,6 +1,7 @@
 // Package starter holds the starter memory: model-written examples of widely
 // accepted Java review points. It is data, which the same engine applies as a
-// team's lessons. points/README.md has the format.
+// team's lessons. It also holds a catalogue of common requests, which are off until
+// a team makes them. points/README.md has the format of both.
 package starter
 
 import (
@@ -10,6 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,8 +34,10 @@ const Name = "starter"
 var points embed.FS
 
 // Threads returns the commented examples, whose IDs are their positions. The caller must not change them.
-var Threads = sync.OnceValue(func() (threads []*thread.Thread) {
-	for point, archive := range eachPoint {
+var Threads = sync.OnceValue(func() []*thread.Thread { return examplesOf(pointsIn(points, "points")) })
+
+func examplesOf(points iter.Seq2[string, *txtar.Archive]) (threads []*thread.Thread) {
+	for point, archive := range points {
 		for i, example := range archive.Files {
 			if example.Name != "fix" { // the other sections only test the lessons
 				continue
@@ -44,15 +50,17 @@ var Threads = sync.OnceValue(func() (threads []*thread.Thread) {
 		}
 	}
 	return threads
-})
+}
 
-// eachPoint yields the points by name.
-func eachPoint(yield func(string, *txtar.Archive) bool) {
-	names, _ := fs.Glob(points, "points/*.txtar") // the pattern is valid
-	for _, name := range names {
-		data, _ := points.ReadFile(name) // it was just listed
-		if !yield(strings.TrimSuffix(strings.TrimPrefix(name, "points/"), ".txtar"), txtar.Parse(data)) {
-			return
+// pointsIn yields the points of a folder by name.
+func pointsIn(files fs.FS, folder string) iter.Seq2[string, *txtar.Archive] {
+	return func(yield func(string, *txtar.Archive) bool) {
+		names, _ := fs.Glob(files, folder+"/*.txtar") // the pattern is valid
+		for _, name := range names {
+			data, _ := fs.ReadFile(files, name) // it was just listed
+			if !yield(strings.TrimSuffix(path.Base(name), ".txtar"), txtar.Parse(data)) {
+				return
+			}
 		}
 	}
 }
@@ -60,7 +68,7 @@ func eachPoint(yield func(string, *txtar.Archive) bool) {
 // parseExample reads a "fix", which is a comment and a difference.
 func parseExample(key, body string) (*thread.Thread, error) {
 	var comment, before, after []string
-	first, last := 0, 0
+	first, last, cut := 0, 0, ""
 	for line := range strings.Lines(body) {
 		mark, rest := line[0], strings.TrimSuffix(line[1:], "\n")
 		switch mark {
@@ -76,6 +84,8 @@ func parseExample(key, body string) (*thread.Thread, error) {
 			}
 		case '+':
 			after = append(after, rest)
+		case '\\':
+			cut = "\n"
 		case ' ', '\n':
 			before, after = append(before, rest), append(after, rest)
 		default:
@@ -88,14 +98,16 @@ func parseExample(key, body string) (*thread.Thread, error) {
 	t := &thread.Thread{Key: thread.NewKey(Name, key), Source: Name, Change: key, Comment: strings.Join(comment, " ")}
 	reviewed, shift := inClass(before)
 	merged, _ := inClass(after)
-	return t, source.NewReviewedFile(reviewed, &merged).Attach(t, first+shift, last+shift)
+	return t, source.NewReviewedFile(strings.TrimSuffix(reviewed, cut), &merged).Attach(t, first+shift, last+shift)
 }
+
+var typeHeader = regexp.MustCompile(`^(public )?(final )?(class|interface|enum) `)
 
 // inClass puts an example that has only members into a class, after its imports.
 // It returns the number of lines that this puts before the members.
 func inClass(lines []string) (file string, shift int) {
 	body := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "import ") })
-	if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "class ") }) {
+	if slices.ContainsFunc(lines, func(line string) bool { return typeHeader.MatchString(line) }) {
 		return strings.Join(lines, "\n") + "\n", 0
 	}
 	if body < 0 {
@@ -106,16 +118,25 @@ func inClass(lines []string) (file string, shift int) {
 
 //go:generate go test -run TestLessonsAreCurrent -update
 
-// learned is what mining the examples gives, kept so that a review needs neither the miner nor its time.
-//
-//go:embed lessons.json
-var learned []byte
+// What mining the examples gives is kept, so that a review needs neither the miner nor its time.
+var (
+	//go:embed lessons.json
+	learned []byte
+	//go:embed catalogue.json
+	learnedCatalogue []byte
+)
 
 // Lessons returns what is learned from the starter memory. The caller must not change it.
-var Lessons = sync.OnceValue(func() *lesson.Collection {
+var Lessons = sync.OnceValue(func() *lesson.Collection { return decode(learned) })
+
+// Catalogue returns the lessons of common requests that hold only for a team that makes them. Some are
+// matters of taste, and oppose each other. Their rules have no threads. The caller must not change it.
+var Catalogue = sync.OnceValue(func() *lesson.Collection { return decode(learnedCatalogue) })
+
+func decode(data []byte) *lesson.Collection {
 	var result lesson.Collection
-	if err := json.Unmarshal(learned, &result); err != nil {
+	if err := json.Unmarshal(data, &result); err != nil {
 		panic(err) // any test finds this
 	}
 	return &result
-})
+}

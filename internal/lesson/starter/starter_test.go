@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"flag"
+	"iter"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -21,39 +24,75 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
 )
 
-var update = flag.Bool("update", false, "write lessons.json")
+var update = flag.Bool("update", false, "write lessons.json and catalogue.json")
+
+// A suite is the starter memory or the catalogue.
+type suite struct {
+	file        string
+	embedded    []byte
+	points      iter.Seq2[string, *txtar.Archive]
+	examples    func() []*thread.Thread
+	lessons     func() *lesson.Collection
+	minExamples int
+	isCatalogue bool
+}
+
+var cataloguePoints = pointsIn(os.DirFS("."), "catalogue")
+
+func eachSuite(t *testing.T, test func(*testing.T, suite)) {
+	t.Helper()
+	t.Run("starter", func(t *testing.T) {
+		test(t, suite{"lessons.json", learned, pointsIn(points, "points"), Threads, Lessons, 3, false})
+	})
+	t.Run("catalogue", func(t *testing.T) {
+		test(t, suite{"catalogue.json", learnedCatalogue, cataloguePoints, catalogueExamples, Catalogue, 2, true})
+	})
+}
+
+var catalogueExamples = sync.OnceValue(func() []*thread.Thread { return examplesOf(cataloguePoints) })
+
+func (s suite) examplesOf(point string) []*thread.Thread {
+	return slices.DeleteFunc(slices.Clone(s.examples()), func(example *thread.Thread) bool { return path.Dir(example.Change) != point })
+}
 
 func TestLessonsAreCurrent(t *testing.T) {
-	result, err := mine.LearnExamples(parsePoints(t), released(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	out := bytes.NewBufferString(`{"calibration": {"slope": 1}, "lessons": [`)
-	for i, l := range result.Lessons { // one a line, so that a change can be read
-		line, err := json.Marshal(l)
+	eachSuite(t, func(t *testing.T, s suite) {
+		result, err := mine.LearnExamples(s.parsePoints(t), released(t))
 		if err != nil {
 			t.Fatal(err)
 		}
-		out.WriteString(strings.Repeat(",", min(i, 1)) + "\n" + string(line))
-	}
-	out.WriteString("\n]}\n")
-	if *update {
-		if err := os.WriteFile("lessons.json", out.Bytes(), 0o644); err != nil {
-			t.Fatal(err)
+		out := bytes.NewBufferString(`{"calibration": {"slope": 1}, "lessons": [`)
+		for i, l := range result.Lessons { // one a line, so that a change can be read
+			if s.isCatalogue { // its examples are not shipped
+				for j := range l.Rules {
+					l.Rules[j].Threads = nil
+				}
+			}
+			line, err := json.Marshal(l)
+			if err != nil {
+				t.Fatal(err)
+			}
+			out.WriteString(strings.Repeat(",", min(i, 1)) + "\n" + string(line))
 		}
-	} else if !bytes.Equal(out.Bytes(), learned) {
-		t.Fatal("lessons.json is stale; run go generate ./internal/lesson/starter")
-	}
+		out.WriteString("\n]}\n")
+		if *update {
+			if err := os.WriteFile(s.file, out.Bytes(), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if !bytes.Equal(out.Bytes(), s.embedded) {
+			t.Fatalf("%s is stale; run go generate ./internal/lesson/starter", s.file)
+		}
+	})
 }
 
-func parsePoints(t *testing.T) (all []*mine.Point) {
+func (s suite) parsePoints(t *testing.T) (all []*mine.Point) {
 	t.Helper()
-	for name, archive := range eachPoint {
+	for name, archive := range s.points {
 		p, err := mine.ParsePoint(name, string(archive.Comment))
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.Examples = slices.DeleteFunc(slices.Clone(Threads()), func(example *thread.Thread) bool { return path.Dir(example.Change) != name })
+		p.Examples = s.examplesOf(name)
 		all = append(all, p)
 	}
 	return all
@@ -72,35 +111,35 @@ func released(t *testing.T) (lessons []*lesson.Lesson) {
 	return lessons
 }
 
-func pointOf(m lesson.Match) string { return path.Dir(Threads()[m.Rule.Threads[0]].Change) }
-
-func matches(t *testing.T, source string) []lesson.Match {
+func (s suite) matches(t *testing.T, source string) []lesson.Match {
 	t.Helper()
 	f, err := syntax.Parse("Example.java", source)
 	if err != nil || len(f.Problems) > 0 {
 		t.Fatalf("does not parse (%v):\n%s", err, source)
 	}
-	return lesson.NewSet(Lessons().Lessons).Find(f, nil, 0)
+	return lesson.NewSet(s.lessons().Lessons).Find(f, nil, 0)
 }
 
 func TestEveryPointHasExamplesOfBothKinds(t *testing.T) {
-	count := 0
-	for point, archive := range eachPoint {
-		sections := map[string]int{}
-		for _, section := range archive.Files {
-			sections[section.Name]++
+	eachSuite(t, func(t *testing.T, s suite) {
+		count := 0
+		for point, archive := range s.points {
+			sections := map[string]int{}
+			for _, section := range archive.Files {
+				sections[section.Name]++
+			}
+			count++
+			if sections["fix"] < s.minExamples || sections["ok"]+sections["quiet"] == 0 {
+				t.Errorf("%s has the sections %v", point, sections)
+			}
+			if sections["fix"]+sections["ok"]+sections["quiet"]+sections["flagged"]+sections["asked"]+sections["not asked"] < len(archive.Files) {
+				t.Errorf("%s has a section of an unknown kind: %v", point, sections)
+			}
 		}
-		count++
-		if sections["fix"] < 3 || sections["ok"]+sections["quiet"] == 0 {
-			t.Errorf("%s has the sections %v", point, sections)
+		if count < 40 || count < 60 && !s.isCatalogue {
+			t.Errorf("there are %d points", count)
 		}
-		if sections["fix"]+sections["ok"]+sections["quiet"]+sections["flagged"] < len(archive.Files) {
-			t.Errorf("%s has a section of an unknown kind: %v", point, sections)
-		}
-	}
-	if count < 60 {
-		t.Errorf("there are %d points", count)
-	}
+	})
 }
 
 func TestReleasedIDsStillNameTheirLessons(t *testing.T) {
@@ -114,7 +153,7 @@ func TestReleasedIDsStillNameTheirLessons(t *testing.T) {
 
 func TestNoTwoLessonsSayTheSame(t *testing.T) {
 	seen := map[string]bool{}
-	for _, l := range Lessons().Lessons {
+	for _, l := range slices.Concat(Lessons().Lessons, Catalogue().Lessons) {
 		if seen[l.Title()] || seen[l.ID] {
 			t.Errorf("%s repeats another: %s", l.ID, l.Title())
 		}
@@ -123,23 +162,27 @@ func TestNoTwoLessonsSayTheSame(t *testing.T) {
 }
 
 func TestFaultsAreFoundAndFixedAsShown(t *testing.T) {
-	for _, example := range Threads() {
-		source := example.File
-		if source == "" {
-			source = example.Code
-		}
-		found := slices.DeleteFunc(matches(t, source), func(m lesson.Match) bool { return pointOf(m) != path.Dir(example.Change) })
-		if len(found) == 0 {
-			t.Errorf("%s is missed", example.Change)
-			continue
-		}
-		if fix := found[0].Fix(); fix != nil {
-			got, want := text.Apply(source, fix), example.Revision.File
-			if !slices.Equal(lex.Texts(lex.Code(got)), lex.Texts(lex.Code(want))) {
-				t.Errorf("%s is fixed as\n%s", example.Change, got)
+	eachSuite(t, func(t *testing.T, s suite) {
+		for _, example := range s.examples() {
+			source := example.File
+			if source == "" {
+				source = example.Code
+			}
+			found := slices.DeleteFunc(s.matches(t, source), func(m lesson.Match) bool { return m.Point != path.Dir(example.Change) })
+			if len(found) == 0 {
+				t.Errorf("%s is missed", example.Change)
+				continue
+			}
+			if fix := found[0].Fix(); fix != nil {
+				got, want := text.Apply(source, fix), example.Revision.File
+				if found[0].Kind == lesson.Line && slices.ContainsFunc(s.matches(t, got), func(m lesson.Match) bool { return m.ID == found[0].ID }) {
+					t.Errorf("%s is still flagged after its fix:\n%s", example.Change, got)
+				} else if found[0].Kind != lesson.Line && !slices.Equal(lex.Texts(lex.Code(got)), lex.Texts(lex.Code(want))) {
+					t.Errorf("%s is fixed as\n%s", example.Change, got)
+				}
 			}
 		}
-	}
+	})
 }
 
 // sources returns the files in a point's sections of one kind. An "ok" is one file, and the others have one on each line.
@@ -165,44 +208,91 @@ func completed(code string) string {
 }
 
 func TestVariationsAreFoundAndFixedAsShown(t *testing.T) {
-	tokens := func(code string) string { return strings.Join(lex.Texts(lex.Code(code)), " ") }
-	for point, archive := range eachPoint {
-		for _, line := range sources(archive, "flagged") {
-			code, want, saysFix := strings.Cut(line, " => ")
-			source := completed(code)
-			found := slices.DeleteFunc(matches(t, source), func(m lesson.Match) bool { return pointOf(m) != point })
-			if len(found) != 1 {
-				t.Errorf("%s has %d findings in %s", point, len(found), code)
-				continue
-			}
-			got := "none"
-			if fix := found[0].Fix(); fix != nil {
-				got = text.Apply(source, fix)
-			}
-			if saysFix && !strings.Contains(tokens(got), tokens(want)) {
-				t.Errorf("%s: %s\nis fixed as %s", point, line, got)
-			}
-		}
-	}
-}
-
-func TestCounterExamplesAndFixedCodePass(t *testing.T) {
-	for point, archive := range eachPoint {
-		files := sources(archive, "ok")
-		for _, line := range sources(archive, "quiet") {
-			files = append(files, completed(line))
-		}
-		for _, example := range Threads() {
-			if path.Dir(example.Change) == point {
-				files = append(files, cmp.Or(example.Revision.File, completed(example.Revision.Code)))
-			}
-		}
-		for _, file := range files {
-			for _, m := range matches(t, file) {
-				if pointOf(m) == point || !m.IsAboutUnused() { // an example is too short to use all that it declares
-					t.Errorf("%s flags this of %s: %s", pointOf(m), point, file)
+	eachSuite(t, func(t *testing.T, s suite) {
+		tokens := func(code string) string { return strings.Join(lex.Texts(lex.Code(code)), " ") }
+		for point, archive := range s.points {
+			for _, line := range sources(archive, "flagged") {
+				code, want, saysFix := strings.Cut(line, " => ")
+				source := completed(code)
+				found := slices.DeleteFunc(s.matches(t, source), func(m lesson.Match) bool { return m.Point != point })
+				if len(found) != 1 {
+					t.Errorf("%s has %d findings in %s", point, len(found), code)
+					continue
+				}
+				got := "none"
+				if fix := found[0].Fix(); fix != nil {
+					got = text.Apply(source, fix)
+				}
+				if saysFix && !strings.Contains(tokens(got), tokens(want)) {
+					t.Errorf("%s: %s\nis fixed as %s", point, line, got)
 				}
 			}
 		}
-	}
+	})
+}
+
+func TestCounterExamplesAndFixedCodePass(t *testing.T) {
+	eachSuite(t, func(t *testing.T, s suite) {
+		for point, archive := range s.points {
+			files := sources(archive, "ok")
+			for _, line := range sources(archive, "quiet") {
+				files = append(files, completed(line))
+			}
+			for _, example := range s.examples() {
+				if path.Dir(example.Change) == point {
+					files = append(files, cmp.Or(example.Revision.File, completed(example.Revision.Code)))
+				}
+			}
+			for _, file := range files {
+				for _, m := range s.matches(t, file) {
+					// An example is too short to use all that it declares, and no code suits every taste.
+					if m.Point == point || !m.IsAboutUnused() && !s.isCatalogue {
+						t.Errorf("%s flags this of %s: %s", m.Point, point, file)
+					}
+				}
+			}
+		}
+	})
+}
+
+// unrelated are remarks that could stand on any line, and ask for no point.
+var unrelated = []string{
+	"Done", "LGTM, thanks!", "Why do we do this here?", "This breaks when two requests arrive at once.",
+	"Could you add a test for this?", "I think the server already sends this value.", "What happens after a restart?",
+}
+
+func TestRequestsAreToldByTheirWords(t *testing.T) {
+	eachSuite(t, func(t *testing.T, s suite) {
+		byPoint := map[string]*lesson.Lesson{}
+		for _, l := range s.lessons().Lessons {
+			byPoint[l.Point] = l
+		}
+		for point, archive := range s.points {
+			l := byPoint[point]
+			if words := len(strings.Fields(l.Reason)); l.AskedAs == "" || words == 0 || words >= 12 || syntax.Capitalised(l.Reason) {
+				t.Errorf(`%s needs "asked as", and "because" with a lower-case clause of under 12 words`, point)
+				continue
+			}
+			if other := byPoint[l.Opposite]; l.Opposite != "" && (other == nil || other.Opposite != point) {
+				t.Errorf("%s opposes %s, which does not oppose it", point, l.Opposite)
+			}
+			comments := func(point string) (all []string) {
+				for _, example := range s.examplesOf(point) {
+					all = append(all, example.Comment)
+				}
+				return all
+			}
+			asked := regexp.MustCompile("(?i)" + l.AskedAs)
+			for _, comment := range append(comments(point), sources(archive, "asked")...) {
+				if !asked.MatchString(comment) {
+					t.Errorf("%s is not asked by %q", point, comment)
+				}
+			}
+			for _, comment := range slices.Concat(comments(l.Opposite), sources(archive, "not asked"), unrelated) {
+				if asked.MatchString(comment) {
+					t.Errorf("%s is asked by %q", point, comment)
+				}
+			}
+		}
+	})
 }

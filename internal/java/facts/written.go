@@ -1,0 +1,112 @@
+package facts
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/java/types"
+)
+
+// Narrow questions about how a declaration is written. Those that read the source hold in a body that was not parsed, too.
+
+// labels lists a declaration's Javadoc and its tags, its modifiers and its annotations.
+func labels(f file, n node) string { return strings.Join(f.Labels(n), " ") }
+
+// source returns a node as it is written, with its comments.
+func source(f file, n node) string { return n.Of(f.Source) }
+
+func doc(f file, n node) string { return f.Doc(n).Of(f.Source) }
+
+// opening returns the start of the file, where a licence would be.
+func opening(f file, _ node) string { return f.Source[:min(len(f.Source), 1000)] }
+
+// length counts a node's lines.
+func length(f file, n node) string { return strconv.Itoa(strings.Count(n.Of(f.Source), "\n") + 1) }
+
+// arity counts a method's parameters.
+func arity(_ file, n node) string { return strconv.Itoa(len(n.Child("parameters").Items())) }
+
+// depth counts the branches and loops that a statement is in, with itself. An "else if" is no deeper than its "if".
+func depth(_ file, n node) string {
+	levels := 0
+	for ; n != nil && !n.IsMember(); n = n.Parent {
+		if n.Is(loops...) || n.Is("switch_expression") || n.Is("if_statement") && n.Field != "alternative" {
+			levels++
+		}
+	}
+	return strconv.Itoa(levels)
+}
+
+// release gives the Java release that the file is compiled for.
+func release(f file, _ node) string {
+	if number := types.For(f).Release(); number > 0 {
+		return strconv.Itoa(number)
+	}
+	return ""
+}
+
+// repeats says how often the file has a string literal.
+func repeats(f file, n node) string { return smallCount(f.Repeats(n.Text)) }
+
+// exported says whether code in any package could name a member.
+func exported(_ file, n node) string {
+	return yesOrNo(n.IsMember() && !n.Has("private") && isExported(n))
+}
+
+// settled says whether a field has a value where it is declared, or gets one from a statement of each constructor.
+func settled(f file, v *syntax.Variable) string {
+	if v.Value != nil {
+		return "yes"
+	}
+	constructors := slices.DeleteFunc(v.Declaration.Class().Members(), func(m node) bool { return !m.Is("constructor_declaration") })
+	sets := func(statement node) bool {
+		return statement.Child("constructor").Is("this") || statement.Is("expression_statement") && f.Variable(statement.Children[0].Child("left")) == v
+	}
+	return yesOrNo(len(constructors) > 0 && !slices.ContainsFunc(constructors, func(c node) bool { return !slices.ContainsFunc(c.Child("body").Items(), sets) }))
+}
+
+// utility says of a class with only static members whether it is "open" to being created, or "closed" by a private constructor.
+func utility(_ file, class node) string {
+	if !class.Is("class_declaration") || class.Child("superclass") != nil || class.Child("interfaces") != nil || class.Has("abstract") {
+		return ""
+	}
+	answer, statics := "open", 0
+	for _, m := range class.Members() {
+		switch {
+		case m.Is("constructor_declaration") && m.Has("private"):
+			answer = "closed"
+		case m.IsType() || m.Is("static_initializer"):
+		case !m.Has("static") || m.Name() == "main":
+			return ""
+		case !m.Has("private"):
+			statics++
+		}
+	}
+	if statics == 0 {
+		return ""
+	}
+	return answer
+}
+
+// overloaded says whether a method's or a constructor's class has another of its name.
+func overloaded(_ file, n node) string {
+	if !n.IsMethod() {
+		return ""
+	}
+	return yesOrNo(slices.ContainsFunc(n.Parent.Children, func(other node) bool { return other != n && other.Kind == n.Kind && other.Name() == n.Name() }))
+}
+
+var parameterTag = regexp.MustCompile(`(?m)^[ \t/*]*@param\s+(\w+)`)
+
+// misdocumented says whether a method's Javadoc describes a parameter that it does not have.
+func misdocumented(f file, n node) string {
+	if n.Child("parameters") == nil {
+		return ""
+	}
+	return yesOrNo(slices.ContainsFunc(parameterTag.FindAllStringSubmatch(doc(f, n), -1), func(tag []string) bool {
+		return !slices.ContainsFunc(n.Child("parameters").Items(), func(p node) bool { return p.Name() == tag[1] })
+	}))
+}
