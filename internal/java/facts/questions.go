@@ -49,7 +49,7 @@ var narrowQuestions = map[string]question{
 	"labels": labels, "source": source, "doc": doc, "opening": opening, "length": length, "arity": arity, "depth": depth, "release": release,
 	"repeats": repeats, "exported": exported, "settled": ofVariable(settled), "utility": utility, "overloaded": overloaded, "misdocumented": misdocumented,
 	"shadowed": shadowed, "importable": importable, "recast": recast, "restated": restated, "enum": enum, "functional": functional,
-	"returned": returned, "iterates": iterates, "refetches": refetches, "narrows": narrows, "twin": twin, "defaulted": defaulted,
+	"returned": returned, "iterates": iterates, "refetches": refetches, "narrows": narrows, "twin": twin, "defaulted": defaulted, "asserts": asserts,
 }
 
 func ofType(name string) question {

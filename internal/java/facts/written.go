@@ -110,3 +110,16 @@ func misdocumented(f file, n node) string {
 		return !slices.ContainsFunc(n.Child("parameters").Items(), func(p node) bool { return p.Name() == tag[1] })
 	}))
 }
+
+var checkingWord = regexp.MustCompile(`(?i)assert|verif|expect|check|fail|should|validat|ensure|await|throw|\bthen|\bmust`)
+
+// asserts says whether a test may check anything: it has a word for that, or calls a helper of its own class.
+func asserts(f file, method node) string {
+	body := method.Child("body")
+	if body == nil || method.Child("parameters") == nil || len(body.Items()) == 0 {
+		return ""
+	}
+	isHelperCall := func(call node) bool { return call.Child("object") == nil || call.Child("object").Is("this", "super") }
+	header := f.Source[method.Start:method.Child("parameters").End]
+	return yesOrNo(checkingWord.MatchString(body.Of(f.Source)) || checkingWord.MatchString(header) || f.HasOfKind(body, isHelperCall, "method_invocation"))
+}
