@@ -179,6 +179,9 @@ func (l *Lesson) Confidence() float64 { return l.Best().Confidence }
 // Opposes reports whether two lessons undo each other.
 func (l *Lesson) Opposes(other *Lesson) bool {
 	isSwapped := l.Add == other.Remove && l.Remove == other.Add
+	if l.Kind.IsDetail() && l.Becomes != "" {
+		isSwapped = l.Becomes == other.Remove && l.Remove == other.Becomes
+	}
 	if l.Kind != Code || other.Kind != Code {
 		return l.Kind == other.Kind && isSwapped && l.Key() == other.Key()
 	}

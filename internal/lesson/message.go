@@ -14,6 +14,9 @@ const maxSnippet = 60
 // Message says what a match asks for: in a reviewer's words where those fit any
 // code, and otherwise in a sentence built from the edit.
 func (m Match) Message() string {
+	if instruction := m.instruction(m.Site); instruction != "" && (m.Kind.IsDetail() || m.Rule.Comment == "") {
+		return instruction
+	}
 	if m.Rule.Comment != "" {
 		return m.Rule.Comment
 	}
@@ -35,6 +38,9 @@ func (m Match) Message() string {
 
 // Title says what a lesson asks for, of no code in particular.
 func (l *Lesson) Title() string {
+	if instruction := l.Instruction(); instruction != "" && (l.Kind.IsDetail() || l.Best().Comment == "") {
+		return instruction
+	}
 	if best := l.Best(); best.Comment != "" {
 		return best.Comment
 	}
@@ -49,6 +55,9 @@ func (l *Lesson) Title() string {
 
 // Where names the kind of code that a lesson is about, as in "field declaration".
 func (t Target) Where() string {
+	if t.Given != "" {
+		return t.Given
+	}
 	if t.Shape[0].Children != nil || t.Shape[0].Text != "" {
 		return inlineCode(t.Shape.String())
 	}

@@ -14,10 +14,12 @@ type Target struct {
 	// Role is empty for any; see syntax.Node.Role.
 	Role  string      `json:"role,omitempty"`
 	Shape pattern.Run `json:"shape"`
+	// Given is empty, or a premise that the node must meet too, as in "field of type `Logger`".
+	Given string `json:"given,omitempty"`
 }
 
 // Key is equal for equal targets.
-func (t Target) Key() string { return t.Role + " " + t.Shape.Key() }
+func (t Target) Key() string { return t.Role + " " + t.Shape.Key() + t.Given }
 
 // Match returns the site at a node, if the node is such code.
 func (t Target) Match(f *syntax.File, n *syntax.Node) (facts.Site, bool) {
@@ -25,7 +27,7 @@ func (t Target) Match(f *syntax.File, n *syntax.Node) (facts.Site, bool) {
 		return facts.Site{}, false
 	}
 	covered, holes := t.Shape.Match(n)
-	return facts.Site{File: f, Node: n, Holes: holes}, covered != nil
+	return facts.Site{File: f, Node: n, Holes: holes}, covered != nil && t.isGiven(n)
 }
 
 func hasRole(n *syntax.Node, role string) bool {
@@ -40,7 +42,7 @@ type Request struct {
 	// Remove and Add are tokens in a request about code, and otherwise labels; see syntax.File.Labels.
 	Remove string `json:"remove,omitempty"`
 	Add    string `json:"add,omitempty"`
-	// Becomes is set in their place if code is only rearranged, or deleted.
+	// Becomes is set in their place if code is only rearranged, or deleted. In a detail, it is the label that replaces Remove.
 	Becomes string `json:"becomes,omitempty"`
 }
 
@@ -69,6 +71,14 @@ const (
 	Declaration Kind = "declaration"
 	// Line changes a line's layout, or a comment on it.
 	Line Kind = "line"
+	// Name changes how something is named.
+	Name Kind = "name"
+	// Wording changes the text of a log or exception message.
+	Wording Kind = "wording"
+	// Argument changes an annotation's arguments.
+	Argument Kind = "argument"
+	// Insertion adds a statement or a member.
+	Insertion Kind = "insertion"
 )
 
 // A kindStrategy is all that matching and fixing do differently for each kind of request.
@@ -86,6 +96,14 @@ func (k Kind) strategy() kindStrategy {
 		return declarationStrategy{}
 	case Line:
 		return lineStrategy{}
+	case Name:
+		return nameStrategy{}
+	case Wording:
+		return wordingStrategy{}
+	case Argument:
+		return argumentStrategy{}
+	case Insertion:
+		return insertionStrategy{}
 	}
 	return codeStrategy{}
 }
@@ -121,6 +139,5 @@ func (l *Lesson) Verifiability() Verifiability { return l.Kind.strategy().verifi
 // labelsAreMet is isMet for the kinds that change labels.
 func labelsAreMet(r Request, site facts.Site) bool {
 	labels := " " + strings.Join(site.File.Labels(site.Node), " ") + " "
-	has := func(label string) bool { return strings.Contains(labels, " "+label+" ") }
-	return r.Remove != "" && !has(r.Remove) || r.Add != "" && has(r.Add)
+	return traitsAreMet(r, func(label string) bool { return strings.Contains(labels, " "+label+" ") })
 }

@@ -97,7 +97,7 @@ func (m Match) AsksSameAs(other Match) bool {
 	a, b := m.Site.Node, other.Site.Node
 	if m.Kind != Code || other.Kind != Code {
 		addsSame, removesSame := m.Add != "" && m.Add == other.Add, m.Remove != "" && m.Remove == other.Remove
-		return a == b && (addsSame || removesSame)
+		return a == b && (addsSame || removesSame) || m.insertsWhatIsNamedBy(other) || other.insertsWhatIsNamedBy(m)
 	}
 	return a.Overlaps(b.Span) && slices.ContainsFunc(m.Actions, func(action string) bool { return slices.Contains(other.Actions, action) })
 }
@@ -170,7 +170,7 @@ func (l *Lesson) hasUnknownAnnotation(site facts.Site) bool {
 // isAnnotationSensitive reports whether annotations could make the lesson wrong at a site. In
 // a body they bear only on a lesson that depends on whether a variable may be null.
 func (l *Lesson) isAnnotationSensitive(site facts.Site) bool {
-	if l.Origin == FromExamples {
+	if l.Origin == FromExamples || l.Kind == Argument {
 		return false
 	}
 	return !site.InBody() || slices.ContainsFunc(l.Guards, func(g Guard) bool { return g.Question == "nullable" })

@@ -55,7 +55,7 @@ func (l *Lesson) siteAt(f *syntax.File, n *syntax.Node, s pattern.Spelling) (fac
 		return facts.Site{}, false
 	}
 	fit, ok := s.Fit(f, n, l.importsFrom)
-	if !ok || fit.IsAdapted && !l.allows(fit, n) {
+	if !ok || !l.isGiven(n) || fit.IsAdapted && !l.allows(fit, n) {
 		return facts.Site{}, false
 	}
 	return facts.Site{File: f, Node: n, Holes: fit.Holes, IsMirrored: fit.IsMirrored}, true

@@ -54,6 +54,9 @@ func (f Fact) String() string { return strings.TrimPrefix(f.Subject, ".") + "." 
 // IsOfPart reports whether a fact is about one of the site's holes or children.
 func (f Fact) IsOfPart() bool { return f.Subject[0] == '$' || f.Subject[0] == '.' }
 
+// IsAboutNeighbours reports whether a fact is about the statements beside a site.
+func (f Fact) IsAboutNeighbours() bool { return isOneOf(f.Question, "exit", "next", "previous") }
+
 // IsAboutOwnCode reports whether a fact is about the site's own code, rather than about where it stands.
 func (f Fact) IsAboutOwnCode() bool {
 	return (f.Subject == Self || f.IsOfPart()) && slices.Contains(aboutNodes, f.Question)
@@ -96,7 +99,7 @@ var aboutContext = []struct {
 	subject   string
 	questions []string
 }{
-	{Self, []string{"role", "remark", "position", "loop", "within", "test"}},
+	{Self, []string{"role", "remark", "position", "loop", "within", "test", "exit", "next", "previous"}},
 	{Parent, []string{"callee", "assigned", "primitive", "kind", "role", "type", "name", "value", "maker", "access", "static", "final"}},
 	{Call, []string{"callee", "name", "typeword", "receiver", "count"}},
 	{Statement, []string{"kind"}},

@@ -98,7 +98,10 @@ var questions = map[string]question{
 		}
 		return ""
 	},
-	"used": used,
+	"exit":     exit,
+	"next":     func(_ file, n node) string { return neighbouringCall(n, 1) },
+	"previous": func(_ file, n node) string { return neighbouringCall(n, -1) },
+	"used":     used,
 	"commented": func(f file, n node) string {
 		if n.Is("block") {
 			block := f.Source[n.Start:syntax.WithTrailingComment(f.Source, n.End)]
@@ -282,6 +285,28 @@ func position(n node) string {
 		return "last"
 	}
 	return "middle"
+}
+
+// exit gives the keyword of the jump that ends a statement's block, further on.
+func exit(_ file, n node) string {
+	if !n.IsStatement() || !n.Parent.Is("block", "constructor_body") {
+		return ""
+	}
+	if last := n.Parent.Children[max(len(n.Parent.Children)-2, 0)]; last != n && last.Exits() && !last.Is("if_statement", "block") {
+		return last.Children[0].Text
+	}
+	return ""
+}
+
+// neighbouringCall names the method that the statement after a statement calls, or with -1 the one before it.
+func neighbouringCall(n node, step int) string {
+	if !n.IsStatement() || !n.Parent.IsBlock() || n.Index+step < 0 || n.Index+step >= len(n.Parent.Children) {
+		return ""
+	}
+	if other := n.Parent.Children[n.Index+step]; other.Is("expression_statement") && other.Children[0].Is("method_invocation") {
+		return other.Children[0].Name()
+	}
+	return ""
 }
 
 // prose tells text for people from keys and the like.

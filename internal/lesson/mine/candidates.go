@@ -94,6 +94,9 @@ func (m *miner) findCandidates(ctx context.Context) ([]*candidate, error) {
 		}
 	}
 
+	if err := m.widenReadings(ctx, threads, readings); err != nil {
+		return nil, err
+	}
 	groups := m.groupByRequest(readings)
 	var candidates []*candidate
 	for _, key := range slices.Sorted(maps.Keys(groups)) {

@@ -40,7 +40,7 @@ func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) ([]*c
 	})
 	return slices.DeleteFunc(candidates, func(c *candidate) bool {
 		c.asks = slices.DeleteFunc(c.asks, func(a *ask) bool { return a.answers == nil })
-		return !m.hasSupport(c.asks) || !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited })
+		return !m.hasSupport(c.asks) || !c.isEarned() || !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited })
 	}), err
 }
 

@@ -80,6 +80,12 @@ func (m *miner) learnRules(c *candidate) {
 	if !m.NoGuards {
 		all = m.restrictToObservedValues(c, all)
 	}
+	needsReason := c.isDeletion() && !m.NoGuards
+	if needsReason && len(all.asks) > 0 {
+		var hasReason bool
+		all, hasReason = restrictToReason(c, all)
+		needsReason = !hasReason
+	}
 	if namesCommonClass(c.Shape) && !slices.ContainsFunc(all.asks, func(a *ask) bool { return a.usesNamesake }) {
 		c.Guards = append(c.Guards, notNamesake)
 	}
@@ -89,6 +95,9 @@ func (m *miner) learnRules(c *candidate) {
 	c.Tally = m.tally(c, all)
 	if m.hasSupport(all.asks) {
 		m.splitIntoRules(c, all)
+	}
+	if needsReason {
+		c.dropUnexplained()
 	}
 }
 
@@ -162,6 +171,9 @@ func (m *miner) restrictToObservedValues(c *candidate, g group) group {
 
 // mustBeObserved reports whether a fact's answers are limited to those that the asks had.
 func mustBeObserved(c *candidate, fact facts.Fact) bool {
+	if c.Kind.IsDetail() { // its target's premise says what it must be
+		return false
+	}
 	ofSite := fact.Subject == facts.Self
 	switch fact.Question {
 	case "exits":

@@ -29,6 +29,12 @@ type reading struct {
 	wrapsVariable bool
 	// suggested is set if the reviewer wrote the edit out.
 	suggested bool
+	// deletes is set if nothing took the site's place.
+	deletes bool
+	// edit is set on the readings whose shape is all of the site's code, which may be unified with others.
+	edit pattern.Edit
+	// instance is what the edit had where the request leaves something open; see candidate.isEarned.
+	instance string
 }
 
 // beforeAndAfter returns a thread's code before and after its request was met.
@@ -73,11 +79,11 @@ func readingsOf(t *thread.Thread) []reading {
 			all = append(all, r)
 		}
 	}
-	rewrites, labelChanges := pattern.Diff(old, updated, near)
-	for _, change := range append(labelChanges, pattern.DiffLines(old, updated, near)...) {
+	changes := pattern.Diff(old, updated, near)
+	for _, change := range append(changes.Labels, pattern.DiffLines(old, updated, near)...) {
 		add(change.Before, reading{Request: labelRequest(change)})
 	}
-	for _, e := range rewrites {
+	for _, e := range changes.Rewrites {
 		isBroken := old.HasProblemIn(e.Before[0].Span) || len(e.After) > 0 && updated.HasProblemIn(e.After[0].Span)
 		if isBroken || isPartOfName(e.Before[0]) {
 			continue
@@ -86,10 +92,23 @@ func readingsOf(t *thread.Thread) []reading {
 		newNames := slices.DeleteFunc(syntax.Tokens(e.After...), func(token string) bool { return strings.Contains(before, token) })
 		wraps := wrapsVariable(e)
 		for _, request := range requests {
-			add(e.Before[0], reading{Request: request, fixes: fixes, newNames: newNames, wrapsVariable: wraps})
+			r := reading{Request: request, fixes: fixes, newNames: newNames, wrapsVariable: wraps, deletes: len(e.After) == 0}
+			if shape := request.Shape; shape[0] == requests[0].Shape[0] && shape[0].Children != nil && isWorthUnifying(e) {
+				r.edit.Before = shape
+				if len(fixes) > 0 && fixes[0].Before[0] == shape[0] {
+					r.edit.After = fixes[0].After
+				}
+			}
+			add(e.Before[0], r)
 		}
 	}
-	return all
+	details := &detailReader{thread: t, source: newSource, offset: offset, near: near}
+	for _, p := range changes.Pairs {
+		if p.Before.Start >= offset && !old.HasProblemIn(p.Before.Span) && !updated.HasProblemIn(p.After.Span) {
+			details.read(p)
+		}
+	}
+	return append(all, details.readings...)
 }
 
 func labelRequest(change pattern.LabelChange) lesson.Request {

@@ -86,6 +86,9 @@ func (*miner) preference(c *candidate) (score float64) {
 	for _, word := range c.ownWords() {
 		named = max(named, c.typical[word])
 	}
+	if c.Kind == lesson.Code && c.isGeneralised() { // it takes the place of a plainer description only if it is much better
+		score *= 0.7
+	}
 	if len(c.Fixes) > 0 {
 		score *= 1.2
 	}
@@ -101,7 +104,7 @@ func (*miner) preference(c *candidate) (score float64) {
 
 // topic lets one comment ask for several labels, and for one rewrite besides.
 func (*miner) topic(c *candidate) string {
-	if c.Kind == lesson.Code {
+	if c.Kind == lesson.Code || c.Kind.IsDetail() {
 		return ""
 	}
 	return c.Action()

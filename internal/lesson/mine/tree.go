@@ -95,7 +95,7 @@ func (m *miner) bestSplit(t *table, g group) split {
 	best, bestGain := split{}, float64(minGain)
 	asked, passed := m.observations(g)
 	for column, fact := range t.columns {
-		if fact.Question == "callee" { // its name says nearly the same
+		if fact.Question == "callee" || fact.IsAboutNeighbours() { // its name says nearly the same; only a deletion's reason is looked for there
 			continue
 		}
 		s, gain := splitColumn(t, column, asked, passed)

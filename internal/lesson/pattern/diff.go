@@ -48,18 +48,27 @@ type aligner struct {
 	old, updated *syntax.File
 	near         text.Span
 	// path holds the pairs of nodes that are being compared, outermost first.
-	path         []Rewrite
-	rewrites     []Rewrite
-	labelChanges []LabelChange
+	path []Rewrite
+	Changes
 }
 
-// Diff returns the ways to describe what changed near a span of old. One change
-// appears at several sizes: as the name that was replaced, as the call that has
-// it, and so on up to its statement.
-func Diff(old, updated *syntax.File, near text.Span) ([]Rewrite, []LabelChange) {
+// Changes are the ways to describe what changed between two files.
+type Changes struct {
+	// Rewrites have each change at several sizes: as the name that was replaced, as the call that has it, and so on up to its statement.
+	Rewrites []Rewrite
+	Labels   []LabelChange
+	// Pairs are the nodes that changed and are still of their kind, outermost first.
+	Pairs []Pair
+}
+
+// A Pair is two versions of one node.
+type Pair struct{ Before, After *syntax.Node }
+
+// Diff returns what changed near a span of old.
+func Diff(old, updated *syntax.File, near text.Span) Changes {
 	a := &aligner{old: old, updated: updated, near: near}
 	a.align(old.Root, updated.Root)
-	return a.rewrites, a.labelChanges
+	return a.Changes
 }
 
 func (a *aligner) align(before, after *syntax.Node) {
@@ -70,6 +79,9 @@ func (a *aligner) align(before, after *syntax.Node) {
 	}
 	a.path = append(a.path, Rewrite{[]*syntax.Node{before}, []*syntax.Node{after}})
 	defer func() { a.path = a.path[:len(a.path)-1] }()
+	if isChanged && before.Kind == after.Kind {
+		a.Pairs = append(a.Pairs, Pair{before, after})
+	}
 	if isChanged && isReplacedWhole(before, after) {
 		a.recordInnermost()
 		if before.Kind != after.Kind || !before.Is("argument_list") {
@@ -143,10 +155,10 @@ func (a *aligner) recordInnermost() {
 
 func (a *aligner) record(e Rewrite) {
 	isCode := !e.Before[0].IsSyntax() || e.Before[0].IsEmptyStatement()
-	if isCode && !slices.ContainsFunc(a.rewrites, func(other Rewrite) bool {
+	if isCode && !slices.ContainsFunc(a.Rewrites, func(other Rewrite) bool {
 		return slices.Equal(other.Before, e.Before) && slices.Equal(other.After, e.After)
 	}) {
-		a.rewrites = append(a.rewrites, e)
+		a.Rewrites = append(a.Rewrites, e)
 	}
 }
 
@@ -221,7 +233,7 @@ func (a *aligner) compareLabels(before, after *syntax.Node) {
 		return
 	}
 	add := func(remove, add string) {
-		a.labelChanges = append(a.labelChanges, LabelChange{before, remove, add})
+		a.Labels = append(a.Labels, LabelChange{before, remove, add})
 	}
 	removed, added := without(old, updated), without(updated, old)
 	for _, isRival := range []func(string) bool{IsAccess, func(label string) bool { return label[0] == '@' }} {

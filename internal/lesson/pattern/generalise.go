@@ -163,3 +163,51 @@ func (g *generaliser) gap(n *syntax.Node) string {
 	}
 	return " "
 }
+
+// Template returns a node of source as a template, with a hole wherever it repeats what one of some holes holds.
+// It is nil if the node is too large to recur.
+func Template(n *syntax.Node, holes Holes, source string) Run {
+	if len(syntax.Leaves(n)) > maxLeaves {
+		return nil
+	}
+	g := &generaliser{source: source}
+	var write func(n *syntax.Node) *Pattern
+	write = func(n *syntax.Node) *Pattern {
+		at := slices.IndexFunc(holes, func(hole []*syntax.Node) bool { return hole != nil && hole[0].Hash == n.Hash })
+		if at >= 0 && !namesCallee(n) {
+			return &Pattern{Hole: at + 1, Gap: g.gap(n)}
+		} else if n.Children == nil {
+			return &Pattern{Kind: n.Kind, Text: n.Text, Gap: g.gap(n)}
+		}
+		p := node(n.Kind)
+		for _, child := range n.Children {
+			p.Children = append(p.Children, write(child))
+		}
+		if n.IsMember() && n.Children[0].IsModifier && n.Children[0].Text == "" { // an annotation has a line of its own
+			p.Children[1] = p.Children[1].after("\n")
+		}
+		return p
+	}
+	return Run{write(n)}
+}
+
+// Callee returns the pattern of any call of the same method as a call, or of any creation of the same class.
+func Callee(call *syntax.Node) Run {
+	p := node(call.Kind)
+	for _, child := range call.Children {
+		part := &Pattern{Kind: child.Kind}
+		switch {
+		case child.IsSyntax(), namesCallee(child) && child.Children == nil:
+			part.Text = child.Text
+		case child.Is("generic_type"):
+			part.Children = Run{{Kind: child.Children[0].Kind, Text: child.Children[0].Text}, {Kind: "type_arguments"}}
+		case child.Field == "object":
+			part = &Pattern{Hole: 1}
+		}
+		if child.Field == "type" {
+			part = part.after(" ")
+		}
+		p.Children = append(p.Children, part)
+	}
+	return Run{p}
+}

@@ -44,7 +44,7 @@ func TestGeneralise(t *testing.T) {
 		{"a(); System.gc();", "a();", Exact, "System.gc(); => "},
 	} {
 		old, updated := method(t, c.before), method(t, c.after)
-		edits, _ := Diff(old, updated, everything(old))
+		edits := Diff(old, updated, everything(old)).Rewrites
 		var got []string
 		for _, e := range edits {
 			before, after := Generalise(e, c.level, old.Source, updated.Source)
@@ -59,7 +59,7 @@ func TestGeneralise(t *testing.T) {
 func TestOnlyEditsNearTheCommentCount(t *testing.T) {
 	old, updated := method(t, "a(1);\n    keep();\n    b(1);"), method(t, "a(2);\n    keep();\n    b(2);")
 	at := strings.Index(old.Source, "b(1)")
-	edits, _ := Diff(old, updated, text.Span{Start: at, End: at + 4})
+	edits := Diff(old, updated, text.Span{Start: at, End: at + 4}).Rewrites
 	if len(edits) == 0 || slices.ContainsFunc(edits, func(e Rewrite) bool { return e.Before[0].Start < at }) {
 		t.Errorf("edits: %v", edits)
 	}
@@ -67,7 +67,7 @@ func TestOnlyEditsNearTheCommentCount(t *testing.T) {
 
 func TestAnEditIsNotWholeWithoutItsOtherHalf(t *testing.T) {
 	old, updated := method(t, "if (a != b) { x(); } else { y(); }"), method(t, "if (a == b) { y(); } else { x(); }")
-	edits, _ := Diff(old, updated, everything(old))
+	edits := Diff(old, updated, everything(old)).Rewrites
 	i := slices.IndexFunc(edits, func(e Rewrite) bool { return e.Before[0].Is("binary_expression") })
 	if i < 0 || edits[i].IsSelfContained() {
 		t.Error("turning the test round is no edit by itself")
@@ -88,7 +88,7 @@ func TestMarkEdits(t *testing.T) {
 			source, _ := syntax.CompleteFile(c[i])
 			files[i], _ = syntax.Parse("", source)
 		}
-		_, marks := Diff(files[0], files[1], everything(files[0]))
+		marks := Diff(files[0], files[1], everything(files[0])).Labels
 		var got []string
 		for _, m := range marks {
 			got = append(got, strings.TrimPrefix("-"+m.Remove+"+"+m.Add, "-+"))
@@ -104,7 +104,7 @@ func TestMarkEdits(t *testing.T) {
 
 func TestEqualHolesMatchEqualCode(t *testing.T) {
 	old, updated := method(t, "a = a;"), method(t, "this.a = a;")
-	edits, _ := Diff(old, updated, everything(old))
+	edits := Diff(old, updated, everything(old)).Rewrites
 	before, _ := Generalise(edits[len(edits)-1], Exact, old.Source, updated.Source)
 	for body, want := range map[string]bool{"size = size;": true, "size = other;": false} {
 		f := method(t, body)
@@ -134,7 +134,7 @@ func TestAnEditGeneralisedRedoesItself(t *testing.T) {
 		shared := expression(r, 2)
 		old := method(t, fmt.Sprintf("use(%s, %s);", shared, expression(r, 2)))
 		updated := method(t, fmt.Sprintf("use(%s, %s);", expression(r, 2), shared))
-		edits, _ := Diff(old, updated, everything(old))
+		edits := Diff(old, updated, everything(old)).Rewrites
 		for _, e := range edits {
 			before, after := Generalise(e, Level(r.IntN(4)), old.Source, updated.Source)
 			if before == nil || after == nil {
@@ -158,7 +158,7 @@ func TestARunThatOpensItsParentIsFilled(t *testing.T) {
 		{"class C { void f() { switch (a) { case 1: g(); } } }", "class C { void f() { if (b) switch (a) { case 1: g(); break; } } }"},
 	} {
 		old, updated := parse(t, c[0]), parse(t, c[1])
-		edits, _ := Diff(old, updated, everything(old))
+		edits := Diff(old, updated, everything(old)).Rewrites
 		filled := 0
 		for _, e := range edits {
 			before, after := Generalise(e, Exact, old.Source, updated.Source)

@@ -19,6 +19,8 @@ const firmConfidence = 0.2
 // speaks of code that was found, as in "Remove this", and so cannot serve.
 func instruction(a applied) string {
 	switch {
+	case a.Instruction() != "":
+		return text.OneLine(a.Instruction(), 2*maxCode)
 	case a.Kind == lesson.Line && a.Add == "":
 		return layoutInstruction(a.Remove)
 	case isOfImports(a) && a.Becomes == lesson.Nothing && isOfUnused(a):
@@ -47,7 +49,7 @@ func instruction(a applied) string {
 
 // saysWhere reports whether a lesson's instruction names the code that it is about.
 func saysWhere(a applied) bool {
-	return a.Kind == lesson.Line || opensResource(a) || a.Becomes == lesson.Nothing && !isOfUnused(a) || isOfImports(a) && (a.Becomes == lesson.Nothing || a.Remove == "*")
+	return a.Kind == lesson.Line || a.Instruction() != "" || opensResource(a) || a.Becomes == lesson.Nothing && !isOfUnused(a) || isOfImports(a) && (a.Becomes == lesson.Nothing || a.Remove == "*")
 }
 
 // isDiscretionary reports whether a request changes what code does, and reviewers mostly let such code pass.

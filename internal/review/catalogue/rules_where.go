@@ -113,6 +113,7 @@ func placeOf(a applied) (p place) {
 		switch {
 		case isInterfaceGuard(g):
 			p.conditions = append(p.conditions, "in interfaces")
+		case a.Instruction() != "" && a.IsReason(g): // which that gives
 		case g.Subject == facts.Path && g.Not:
 			outside = append(outside, code(g.Question))
 		case g.Subject == facts.Path:
