@@ -93,7 +93,7 @@ func TestEveryQuestionIsAskedAndHasAnExample(t *testing.T) {
 		t.Errorf("the miner asks %v\nand the questions are %v", got, want)
 	}
 	var answers []byte
-	for _, name := range []string{"variables", "members", "expressions", "context"} {
+	for _, name := range []string{"variables", "members", "expressions", "context", "neighbours"} {
 		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 		if err != nil {
 			t.Fatal(err)

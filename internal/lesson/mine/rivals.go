@@ -86,7 +86,7 @@ func (*miner) preference(c *candidate) (score float64) {
 	for _, word := range c.ownWords() {
 		named = max(named, c.typical[word])
 	}
-	if c.Kind == lesson.Code && c.isGeneralised() { // it takes the place of a plainer description only if it is much better
+	if c.isUnified() { // it takes the place of a plainer description only if it is much better
 		score *= 0.7
 	}
 	if len(c.Fixes) > 0 {

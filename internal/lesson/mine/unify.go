@@ -175,18 +175,20 @@ func (g *generalisation) instancesIn(bucket []*sighting) (instances []sighting) 
 	return instances
 }
 
-// isGeneralised reports whether a request leaves open something that each of its edits had.
-func (c *candidate) isGeneralised() bool {
-	return !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited && a.reading.instance == "" })
+// isUnified reports whether most of a candidate's edits have its shape only once they are unified.
+func (c *candidate) isUnified() bool {
+	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	unified, _ := partition(edited, func(a *ask) bool { return a.reading.instance != "" })
+	return c.Kind == lesson.Code && 2*len(unified) > len(edited)
 }
 
 // isEarned reports whether the edits behind a request differ where it leaves something open. A hole
 // that unifying made needs more changes than a lesson may, since any two edits have something in common.
 func (c *candidate) isEarned() bool {
-	if !c.isGeneralised() {
+	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	if slices.ContainsFunc(edited, func(a *ask) bool { return a.reading.instance == "" }) {
 		return true
 	}
-	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
 	differ := slices.ContainsFunc(edited, func(a *ask) bool { return a.reading.instance != edited[0].reading.instance })
 	return differ && (c.Kind != lesson.Code || countChanges(edited) >= minChanges)
 }
