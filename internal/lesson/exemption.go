@@ -13,7 +13,7 @@ import (
 // isSuppressed reports whether an annotation around a match turns its lesson off. A class's also covers the imports above it.
 func (m Match) isSuppressed() bool {
 	f, n := m.Site.File, m.Site.Node
-	if !strings.Contains(f.Source, "@Suppress") && !strings.Contains(f.Source, ".Suppress") {
+	if f.Count("SuppressWarnings")+f.Count("SuppressFBWarnings") == 0 {
 		return false
 	}
 	if n.Is(syntax.LineKind) {

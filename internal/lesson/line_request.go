@@ -12,7 +12,9 @@ import (
 // lineStrategy handles requests about a line's traits, such as trailing whitespace.
 type lineStrategy struct{}
 
-func (lineStrategy) isMet(r Request, site facts.Site) bool { return labelsAreMet(r, site) }
+func (lineStrategy) isMet(r Request, site facts.Site) bool {
+	return traitsAreMet(r, func(label string) bool { return findTrait(site.File, site.Node, label) != nil })
+}
 
 func (lineStrategy) isPossible(Request, facts.Site) bool { return true }
 

@@ -85,7 +85,7 @@ func reassigned(f file, v *syntax.Variable) string {
 
 // launches says whether the file has a main method.
 func launches(f file, _ node) string {
-	return yesOrNo(f.Count("main") > 0 && f.Root.Find(func(n node) bool { return n.Is("method_declaration") && n.Name() == "main" }) != nil)
+	return yesOrNo(f.Count("main") > 0 && slices.ContainsFunc(f.Identifiers("main"), func(n node) bool { return n.Parent.Is("method_declaration") }))
 }
 
 // heading returns a declaration's annotations, and the comments above it.

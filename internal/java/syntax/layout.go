@@ -60,7 +60,7 @@ func (f *File) emptyLineTraits(above, line, below *Node) []Trait {
 	return nil
 }
 
-// spacingTraits describes the first operator of a line that lacks a space, and the first gap that is wider than one.
+// spacingTraits describes the first operator of a line that lacks a space, and the first double space.
 func (f *File) spacingTraits(line *Node, tokens []lex.Token) (traits []Trait) {
 	isCramped, isWide := false, false
 	for i := 1; i < len(tokens); i++ {
@@ -68,7 +68,7 @@ func (f *File) spacingTraits(line *Node, tokens []lex.Token) (traits []Trait) {
 		if previous.Kind == lex.Comment || t.Kind == lex.Comment {
 			continue
 		}
-		if !isWide && t.Start-previous.End() > 1 {
+		if !isWide && t.Start-previous.End() == 2 && t.Text != "=" { // any other may align a column
 			isWide, traits = true, append(traits, Trait{"extra space", text.Span{Start: previous.End(), End: t.Start}, " ", true})
 		}
 		if isCramped || i+1 == len(tokens) || t.End() > line.End {

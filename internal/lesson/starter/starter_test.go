@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"iter"
+	"math/rand/v2"
 	"os"
 	"path"
 	"regexp"
@@ -136,7 +137,7 @@ func TestEveryPointHasExamplesOfBothKinds(t *testing.T) {
 				t.Errorf("%s has a section of an unknown kind: %v", point, sections)
 			}
 		}
-		if count < 40 || count < 60 && !s.isCatalogue {
+		if count < 60 {
 			t.Errorf("there are %d points", count)
 		}
 	})
@@ -295,4 +296,40 @@ func TestRequestsAreToldByTheirWords(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCatalogueIsBriefAndApartFromTheStarterMemory(t *testing.T) {
+	for _, l := range Catalogue().Lessons {
+		if slices.ContainsFunc(Lessons().Lessons, func(other *lesson.Lesson) bool { return other.Point == l.Point || other.HasID(l.ID) }) {
+			t.Errorf("%s (%s) is in the starter memory too", l.Point, l.ID)
+		}
+		for _, r := range l.Rules {
+			if words := len(strings.Fields(r.Comment)); words < 6 || words > 16 {
+				t.Errorf("%s says in %d words what to do and why: %s", l.Point, words, r.Comment)
+			}
+		}
+	}
+}
+
+// Any lesson may meet code that is half typed, and a fix of layout never changes the code.
+func TestCatalogueOnDamagedCode(t *testing.T) {
+	set, random := lesson.NewSet(Catalogue().Lessons), rand.New(rand.NewPCG(3, 4))
+	for _, example := range catalogueExamples() {
+		whole := cmp.Or(example.File, example.Code)
+		tokens := lex.All(whole)
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+			lost := tokens[random.IntN(len(tokens))]
+			source := strings.ReplaceAll(whole[:lost.Start]+whole[lost.End():], "\n", lineEnd)
+			f, err := syntax.Parse("Example.java", source)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, m := range set.Find(f, nil, 0) {
+				fixed := text.Apply(source, m.Fix())
+				if m.Kind == lesson.Line && !slices.Equal(lex.Texts(lex.Code(fixed)), lex.Texts(lex.Code(source))) {
+					t.Errorf("%s turns %q into %q", m.Point, source, fixed)
+				}
+			}
+		}
+	}
 }
