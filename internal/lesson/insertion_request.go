@@ -91,7 +91,7 @@ func ReadInsertion(old, inserted *syntax.Node, follows bool, source string) (sit
 			readings = append(readings, underEach(r, []string{premise})...)
 		}
 	default:
-		if site = callOf(old); site == nil || isLogCall(site) {
+		if site = callOf(old); site == nil || isLogCall(site) || site.Name() == name {
 			return nil, nil
 		}
 		r.Shape, r.Add = pattern.Callee(site), map[bool]string{true: placeAfter, false: placeBefore}[follows]+" "+name

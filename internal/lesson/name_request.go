@@ -24,9 +24,8 @@ type nameStrategy struct{}
 const (
 	prefixTrait, suffixTrait, wordTrait = "prefix", "suffix", "word"
 
-	shortName   = "short name"
-	typeInName  = "type in name"
-	typeAsName  = "type as name"
+	shortName   = "too short"
+	typeInName  = "with its type"
 	upperCase   = "upper case"
 	underscores = "with underscores"
 	acronym     = "acronym in capitals"
@@ -37,19 +36,19 @@ const maxShortName = 2
 
 var capitalsInARow = regexp.MustCompile(`\p{Lu}{2}(?:\P{Ll}|$)`)
 
-// ReadRenaming returns the requests that a new name for a declared identifier would meet.
-func ReadRenaming(name *syntax.Node, updated string) (readings []Reading) {
+// ReadRenaming returns the requests that a new name for a declared identifier would meet. It is no renaming if the thing is of another sort or type.
+func ReadRenaming(name, successor *syntax.Node) (readings []Reading) {
 	premises := namePremises(name)
-	if premises == nil {
+	if premises == nil || !slices.Equal(premises, namePremises(successor)) {
 		return nil
 	}
-	written := writtenType(declarationOf(name))
+	updated, written := successor.Text, writtenType(declarationOf(name))
 	add := func(r Request) {
 		r.Kind, r.Shape = Name, pattern.Run{{Kind: name.Kind}}
 		readings = append(readings, underEach(r, premises)...)
 	}
 	old, words := lex.Parts(name.Text), lex.Parts(updated)
-	traits := []string{shortName, typeAsName}
+	traits := []string{shortName}
 	if strings.Join(old, "") == strings.Join(words, "") {
 		traits = []string{upperCase, underscores, acronym}
 	}
@@ -86,14 +85,18 @@ func ReadRenaming(name *syntax.Node, updated string) (readings []Reading) {
 	return readings
 }
 
+// IsAboutWord reports whether a request is about one word of a name or a message, rather than about its form.
+func (r Request) IsAboutWord() bool {
+	place, _, _ := strings.Cut(r.Remove+r.Add, " ")
+	return place == prefixTrait || place == suffixTrait || place == wordTrait
+}
+
 func hasNameTrait(name, typeName, label string) bool {
 	switch label {
 	case shortName:
 		return utf8.RuneCountInString(name) <= maxShortName && name != "_"
 	case typeInName:
 		return typeName != "" && strings.Contains(strings.Join(lex.Parts(name), ""), strings.Join(lex.Parts(typeName), ""))
-	case typeAsName:
-		return strings.EqualFold(name, typeName)
 	case upperCase:
 		return isUpperCase(name)
 	case underscores:
@@ -126,11 +129,10 @@ func (nameStrategy) isMet(r Request, site facts.Site) bool {
 
 func (nameStrategy) isPossible(r Request, site facts.Site) bool {
 	name, d := site.Node, declarationOf(site.Node)
-	place, _, _ := strings.Cut(r.Remove, " ")
 	switch {
 	case d.Has("@Override", "native"), slices.Contains([]string{"main", "serialVersionUID", "_"}, name.Text):
 		return false // the name is not the author's to choose
-	case r.Becomes == "" && slices.Contains([]string{prefixTrait, suffixTrait, wordTrait}, place):
+	case r.Remove != "" && r.Becomes == "" && r.IsAboutWord():
 		return len(lex.Parts(name.Text)) > 1
 	case r.Add == typeInName: // a type of the JDK says little of what a variable is for
 		written := writtenType(d)
@@ -239,8 +241,6 @@ func (nameStrategy) instruction(l *Lesson, site facts.Site) string {
 	switch {
 	case l.Remove == shortName:
 		return "Spell out " + name + " in more than two letters."
-	case l.Remove == typeAsName:
-		return "Name " + thing + " after its purpose, not its type."
 	case l.Add == typeInName:
 		return "Name " + thing + " after its type" + end
 	case l.Add == upperCase:

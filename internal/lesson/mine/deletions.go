@@ -12,7 +12,7 @@ const (
 	// reasonShare is the share of the changes that were asked to delete something that must have the same reason to.
 	reasonShare = 0.7
 	// minReasonSurprise is how unlikely by chance, in nats, a reason must be that the comments do not give.
-	minReasonSurprise = 4.6
+	minReasonSurprise = 6
 	// minUnwantedRate is the share of the changes with some code that must be asked to delete it, for it to be its own reason.
 	minUnwantedRate = 0.2
 )
@@ -56,6 +56,9 @@ func isReason(in, all group, answer string) bool {
 	})
 	usual := float64(len(in.passed)+1) / float64(len(all.passed)+2)
 	isRare := len(all.passed) > 0 && usual < share/2 && asked*divergence(share, usual) >= minReasonSurprise
+	if answer == "return" { // most of any method is before one
+		isRare = false
+	}
 	return isRare || 3*countChanges(naming) >= countChanges(in.asks) && countChanges(naming) >= minEdited
 }
 

@@ -73,17 +73,21 @@ func (d *detailReader) read(p pattern.Pair) {
 }
 
 func (d *detailReader) readRenaming(old, updated *syntax.Node) {
-	typeOf := func(name *syntax.Node) []string {
-		if name.Parent.Is("variable_declarator") {
-			name = name.Parent
-		}
-		return syntax.Tokens(name.Parent.Child("type"))
+	if !d.isCommented(old.Span) {
+		return
 	}
-	// With another type it is another thing.
-	isSameThing := old.Parent.Kind == updated.Parent.Kind && slices.Equal(typeOf(old), typeOf(updated))
-	isAsked := d.isCommented(old.Span) && (aboutNaming.MatchString(d.thread.Comment) || d.mentions(old.Text, updated.Text))
-	if isSameThing && isAsked {
-		d.add(old, lesson.ReadRenaming(old, updated.Text))
+	isAboutNaming := aboutNaming.MatchString(d.thread.Comment)
+	if !isAboutNaming && !d.mentions(old.Text, updated.Text) {
+		return
+	}
+	first := len(d.readings)
+	d.add(old, lesson.ReadRenaming(old, updated))
+	// A reviewer who gives the new name has written the edit out, though one word of it may suit that place alone.
+	// To speak of naming is as plain where the name then only loses a flaw, such as its shortness.
+	givesName := slices.Contains(wordPattern.FindAllString(d.thread.Comment, -1), updated.Text)
+	for i := first; i < len(d.readings); i++ {
+		r := &d.readings[i]
+		r.suggested = r.suggested || !r.IsAboutWord() && (givesName || isAboutNaming && r.Add == "")
 	}
 }
 
