@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
@@ -59,6 +60,15 @@ func checkDetails(t *testing.T, details map[string]detail) {
 			}
 			check(t, set, cases...)
 			before, _ := minetest.Versions(strings.TrimPrefix(cases[0], noFix))
+			for _, token := range lex.Code(before) { // half-typed code is normal input
+				damaged := before[:token.Start] + before[token.Start+len(token.Text):]
+				checkFixes(t, set, damaged)
+				for _, m := range find(t, set, damaged) {
+					if m.Message() == "" {
+						t.Errorf("no message in %s", damaged)
+					}
+				}
+			}
 			matches := find(t, set, before)
 			if len(matches) != 1 {
 				t.Fatalf("%d findings, from\n%s", len(matches), minetest.Describe(set.Lessons))
