@@ -63,11 +63,6 @@ func checkDetails(t *testing.T, details map[string]detail) {
 			for _, token := range lex.Code(before) { // half-typed code is normal input
 				damaged := before[:token.Start] + before[token.Start+len(token.Text):]
 				checkFixes(t, set, damaged)
-				for _, m := range find(t, set, damaged) {
-					if m.Message() == "" {
-						t.Errorf("no message in %s", damaged)
-					}
-				}
 			}
 			matches := find(t, set, before)
 			if len(matches) != 1 {

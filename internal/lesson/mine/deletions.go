@@ -54,8 +54,12 @@ func isReason(in, all group, answer string) bool {
 	naming, _ := partition(in.asks, func(a *ask) bool {
 		return slices.ContainsFunc(a.words, func(word string) bool { return strings.TrimPrefix(word, "re") == stem(name) || word == stem(name) })
 	})
-	usual := float64(len(in.passed)+1) / float64(len(all.passed)+2)
-	isRare := len(all.passed) > 0 && usual < share/2 && asked*divergence(share, usual) >= minReasonSurprise
+	merged := func(g group) float64 {
+		sites, _ := partition(g.passed, func(site *sampledSite) bool { return !site.dropped })
+		return float64(len(sites))
+	}
+	usual := (merged(in) + 1) / (merged(all) + 2)
+	isRare := usual < share/2 && asked*divergence(share, usual) >= minReasonSurprise
 	if answer == "return" { // most of any method is before one
 		isRare = false
 	}
