@@ -118,7 +118,7 @@ func (m Match) rewrite() (*Fix, text.Edit, bool) {
 			continue
 		}
 		// The guards list the types that were closed in the history; the file may show another.
-		isCloseable := m.Origin == FromExamples && types.For(f).IsA(types.For(f).Of(n), "java.lang.AutoCloseable") == types.Yes
+		isCloseable := m.Origin.IsStated() && types.For(f).IsA(types.For(f).Of(n), "java.lang.AutoCloseable") == types.Yes
 		isKnownResource := len(fix.After) > 0 && fix.After[0].Kind == "try_with_resources_statement" && (isCloseable || f.IsResource(types.Name(f, n)))
 		if isKnownResource || allHold(fix.Guards, facts.Site{File: f, Node: n, Holes: holes}) {
 			return fix, fillTemplate(f, fix.After, covered, holes), true

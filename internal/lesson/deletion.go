@@ -55,7 +55,7 @@ func (l *Lesson) deletes() bool {
 // deletionInstruction names the statement that is to go, with the reason for it. It is empty for any other lesson.
 func (l *Lesson) deletionInstruction(site facts.Site) string {
 	kind := l.Shape[0].Kind
-	if !l.deletes() || !strings.HasSuffix(kind, "_statement") || l.Origin == FromExamples {
+	if !l.deletes() || !strings.HasSuffix(kind, "_statement") || l.Origin.IsStated() {
 		return ""
 	}
 	article, what := "each ", inlineCode(strings.TrimSuffix(kind, "_statement"))+" statement"

@@ -39,7 +39,21 @@ const (
 	// FromExamples is examples that were written to teach the lesson. It
 	// holds whatever annotations the code has.
 	FromExamples Origin = "examples"
+	// FromCustom is an either-or choice on which the team's code has taken a side.
+	FromCustom Origin = "custom"
+	// FromMigration is what the team's commits keep replacing, or have removed.
+	FromMigration Origin = "migration"
+	// FromReuse is a helper or a constant that the team's code has.
+	FromReuse Origin = "reuse"
+	// FromRule is a rule that the team wrote.
+	FromRule Origin = "rule"
 )
+
+// IsStated reports whether such a lesson's guards state where it applies. Those of one from reviews only describe where it was asked for.
+func (o Origin) IsStated() bool { return o == FromExamples || o == FromRule || o.IsRepository() }
+
+// IsRepository reports whether such a lesson is learned from a repository's code and commits.
+func (o Origin) IsRepository() bool { return o == FromCustom || o == FromMigration || o == FromReuse }
 
 // A Lesson is a request that reviewers made repeatedly and authors acted on.
 type Lesson struct {
@@ -54,6 +68,8 @@ type Lesson struct {
 	AskedAs string `json:"asked_as,omitempty"`
 	// Reason says why it is asked for, in one clause.
 	Reason string `json:"reason,omitempty"`
+	// Basis is the support, in a few words, of a lesson that has no Tally, as in "replaced in 6 commits by 3 authors".
+	Basis string `json:"basis,omitempty"`
 	// Aliases are the IDs that it could have had, and may have in a memory that was learned at another time.
 	Aliases []string `json:"aliases,omitempty"`
 	// FormerNames are the names in the targets of the released lessons that it succeeds, by which dismissals know those.
@@ -109,6 +125,22 @@ type Rule struct {
 	Why string `json:"why,omitempty"`
 	// Threads are the best of the evidence, by their IDs.
 	Threads []int64 `json:"threads"`
+	// Examples are the evidence that is no review thread, best first.
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// An Example is a place in a repository that bears a lesson out. It names no person.
+type Example struct {
+	// Path and Line, which is from 1 or else 0, are as of Commit.
+	Path   string    `json:"path,omitempty"`
+	Line   int       `json:"line,omitempty"`
+	Commit string    `json:"commit,omitempty"`
+	Date   time.Time `json:"date,omitzero"`
+	// Note says in one line what it shows, such as a commit's subject.
+	Note string `json:"note,omitempty"`
+	// Before is code that was replaced, if any was, and After is code in the form asked for.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
 // A Tally is the evidence for and against.
@@ -180,6 +212,9 @@ func Named(lessons []*Lesson, id string) []*Lesson {
 	}
 	return named
 }
+
+// Support says in a few words what the lesson rests on.
+func (l *Lesson) Support() string { return cmp.Or(l.Basis, l.Tally.Support()) }
 
 // Best returns the lesson's most confident rule.
 func (l *Lesson) Best() *Rule {

@@ -156,8 +156,8 @@ func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
 
 // ruleAt returns the position of the rule that holds at a site, or -1.
 func (l *Lesson) ruleAt(site facts.Site) int {
-	// A starter point says where code is at fault, so the tokens of its edit need not be looked for.
-	isStated := l.Origin == FromExamples && l.Kind == Code
+	// Such a lesson says where code is at fault, so the tokens of its edit need not be looked for.
+	isStated := l.Origin.IsStated() && l.Kind == Code
 	if !isStated && l.IsMet(site) || !allHold(l.Guards, site) || !l.IsPossible(site) {
 		return -1
 	}
@@ -174,7 +174,7 @@ func (l *Lesson) hasUnknownAnnotation(site facts.Site) bool {
 // isAnnotationSensitive reports whether annotations could make the lesson wrong at a site. In
 // a body they bear only on a lesson that depends on whether a variable may be null.
 func (l *Lesson) isAnnotationSensitive(site facts.Site) bool {
-	if l.Origin == FromExamples || l.Kind == Argument {
+	if l.Origin.IsStated() || l.Kind == Argument {
 		return false
 	}
 	return !site.InBody() || slices.ContainsFunc(l.Guards, func(g Guard) bool { return g.Question == "nullable" })

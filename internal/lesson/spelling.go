@@ -29,7 +29,7 @@ func (l *Lesson) spellings(r pattern.Run) []pattern.Spelling {
 // isAboutSpelling reports whether a lesson may be asking for one spelling in place of another.
 func (l *Lesson) isAboutSpelling() bool {
 	if len(l.Fixes) == 0 {
-		return l.Origin != FromExamples && !strings.ContainsFunc(l.Add, unicode.IsLetter)
+		return !l.Origin.IsStated() && !strings.ContainsFunc(l.Add, unicode.IsLetter)
 	}
 	return slices.ContainsFunc(l.Fixes, func(fix Fix) bool {
 		isSymmetrical := outline(fix.Before) == outline(fix.After)
@@ -64,7 +64,7 @@ func (l *Lesson) siteAt(f *syntax.File, n *syntax.Node, s pattern.Spelling) (fac
 // allows reports whether the parentheses, qualifiers or constants of some code are not themselves what the lesson asks for.
 func (l *Lesson) allows(fit pattern.Fit, n *syntax.Node) bool {
 	switch asksForConstant := syntax.Capitalised(l.Add) && l.Add == strings.ToUpper(l.Add); {
-	case l.Origin == FromExamples:
+	case l.Origin == FromExamples, l.Origin == FromCustom: // any other may be asking for just that
 		return true
 	case fit.UsesConstant && (asksForConstant || l.Add == ""):
 		return false

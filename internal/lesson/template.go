@@ -15,7 +15,7 @@ func (l *Lesson) mayBeSafe(fix Fix) bool {
 	isName := func(p *pattern.Pattern) bool { return p.Kind == "identifier" }
 	addsName := slices.ContainsFunc(texts(fix.After, isName), func(name string) bool { return !slices.Contains(texts(fix.Before, isName), name) })
 	switch {
-	case l.Origin == FromExamples:
+	case l.Origin.IsStated():
 		return true
 	case kind == "formal_parameters", kind == "throws", !namesNoVariable(fix.After):
 		return false

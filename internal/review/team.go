@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/generated"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -93,27 +92,9 @@ func (e *Engine) warnOfUnknownLessons(r teamRules) {
 }
 
 func (r teamRules) leavesOut(path, content string) bool {
-	return !r.Covers(path) || isGenerated(content)
+	return !r.Covers(path) || generated.Is(content)
 }
 
 // LeavesOut reports whether a file is generated, or excluded by the team.
 // Check says nothing of such a file, unless its scope is Named.
 func (e *Engine) LeavesOut(path, content string) bool { return e.rules().leavesOut(path, content) }
-
-// headLength is how far into a file the signs of a generator are looked for.
-const headLength = 16 << 10
-
-var (
-	leadingComments = regexp.MustCompile(`^\x{feff}?(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/)*`)
-	generatedNotice = regexp.MustCompile(`(?im)@generated\b|\b(?:auto-?|automatically |mechanically |machine[- ]|code |file (?:is|was) )generated\b|^\W*generated (?:by|from|with)\b`)
-	// An annotation at the start of a line is on a top-level type.
-	generatedAnnotation = regexp.MustCompile(`(?m)^@(?:\w+\.)*Generated\b`)
-)
-
-func isGenerated(content string) bool {
-	head := content[:min(len(content), headLength)]
-	if !strings.Contains(strings.ToLower(head), "generated") {
-		return false // as most files are, and far faster than the expressions say it
-	}
-	return generatedNotice.MatchString(leadingComments.FindString(head)) || generatedAnnotation.MatchString(head)
-}

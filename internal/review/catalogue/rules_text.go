@@ -52,7 +52,7 @@ func instruction(a applied) string {
 
 // isKnownRewrite reports whether a lesson is a known point about code. Its own words say what to write and where,
 // whereas its request may be only a name for the edit.
-func isKnownRewrite(a applied) bool { return a.Origin == lesson.FromExamples && a.Kind == lesson.Code }
+func isKnownRewrite(a applied) bool { return a.Origin.IsStated() && a.Kind == lesson.Code }
 
 func knownInstruction(a applied) string {
 	if i := slices.IndexFunc(starterInstructions, func(known starterInstruction) bool { return known.id == a.ID }); i >= 0 {

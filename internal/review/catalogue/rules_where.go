@@ -38,7 +38,7 @@ func (a applied) guards() (all []lesson.Guard) {
 	}
 	for _, g := range a.Guards {
 		isTelling := g.Question == "fields" || g.Question == "variable" || g.Subject == facts.Member
-		if isAboutFile(g) || isTelling && a.Origin != lesson.FromExamples {
+		if isAboutFile(g) || isTelling && !a.Origin.IsStated() {
 			add(g)
 		}
 	}
