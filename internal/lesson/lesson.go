@@ -70,6 +70,8 @@ type Lesson struct {
 	Reason string `json:"reason,omitempty"`
 	// Basis is the support, in a few words, of a lesson that has no Tally, as in "replaced in 6 commits by 3 authors".
 	Basis string `json:"basis,omitempty"`
+	// EnforcedBy names the tool of the build that checks it already. Such a lesson is listed, but makes no finding.
+	EnforcedBy string `json:"enforced_by,omitempty"`
 	// Aliases are the IDs that it could have had, and may have in a memory that was learned at another time.
 	Aliases []string `json:"aliases,omitempty"`
 	// FormerNames are the names in the targets of the released lessons that it succeeds, by which dismissals know those.
@@ -214,7 +216,13 @@ func Named(lessons []*Lesson, id string) []*Lesson {
 }
 
 // Support says in a few words what the lesson rests on.
-func (l *Lesson) Support() string { return cmp.Or(l.Basis, l.Tally.Support()) }
+func (l *Lesson) Support() string {
+	support := cmp.Or(l.Basis, l.Tally.Support())
+	if l.EnforcedBy != "" {
+		return support + "; left to " + l.EnforcedBy + ", which enforces it"
+	}
+	return support
+}
 
 // Best returns the lesson's most confident rule.
 func (l *Lesson) Best() *Rule {

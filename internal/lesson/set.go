@@ -74,7 +74,7 @@ type spelledLesson struct {
 func NewSet(lessons []*Lesson) *Set {
 	s := &Set{Lessons: lessons}
 	for _, l := range lessons {
-		if !l.Retired {
+		if !l.Retired && l.EnforcedBy == "" {
 			s.targets.Add(l.Target, spelledLesson{l, l.spellings(l.Shape)})
 		}
 	}

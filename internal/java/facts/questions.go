@@ -50,6 +50,8 @@ var narrowQuestions = map[string]question{
 	"repeats": repeats, "exported": exported, "settled": ofVariable(settled), "utility": utility, "overloaded": overloaded, "misdocumented": misdocumented,
 	"shadowed": shadowed, "importable": importable, "recast": recast, "restated": restated, "enum": enum, "functional": functional,
 	"returned": returned, "iterates": iterates, "refetches": refetches, "narrows": narrows, "twin": twin, "defaulted": defaulted, "asserts": asserts,
+
+	"imported": imported, "sorted": sorted, "margin": margin, "path": func(f file, _ node) string { return f.Path },
 }
 
 func ofType(name string) question {

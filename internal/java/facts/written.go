@@ -26,6 +26,15 @@ func opening(f file, _ node) string { return f.Source[:min(len(f.Source), 1000)]
 // length counts a node's lines.
 func length(f file, n node) string { return strconv.Itoa(strings.Count(n.Of(f.Source), "\n") + 1) }
 
+// margin counts the spaces before a node that starts its line, unless that has a tab.
+func margin(f file, n node) string {
+	before := strings.TrimRight(f.Source[:n.Start], " ")
+	if !strings.HasSuffix(before, "\n") {
+		return ""
+	}
+	return strconv.Itoa(n.Start - len(before))
+}
+
 // arity counts a method's parameters.
 func arity(_ file, n node) string { return strconv.Itoa(len(n.Child("parameters").Items())) }
 

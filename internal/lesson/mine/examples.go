@@ -32,10 +32,7 @@ func LearnExamples(points []*Point, released []*lesson.Lesson) (*lesson.Collecti
 	learned := &lesson.Collection{Calibration: rank.Uncalibrated}
 	var problems []error
 	for _, p := range points {
-		lessons := make([]*lesson.Lesson, len(p.scopes))
-		for i, s := range p.scopes {
-			lessons[i] = p.newLesson(s)
-		}
+		lessons := p.Outlines()
 		examples := map[*lesson.Lesson][]example{}
 		for _, t := range p.Examples {
 			l, e, err := readExample(t, lessons)
@@ -53,6 +50,15 @@ func LearnExamples(points []*Point, released []*lesson.Lesson) (*lesson.Collecti
 		learned.Lessons = append(learned.Lessons, lessons...)
 	}
 	return learned, errors.Join(problems...)
+}
+
+// Outlines returns a lesson for each kind of code that a point is about, from its heading alone. They have no message and no fix.
+func (p *Point) Outlines() []*lesson.Lesson {
+	lessons := make([]*lesson.Lesson, len(p.scopes))
+	for i, s := range p.scopes {
+		lessons[i] = p.newLesson(s)
+	}
+	return lessons
 }
 
 // newLesson returns a lesson that finds a scope's sites, and asks only for what its heading states.

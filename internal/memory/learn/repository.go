@@ -6,6 +6,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/custom"
 )
 
 // A learner finds one kind of lesson in a repository. A note says, in a whole sentence, what it could not learn and why.
@@ -14,6 +15,7 @@ type learner func(context.Context, *repo.Repository, progress.Reporter) (lessons
 // learners are run in this order.
 var learners = []learner{
 	// Customs
+	custom.Learn,
 
 	// Migrations
 
