@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"go.lsp.dev/jsonrpc2"
@@ -19,7 +20,7 @@ import (
 
 // learn does what the command line's learn does, for one project.
 func (s *server) learn(ctx context.Context, c call) (any, error) {
-	ctx, task := s.startTask(ctx, c.token, "Learning from past reviews")
+	ctx, task := s.startTask(ctx, c.token, "Learning from the code and past reviews")
 	defer task.end()
 	p, err := s.projectOf(ctx, c.local)
 	if err != nil {
@@ -32,6 +33,16 @@ func (s *server) learn(ctx context.Context, c call) (any, error) {
 	if err != nil {
 		return nil, withSignIn(err)
 	}
+	fromCode := s.describeRepository(ctx, p, summary.Repository)
+	if summary.Unread != nil {
+		// Only an error has an editor offer its sign-in, or another source.
+		unread := fmt.Errorf("%sReviews were not read: %w", fromCode, summary.Unread)
+		if fromCode == "" && summary.Threads == 0 || mayNeedSignIn(unread) {
+			return nil, withSignIn(unread)
+		}
+		s.client.show(protocol.MessageTypeInfo, unread.Error())
+		return summary, nil
+	}
 
 	encoder, err := s.encoder()
 	if err != nil {
@@ -42,7 +53,7 @@ func (s *server) learn(ctx context.Context, c call) (any, error) {
 	if encoder != nil && summary.Added > 0 { // a pop-up may show only its start
 		message = fmt.Sprintf("Learned %s, ready to use now. The memory holds %d; its vectors are being added in the background.", added, summary.Threads)
 	}
-	s.client.show(protocol.MessageTypeInfo, message)
+	s.client.show(protocol.MessageTypeInfo, strings.TrimSpace(message+" "+fromCode))
 	switch {
 	case encoder == nil || summary.Threads == 0:
 		return summary, nil
@@ -54,6 +65,18 @@ func (s *server) learn(ctx context.Context, c call) (any, error) {
 	return summary, err
 }
 
+// describeRepository returns a sentence and a space, or "" if no lesson of the code and its commits is in use.
+func (s *server) describeRepository(ctx context.Context, p *project, read *learn.RepositorySummary) string {
+	if read == nil || read.Lessons == 0 {
+		return ""
+	}
+	list, err := s.catalogue(ctx, p.Root, false)
+	if s.logError("listing the lessons", err); err != nil || list.FromRepository() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The code and its commits taught %s. ", english.Plural(list.FromRepository(), "lesson", ""))
+}
+
 // readReviews learns all but the vectors.
 func (s *server) readReviews(ctx context.Context, p *project, c call, task *task) (*learn.Summary, error) {
 	defer debug.FreeOSMemory() // a server lives long, and never needs that much again
@@ -62,7 +85,7 @@ func (s *server) readReviews(ctx context.Context, p *project, c call, task *task
 			c.Sources[i] = filepath.Join(p.Root, name)
 		}
 	}
-	sources, err := learn.OpenSources(ctx, p.Workspace, c.Sources, learn.SourceOptions{GitHubToken: c.GitHubToken})
+	plan, err := learn.NewPlan(ctx, p.Workspace, c.Sources, learn.SourceOptions{GitHubToken: c.GitHubToken})
 	if err != nil {
 		return nil, err
 	}
@@ -73,17 +96,26 @@ func (s *server) readReviews(ctx context.Context, p *project, c call, task *task
 			task.lead(english.Plural(threads, "thread", "") + " ready to use")
 		}
 	}
-	summary, err := learn.Run(ctx, sources, learn.Options{Store: p.Store, Checkout: new(p.Checkout()), Reporter: task, Published: published})
+	summary, err := plan.Run(ctx, learn.Options{Store: p.Store, Checkout: new(p.Checkout()), Reporter: task, Published: published})
+	if summary.Repository != nil {
+		for _, note := range summary.Repository.Notes {
+			task.Notef("%s", note)
+		}
+	}
 	if err != nil && summary.Added > 0 && summary.Threads > 0 {
 		err = fmt.Errorf("learned %s, ready to use, and then stopped: %w", english.Plural(summary.Added, "new thread", ""), err)
 	}
 	return summary, err
 }
 
+func mayNeedSignIn(err error) bool {
+	noToken, isNoToken := errors.AsType[*forge.NoTokenError](err)
+	return isNoToken && noToken.Site == "https://github.com"
+}
+
 // withSignIn marks an error that a token for github.com may mend, so that an editor can offer its own sign-in.
 func withSignIn(err error) error {
-	noToken, isNoToken := errors.AsType[*forge.NoTokenError](err)
-	if !isNoToken || noToken.Site != "https://github.com" {
+	if !mayNeedSignIn(err) {
 		return err
 	}
 	return &jsonrpc2.Error{Code: jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), Message: err.Error(), Data: []byte(`{"signIn":"github"}`)}

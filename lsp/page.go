@@ -82,7 +82,7 @@ func (p *page) draft(f *review.Finding, belowDiagnostic bool) {
 }
 
 func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
-	title, category, origin := "Lesson", string(f.Category), "asked for in "+english.Plural(f.Changes, "change", "")
+	title, category, origin := "Lesson", string(f.Category), cmp.Or(p.inline(f.Basis()), "asked for in "+english.Plural(f.Changes, "change", ""))
 	if f.Starter {
 		title, origin = "Starter lesson", notFromTheTeam
 	}
@@ -92,7 +92,7 @@ func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
 	p.heading(title, category, origin)
 	evidence := slices.DeleteFunc(slices.Clone(f.Evidence), func(e review.Evidence) bool { return e.Thread != "" && slices.Contains(p.cited, e.Thread) })
 	// The comment that the message was made from comes first, and stands for it.
-	quoted := slices.IndexFunc(evidence, func(e review.Evidence) bool { return saysTheSame(e.Comment, f.Message) })
+	quoted := slices.IndexFunc(evidence, func(e review.Evidence) bool { return !e.IsExample && saysTheSame(e.Comment, f.Message) })
 	if quoted > 0 {
 		evidence = slices.Concat(evidence[quoted:quoted+1], evidence[:quoted], evidence[quoted+1:])
 	}
@@ -266,10 +266,12 @@ func (p *page) byline(e review.Evidence) string {
 	}
 	day, link := report.Day(e.Date), linkEscaper.Replace(text.OneLine(e.URL, 2000))
 	if link != "" && p.markdown {
-		day, link = "["+cmp.Or(day, "the thread")+"]("+link+")", ""
+		day, link = "["+cmp.Or(day, map[bool]string{false: "the thread", true: "the code"}[e.IsExample])+"]("+link+")", ""
 	}
 	parts := []string{p.inline(e.Reviewer), day}
-	if p.title != onThisMethod {
+	if e.IsExample {
+		parts = []string{p.inline(e.Place()), day}
+	} else if p.title != onThisMethod {
 		parts = append(parts, p.inline(strings.TrimPrefix(path.Base(e.Path), ".")))
 	}
 	if e.Outcome == thread.Declined {

@@ -184,6 +184,9 @@ func (a *app) describeStore(ctx context.Context) (string, error) {
 	if x.Encoder != "" {
 		search = "searched by BM25 and vectors"
 	}
+	if x.Reading != nil {
+		search += withLessons(len(x.Reading.Lessons))
+	}
 	return fmt.Sprintf("%s in %s, %s", english.Plural(x.Threads, "thread", ""), w.Store, search), nil
 }
 

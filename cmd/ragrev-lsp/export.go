@@ -21,7 +21,7 @@ func exportCommand(a *app) *cobra.Command {
 		Short: "Write the memory as one file that learn reads",
 		Long: `Write the memory as one file that learn reads: memory` + export.Extension + `, unless another is named.
 
-It holds the threads, the reviewed code and the vectors, so share it as you would the source code.`,
+It holds the threads, the reviewed code, the vectors and the repository's lessons, so share it as you would the source code.`,
 		Example: `  ragrev-lsp export --anonymise team.ragrev
   ragrev-lsp learn https://ci.example.com/team.ragrev`,
 		Args: cobra.MaximumNArgs(1),
@@ -56,6 +56,14 @@ type exportListing struct {
 }
 
 func (l exportListing) String() string {
-	return fmt.Sprintf("Wrote %s (%d with vectors) and %s to %s.\n",
-		english.Plural(l.Threads, "thread", ""), l.Embedded, english.Plural(l.Additions, "addition", ""), l.File)
+	return fmt.Sprintf("Wrote %s (%d with vectors) and %s%s to %s.\n",
+		english.Plural(l.Threads, "thread", ""), l.Embedded, english.Plural(l.Additions, "addition", ""), withLessons(l.Lessons), l.File)
+}
+
+// withLessons ends a list of what was written or forgotten.
+func withLessons(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return ", with " + english.Plural(n, "lesson", "") + " from the code and its commits"
 }

@@ -27,6 +27,7 @@ func forgetCommand(a *app) *cobra.Command {
 
 They leave the store's file and its indexes, and a later learn does not bring them back.
 Name a source as it was learned, a thread by its key or link, and a person as evidence shows them.
+What a repository's code and commits taught goes with the source that is its folder.
 
 ` + copiesRemain,
 		Example: `  ragrev-lsp forget source old-reviews.csv
@@ -71,5 +72,5 @@ func (l forgetListing) String() string {
 	if l.Undone {
 		return "It can be learned again; run `ragrev-lsp learn` on its source.\n"
 	}
-	return fmt.Sprintf("Forgot %s and %s.\n"+copiesRemain, english.Plural(l.Threads, "thread", ""), english.Plural(l.Additions, "addition", ""))
+	return fmt.Sprintf("Forgot %s and %s%s.\n"+copiesRemain, english.Plural(l.Threads, "thread", ""), english.Plural(l.Additions, "addition", ""), withLessons(l.Lessons))
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/model"
 	"github.com/ragrev/ragrev-lsp/internal/review/catalogue"
+	"github.com/ragrev/ragrev-lsp/internal/review/report"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
@@ -29,8 +31,12 @@ func learnCommand(a *app) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "learn [SOURCE...]",
-		Short: "Import past reviews and build the index",
-		Long: `Import past reviews and build the index.
+		Short: "Learn from past reviews, and from the code and its commits",
+		Long: `Learn from past reviews, and from the code and its commits.
+
+The code is that of this repository's main branch. If no source is named and the
+reviews cannot be read, it says why, and learns from the code alone. With a --store
+that is not this repository's, a git directory that is named gives the code too.
 
 A source is the URL of a project on GitHub, GitLab or Gerrit, a git directory with
 Gerrit's notes, a file of JSON Lines, CSV or TSV, or an export. With none, it is this
@@ -42,6 +48,7 @@ A token is taken from GH_TOKEN or GITLAB_TOKEN, from gh, or from git's credentia
 helper. For a server of your own, set GH_HOST and GH_ENTERPRISE_TOKEN; GITLAB_HOST and
 GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 		Example: `  ragrev-lsp learn
+  ragrev-lsp learn --no-reviews
   ragrev-lsp learn https://github.com/team/project --since 2023-01-01
   ragrev-lsp learn ../project.git
   ragrev-lsp learn reviews.jsonl --until 2024-01-01`,
@@ -49,6 +56,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 	format := addListingFormat(cmd)
 	cmd.Flags().Var((*day)(&opts.Until), "until", "use only what was known before `DATE` (UTC), such as 2024-03-01")
 	cmd.Flags().Var((*day)(&opts.Since), "since", "read only a forge's changes that were updated on or after `DATE` (UTC)")
+	cmd.Flags().BoolVar(&sourceOpts.NoReviews, "no-reviews", false, "learn only from the code and its commits")
 	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "do without vectors")
 	cmd.Flags().BoolVarP(&opts.Verbose, "verbose", "v", false, "name every comment that is skipped")
 	cmd.Flags().StringVar(&sourceOpts.DateOrder, "date-order", "", "read a file's 01/02/2024 in this `ORDER`: dmy or mdy")
@@ -63,11 +71,11 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 			return err
 		}
 		opts.Store, opts.Checkout, opts.Reporter = w.Store, new(w.Checkout()), progress.New(cmd.ErrOrStderr())
-		sources, err := learn.OpenSources(ctx, w, args, sourceOpts)
+		plan, err := learn.NewPlan(ctx, w, args, sourceOpts)
 		if err != nil {
 			return err
 		}
-		if !noEmbed {
+		if !noEmbed && plan.HasReviews() {
 			personal, err := config.LoadPersonal()
 			if err != nil {
 				return err
@@ -79,7 +87,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 				opts.Embedder = embedder
 			}
 		}
-		summary, readErr := learn.Run(ctx, sources, opts)
+		summary, readErr := plan.Run(ctx, opts)
 		// A run that a server cut short still shows what it has brought.
 		hasPublished := summary.Added > 0 && summary.Threads > 0 && ctx.Err() == nil
 		if readErr != nil && !hasPublished {
@@ -87,7 +95,10 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 		}
 		lessons, err := a.catalogue(cmd, catalogue.InUse)
 		if err == nil {
-			err = format.print(cmd.OutOrStdout(), learnListing{summary, len(lessons.Lessons), lessons, opts})
+			err = format.print(cmd.OutOrStdout(), learnListing{summary, len(lessons.Lessons), lessons, opts, plan.HasReviews()})
+		}
+		if summary.Unread != nil {
+			opts.Reporter.Notef("%s: %v", map[bool]string{false: "Reviews were not read", true: "Not all reviews were read"}[summary.Added > 0], summary.Unread)
 		}
 		return cmp.Or(readErr, err)
 	}
@@ -96,14 +107,18 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 
 type learnListing struct {
 	*learn.Summary
-	Lessons   int `json:"lessons"`
-	catalogue *catalogue.Catalogue
-	opts      learn.Options
+	Lessons    int `json:"lessons"`
+	catalogue  *catalogue.Catalogue
+	opts       learn.Options
+	hasReviews bool
 }
 
 func (l learnListing) String() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Learned %s; the memory holds %s.\n", english.Plural(l.Added, "new thread", ""), humanize.Comma(int64(l.Threads)))
+	hasReadReviews := l.hasReviews && (l.Unread == nil || l.Threads > 0)
+	if hasReadReviews {
+		fmt.Fprintf(&out, "Learned %s; the memory holds %s.\n", english.Plural(l.Added, "new thread", ""), humanize.Comma(int64(l.Threads)))
+	}
 	if len(l.Skipped) > 0 {
 		out.WriteString("Skipped:\n")
 	}
@@ -113,14 +128,36 @@ func (l learnListing) String() string {
 		fmt.Fprintf(&out, "%8d  %s\n", l.Skipped[reason], reason)
 	}
 	switch {
-	case l.Threads > 0:
-		out.WriteString(l.catalogue.Summary(5))
+	case l.Threads > 0 || !hasReadReviews:
 	case !l.opts.Since.IsZero() || !l.opts.Until.IsZero():
 		out.WriteString("No reviewer's comment on Java code was found within those dates.\n")
 	default:
 		out.WriteString("No reviewer's comment on Java code was found. If the reviews are elsewhere, name that project's URL or a file of them.\n")
 	}
+	out.WriteString(describeRepository(l.Repository))
+	if l.Threads > 0 || l.Lessons > 0 || l.catalogue.Idle() > 0 && !hasReadReviews {
+		out.WriteString(l.catalogue.Summary(5))
+	}
 	return out.String()
+}
+
+func describeRepository(r *learn.RepositorySummary) string {
+	if r == nil {
+		return ""
+	}
+	count := func(n int, what string) string {
+		return humanize.Comma(int64(n)) + " " + english.PluralWord(n, what, "")
+	}
+	path := text.OneLine(r.Path, 4096)
+	lines := []string{"Read " + path + "."}
+	if r.Commit != "" {
+		lines[0] = fmt.Sprintf("%s %s and %s of %s (%s at %.8s).", map[bool]string{false: "Read", true: "Nothing is new in the"}[r.Unchanged],
+			count(r.Files, "Java file"), count(r.Commits, "commit"), path, text.OneLine(r.Branch, 200), r.Commit)
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, "  "+text.OneLine(note, 1000))
+	}
+	return report.Inert(strings.Join(lines, "\n") + "\n")
 }
 
 // A day is a flag that takes a date.

@@ -23,8 +23,8 @@ func lessonsCommand(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "lessons",
-		Short: "List what the team's reviewers ask for",
-		Long: `List what the team's reviewers ask for.
+		Short: "List what the team's reviewers ask for, and what its code keeps to",
+		Long: `List what the team's reviewers ask for, and what its code keeps to.
 
 --format agents gives the rules that matter most as instructions for a coding agent, in
 under 4,000 characters. Personal dismissals do not bear on it. --update keeps them in a

@@ -23,7 +23,7 @@ func (a *app) instruct(cmd *cobra.Command, files []string, check bool) error {
 		}
 		blocks = append(blocks, b)
 	}
-	instructions, threads, err := a.instructions(cmd)
+	instructions, lacks, err := a.instructions(cmd)
 	if err != nil {
 		return err
 	}
@@ -33,8 +33,8 @@ func (a *app) instruct(cmd *cobra.Command, files []string, check bool) error {
 		return err
 	}
 	for i, b := range blocks {
-		if threads == 0 && catalogue.HasTeamRules(b.Body) {
-			return fmt.Errorf("%s has the team's rules, but this memory is empty; run `ragrev-lsp learn` first", files[i])
+		if lacks.reviews && catalogue.HasTeamRules(b.Body) || lacks.code && catalogue.HasRepositoryRules(b.Body) {
+			return fmt.Errorf("%s has the team's rules, but this memory %s; run `ragrev-lsp learn` first", files[i], lacks)
 		}
 	}
 	for i, b := range blocks {
@@ -55,19 +55,32 @@ func (a *app) instruct(cmd *cobra.Command, files []string, check bool) error {
 }
 
 // instructions are the same for all who have one memory, so that they can be committed.
-func (a *app) instructions(cmd *cobra.Command) (instructions string, threads int, err error) {
+func (a *app) instructions(cmd *cobra.Command) (instructions string, lacks gaps, err error) {
 	ctx := cmd.Context()
 	w, err := a.workspace(ctx)
 	if err != nil {
-		return "", 0, err
+		return "", lacks, err
 	}
 	opts := wiring.EngineOptions(w, nil, warnTo(cmd))
 	opts.NoPersonal = true
 	e, err := review.Open(ctx, opts)
 	if err != nil {
-		return "", 0, err
+		return "", lacks, err
 	}
 	defer e.Close()
 	rules, err := catalogue.Rules(ctx, e, "")
-	return catalogue.Instructions(rules), e.Threads(ctx), err
+	return catalogue.Instructions(rules), gaps{e.Threads(ctx) == 0, !e.HasReadRepository(ctx)}, err
+}
+
+// gaps are what a memory has not learned from.
+type gaps struct{ reviews, code bool }
+
+func (g gaps) String() string {
+	switch {
+	case !g.code:
+		return "has no reviews"
+	case !g.reviews:
+		return "has nothing from the code"
+	}
+	return "is empty"
 }

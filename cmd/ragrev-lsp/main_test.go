@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"capture":    captureCmd,
+			"codebase":   codebaseCmd,
 			"exits":      exitsCmd,
 			"fixture":    fixtureCmd,
 			"history":    historyCmd,

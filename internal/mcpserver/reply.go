@@ -72,7 +72,10 @@ func (r *reply) leaveOut(end, total int, noun string) {
 
 const starterSource = "general Java advice, not this team's own"
 
-func teamSource(lesson string, changes int) string {
+func teamSource(lesson string, changes int, basis string) string {
+	if basis != "" {
+		return fmt.Sprintf("the team's lesson %s: %s", lesson, basis)
+	}
 	return fmt.Sprintf("the team's lesson %s, asked for in %s", lesson, plural(changes, "change"))
 }
 

@@ -99,11 +99,11 @@ func newFinding(doc *review.Document, f review.Finding) finding {
 		out.Source = starterSource
 		return out
 	case f.Kind == review.Lesson:
-		out.Source = teamSource(f.Lesson, f.Changes)
+		out.Source = teamSource(f.Lesson, f.Changes, f.Basis())
 	default:
 		out.Source = "a past comment on very similar code"
 	}
-	if len(f.Evidence) > 0 {
+	if len(f.Evidence) > 0 && !f.Evidence[0].IsExample { // which has no reviewer's words
 		out.Quoted = quoteOf(f.Evidence[0])
 	}
 	return out

@@ -12,7 +12,7 @@ import (
 
 const maxRules = 30
 
-const rulesDescription = `Lists what this team's reviewers keep asking for in Java, the most important first. ` +
+const rulesDescription = `Lists what this team's reviewers keep asking for in Java, and what its code keeps to, the most important first. ` +
 	`Call it once before you write code. With a path, which need not exist yet, it leaves out the rules that cannot apply there.`
 
 type rulesInput struct {
@@ -67,12 +67,12 @@ func (s *session) listRules(ctx context.Context, in rulesInput) (*rulesReply, er
 	for _, r := range rules {
 		source := starterSource
 		if !r.Starter {
-			source = teamSource(r.ID, r.Changes)
+			source = teamSource(r.ID, r.Changes, r.Basis)
 		}
 		all = append(all, rule{r.Text, r.Where, r.Category, source, r.Discretionary, example{r.Comment, r.Before, r.After}})
 	}
 	out.Summary = plural(len(all), "rule") + place + "."
-	if s.engine.Threads(ctx) == 0 {
+	if s.engine.Threads(ctx) == 0 && !s.engine.HasReadRepository(ctx) {
 		out.note("nothing has been learned from this team's reviews yet; the user can run `ragrev-lsp learn`")
 	}
 	out.Rules, err = page(&out.reply, all, in.Paging, maxRules, "rules")

@@ -65,14 +65,17 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 	for _, m := range e.team.Lessons.Find(file, s.Spans(), 0) {
 		bearing = append(bearing, m.Lesson)
 	}
-	usual := slices.DeleteFunc(slices.Clone(e.team.Lessons.Lessons), func(l *lesson.Lesson) bool { return l.Confidence() < Threshold })
+	usual := slices.DeleteFunc(slices.Clone(e.team.Lessons.Lessons), func(l *lesson.Lesson) bool {
+		return l.Confidence() < Threshold || l.EnforcedBy != "" || l.Origin == lesson.FromReuse // a helper matters only where it matches
+	})
 	muted := e.mutedLessons()
+	var listed []*lesson.Lesson
 	for _, lessons := range [][]*lesson.Lesson{bearing, usual} {
 		slices.SortStableFunc(lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
 		for _, l := range lessons {
-			isListed := slices.ContainsFunc(rules, func(r brief.Rule) bool { return r.Text == l.Title() })
+			isListed := slices.ContainsFunc(listed, func(other *lesson.Lesson) bool { return other.Title() == l.Title() || MakeSamePoint(other, l) })
 			if len(rules) < maxRules && !isListed && !l.Retired && !muted[l] {
-				rules = append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Changes: l.Tally.Changes})
+				listed, rules = append(listed, l), append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Changes: l.Tally.Changes, Basis: l.Basis})
 			}
 		}
 	}

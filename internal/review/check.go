@@ -8,7 +8,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
-	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 )
 
 const (
@@ -159,7 +158,7 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence map
 	f = Finding{
 		ID: h.id, Aliases: h.aliases, Kind: Lesson, Category: h.category, Severity: h.severity, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.location.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.offer.Edits, Caution: h.offer.Caution, Footprint: h.offer.Footprint,
-		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Tally.Changes, Support: h.Tally.Support(), Learned: h.Lesson, Rule: h.Rule, IsVerified: h.offer.IsEvidence,
+		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Tally.Changes, Support: text.OneLine(h.Support(), maxMessage), Learned: h.Lesson, Rule: h.Rule, IsVerified: h.offer.IsEvidence,
 		Dismissed: h.isDismissed, request: h.request, location: h.location,
 	}
 	for i, other := range group {
@@ -172,21 +171,8 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence map
 		}
 	}
 	if evidence[h.Rule] == nil {
-		evidence[h.Rule], err = evidenceOf(ctx, h.memory, h.Rule.Threads)
+		evidence[h.Rule], err = evidenceOf(ctx, h.memory, h.Rule)
 	}
 	f.Evidence = evidence[h.Rule]
 	return f, err
-}
-
-func evidenceOf(ctx context.Context, x *index.Index, threads []int64) ([]Evidence, error) {
-	var all []Evidence
-	for _, id := range threads {
-		t, err := x.Thread(ctx, id)
-		if err != nil {
-			return nil, err
-		} else if t != nil {
-			all = append(all, NewEvidence(t))
-		}
-	}
-	return all, nil
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -114,6 +113,14 @@ type Repeat struct {
 	location  suppress.Location
 }
 
+// Basis says in one line what a lesson rests on, if that is not what reviewers asked for.
+func (f *Finding) Basis() string {
+	if f.Learned == nil {
+		return ""
+	}
+	return text.OneLine(f.Learned.Basis, maxMessage)
+}
+
 // HasAutomaticFix reports whether the finding has a fix that can be made unseen.
 func (f *Finding) HasAutomaticFix() bool { return len(f.Fix) > 0 && f.Caution == "" }
 
@@ -143,7 +150,7 @@ func (f *Finding) Occurrences() []Finding {
 	return all
 }
 
-// Evidence is a past thread, as it is shown.
+// Evidence is a past thread or an example, as it is shown.
 type Evidence struct {
 	// Thread is the thread's key.
 	Thread   string
@@ -158,6 +165,11 @@ type Evidence struct {
 	Before, After string
 	Changed       bool
 	Outcome       thread.Outcome
+	// IsExample says that it is a place in the repository, and no thread. Its Comment is then empty or a note, such
+	// as a commit's subject, and unless Changed its code is in the form asked for. Only it has a Line and a Commit.
+	IsExample bool   `json:",omitempty"`
+	Line      int    `json:",omitempty"`
+	Commit    string `json:",omitempty"`
 }
 
 // Reaches reports whether a finding is at a fail level. What a model wrote or chose never is, and "none" is reached by nothing.
@@ -173,10 +185,7 @@ const evidenceLines = 8
 func NewEvidence(t *thread.Thread) Evidence {
 	e := Evidence{
 		Thread: t.Key, Comment: t.Comment, Date: t.Date, Reviewer: t.Reviewer, Source: t.Source, Path: t.Path,
-		Before: t.Commented(), Outcome: t.Outcome(),
-	}
-	if link, err := url.Parse(t.URL); err == nil && (link.Scheme == "https" || link.Scheme == "http") {
-		e.URL = link.String()
+		Before: t.Commented(), Outcome: t.Outcome(), URL: webLink(t.URL),
 	}
 	if t.Revision != nil && t.Revision.Changed {
 		e.After, e.Changed = t.Revision.Lines, true

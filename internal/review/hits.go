@@ -163,6 +163,9 @@ func isDatedByNewClass(m lesson.Match, scope Scope, matches []lesson.Match) bool
 
 // duplicates reports whether a hit adds nothing to another.
 func (h hit) duplicates(other *hit) bool {
+	if MakeSamePoint(h.Lesson, other.Lesson) && h.Span.Overlaps(other.Span) {
+		return true
+	}
 	if h.Kind != lesson.Code || other.Kind != lesson.Code {
 		return h.AsksSameAs(other.Match) || h.Kind == lesson.Line && h.Site.Node == other.Site.Node
 	}
@@ -174,10 +177,11 @@ func (h hit) repeatsRequestOf(other *hit) bool {
 	return h.AsksSameAs(other.Match) && (h.Site.Node == other.Site.Node || suppress.Dismissal{Request: other.request}.Silences(h.request))
 }
 
-// teamOpposes reports whether the team's history asks for the opposite of a starter lesson.
+// teamOpposes reports whether the team's reviews, customs or migrations ask for the opposite of a starter lesson.
 func (e *Engine) teamOpposes(l *lesson.Lesson) bool {
 	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
-		return !own.Retired && own.Tally.Changes > 1 && own.Opposes(l)
+		isSettled := own.Tally.Changes > 1 || own.Origin == lesson.FromCustom || own.Origin == lesson.FromMigration && own.Confidence() >= Threshold
+		return !own.Retired && isSettled && own.Opposes(l)
 	})
 }
 

@@ -36,6 +36,25 @@ type LessonInfo struct {
 	Threshold   float64
 }
 
+// MakeSamePoint reports whether a lesson from a repository's code and commits repeats one from elsewhere, given in either order.
+func MakeSamePoint(a, b *lesson.Lesson) bool {
+	if b.Origin.IsRepository() {
+		a, b = b, a
+	}
+	switch {
+	case !a.Origin.IsRepository() || b.Origin.IsRepository():
+		return false
+	case a.Point != "" && a.Point == b.Point:
+		return true
+	case a.Kind != b.Kind || a.Action() != b.Action() || a.Key() != b.Key():
+		return false
+	}
+	// Where guards state the point, one request can serve two, as when `public` is needless in an interface and in a test.
+	return !b.Origin.IsStated() || len(b.Guards) <= len(a.Guards) && slices.EqualFunc(b.Guards, a.Guards[:len(b.Guards)], func(x, y lesson.Guard) bool {
+		return x.Condition() == y.Condition()
+	})
+}
+
 // Lessons returns every lesson: the team's and then the starter memory's, each by confidence.
 // With statuses, it returns only the lessons that have one, which saves reading the others' evidence.
 func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, error) {
@@ -70,7 +89,7 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 				continue
 			}
 			var err error
-			if learned.Evidence, err = evidenceOf(ctx, x, l.Best().Threads); err != nil {
+			if learned.Evidence, err = evidenceOf(ctx, x, l.Best()); err != nil {
 				return nil, err
 			}
 			all = append(all, learned)

@@ -52,7 +52,8 @@ func (f lessonFinder) about(d suppress.Dismissal) []*lesson.Lesson {
 				isTwin := func(other *lesson.Lesson) bool {
 					return other.Title() == l.Title() || other.Origin != l.Origin && other.SharesFix(l)
 				}
-				return test(l) || isLike(l) && slices.ContainsFunc(found, isTwin)
+				makesItsPoint := func(other *lesson.Lesson) bool { return MakeSamePoint(l, other) }
+				return test(l) || isLike(l) && slices.ContainsFunc(found, isTwin) || slices.ContainsFunc(found, makesItsPoint)
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,14 @@ const (
 )
 
 var kinds = []Kind{GitHub, GitLab, Gerrit}
+
+// CheckKind returns an error for a kind that is neither known nor empty.
+func CheckKind(kind Kind) error {
+	if kind != "" && !slices.Contains(kinds, kind) {
+		return fmt.Errorf("unknown forge %q; --forge takes github, gitlab or gerrit", kind)
+	}
+	return nil
+}
 
 // A Project is a repository on a forge.
 type Project struct {
@@ -50,8 +59,8 @@ func (p Project) Name() string {
 // the host's name or the environment tells which forge is there, it asks the
 // server, without any token. A kind that is not empty settles the question.
 func Locate(ctx context.Context, name string, kind Kind) (Project, error) {
-	if _, ok := siteVariables[kind]; !ok && kind != "" {
-		return Project{}, fmt.Errorf("unknown forge %q; --forge takes github, gitlab or gerrit", kind)
+	if err := CheckKind(kind); err != nil {
+		return Project{}, err
 	}
 	a, err := parseAddress(ctx, name)
 	if err != nil {

@@ -29,7 +29,9 @@ var (
 // check returns why an item cannot be stored. It drops a link or vectors that
 // are unfit, since the thread is of use without them.
 func (it item) check() error {
-	if it.thread == nil {
+	if it.reading != nil {
+		return checkReading(it.reading)
+	} else if it.thread == nil {
 		return checkAddition(it.addition)
 	}
 	t := it.thread

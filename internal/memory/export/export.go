@@ -10,6 +10,7 @@
 //	{"thread": …, "file": …, "merged_file": …, "world": …, "vectors": …}
 //	{"addition": …, "file": …, "world": …}
 //	{"drop_stubs": true}
+//	{"repository": {"version": 1, "commit": …, "lessons": …}}
 //	{"end": true}
 //
 // The additions of one change follow each other. Vectors are little-endian
@@ -17,7 +18,8 @@
 // {"keep": BYTES, "drop": BYTES, "add": TEXT} from the last file with the same
 // base name, or from nothing if there is none. All such files are dropped once
 // they exceed 128 MiB. A stub's text is written in the same way, but from the stubs
-// alone, and a world lists stubs by number. A reader ignores fields and lines that it does not know.
+// alone, and a world lists stubs by number. The repository is a store.Reading, which has a version
+// of its own. A reader ignores fields and lines that it does not know.
 package export
 
 import (
@@ -26,6 +28,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
+	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 )
 
 const (
@@ -43,7 +46,7 @@ const (
 	maxHeld = 128 << 20
 )
 
-// A line is the header, a stub, a thread, an addition, a drop of the stubs or the end.
+// A line is the header, a stub, a thread, an addition, a drop of the stubs, a repository or the end.
 type line struct {
 	Version int `json:"version,omitempty"`
 
@@ -57,6 +60,8 @@ type line struct {
 
 	Stub      *stubLine `json:"stub,omitempty"`
 	DropStubs bool      `json:"drop_stubs,omitempty"`
+
+	Repository *store.Reading `json:"repository,omitempty"`
 
 	End bool `json:"end,omitempty"`
 }

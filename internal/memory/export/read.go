@@ -23,11 +23,12 @@ const (
 
 var errNotExport = errors.New("not a memory that `ragrev-lsp export` wrote")
 
-// An item is a thread or an addition with its files, not yet checked.
+// An item is a reading, or a thread or an addition with its files, not yet checked.
 type item struct {
 	line     int
 	thread   *thread.Thread
 	addition *thread.Addition
+	reading  *store.Reading
 }
 
 func damaged(line int, err error) error {
@@ -80,7 +81,7 @@ func scanLines(ctx context.Context, in io.Reader, visit func(item) error) error 
 		if err := stubs.take(&l); err != nil {
 			return damaged(number, err)
 		}
-		if ended = l.End; l.Thread == nil && l.Addition == nil {
+		if ended = l.End; l.Thread == nil && l.Addition == nil && l.Repository == nil {
 			continue
 		}
 		it, err := l.item(&files, &stubs)
@@ -105,6 +106,9 @@ func scanLines(ctx context.Context, in io.Reader, visit func(item) error) error 
 }
 
 func (l *line) item(files *codec, stubs *readStubs) (item, error) {
+	if l.Thread == nil && l.Addition == nil {
+		return item{reading: l.Repository}, nil
+	}
 	world, err := stubs.set(l.World)
 	if err != nil {
 		return item{}, err

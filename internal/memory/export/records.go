@@ -28,6 +28,8 @@ type giver struct {
 	// change holds the additions that are still to be given, and size their bytes.
 	change []thread.Addition
 	size   int
+	// reading is given last.
+	reading *store.Reading
 }
 
 func changeKey(change string) string { return thread.NewKey("change", change) }
@@ -40,6 +42,8 @@ func (g *giver) take(it item) error {
 		if g.keys[key] = true; problem == nil {
 			return g.giveThread(key, t, where)
 		}
+	} else if problem == nil && it.reading != nil {
+		g.takeReading(it.reading, where)
 	} else if problem == nil {
 		if len(g.change) > 0 && g.change[0].Change != it.addition.Change {
 			if err := g.flush(); err != nil {

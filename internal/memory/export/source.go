@@ -99,5 +99,8 @@ func load(ctx context.Context, in io.ReaderAt, name string, mirror bool, sink so
 	if err == nil {
 		err = g.flush()
 	}
+	if err == nil {
+		err = g.giveReading()
+	}
 	return g.keys, at, err
 }

@@ -29,6 +29,8 @@ type Summary struct {
 	Additions int `json:"additions"`
 	// Embedded counts the threads that have vectors.
 	Embedded int `json:"embedded"`
+	// Lessons counts those of a repository's code and commits.
+	Lessons int `json:"lessons,omitempty"`
 }
 
 // Write writes all that the store shows. The same memory gives the same bytes.
@@ -90,6 +92,9 @@ func (w *writer) all(ctx context.Context, s *store.Store) error {
 			return err
 		}
 		w.Additions++
+	}
+	if err := w.reading(ctx, s); err != nil {
+		return fmt.Errorf("the repository's lessons: %w", err)
 	}
 	return w.put(line{End: true})
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/retrieve"
 )
 
-// Update brings the store's index up to date with its threads and vectors, and
+// Update brings the store's index up to date with its threads, vectors and reading, and
 // does nothing if it is and no byte of it is damaged. The caller holds the store's lock.
 func Update(ctx context.Context, s *store.Store, reporter progress.Reporter, mine Miner) error {
 	revision, err := s.Revision(ctx)
@@ -37,11 +37,15 @@ func Update(ctx context.Context, s *store.Store, reporter progress.Reporter, min
 	if err != nil {
 		return err
 	}
+	newReading, err := p.addReading(ctx, s)
+	if err != nil {
+		return err
+	}
 	oldDense := p.Dense
 	if err := p.addVectors(ctx, s); err != nil {
 		return fmt.Errorf("build the dense index: %w", err)
 	}
-	if !fresh && !newWords && p.Dense == oldDense {
+	if !fresh && !newWords && !newReading && p.Dense == oldDense {
 		return nil
 	}
 	return p.publish(s.Dir())

@@ -39,6 +39,8 @@ type Index struct {
 	Starter     bool
 	Lessons     *lesson.Set
 	Calibration lesson.Calibration
+	// Reading gave those of Lessons that are from a repository. It is nil if there are none.
+	Reading *store.Reading
 	// Thread returns a thread, or nil if it has been removed since.
 	Thread  func(ctx context.Context, id int64) (*thread.Thread, error)
 	Lexical func() (*retrieve.Lexical, error)
@@ -68,7 +70,7 @@ func Open(s *store.Store) (*Index, error) {
 	if p.Dense != "" {
 		x.Dense = lazily(x, func() (*retrieve.Dense, error) { return retrieve.OpenDense(p.path(s.Dir(), p.Dense)) })
 	}
-	if err := x.readLessons(p.path(s.Dir(), lessonsName), p.Files[lessonsName]); err != nil {
+	if err := x.readLessons(s.Dir(), p); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	if p.Files[tableName].Size > 0 {

@@ -45,6 +45,8 @@ type pointer struct {
 	Dense    string `json:"dense,omitempty"`
 	Encoder  string `json:"encoder,omitempty"`
 	Embedded int    `json:"embedded,omitempty"`
+	// Reading is the generation's file of what was learned from a repository, if any.
+	Reading string `json:"reading,omitempty"`
 	// Files are by their paths in the generation, with slashes.
 	Files map[string]file `json:"files"`
 }
@@ -84,7 +86,7 @@ func parsePointer(data []byte) (p *pointer, err error) {
 		return nil, ErrOtherVersion
 	}
 	// Files are removed by these names.
-	names, needed := append(slices.Collect(maps.Keys(p.Files)), p.Generation), []string{lessonsName, tableName, cmp.Or(p.Dense, tableName)}
+	names, needed := append(slices.Collect(maps.Keys(p.Files)), p.Generation), []string{lessonsName, tableName, cmp.Or(p.Dense, tableName), cmp.Or(p.Reading, tableName)}
 	if slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) || filepath.Clean(name) == "." }) ||
 		slices.ContainsFunc(needed, func(name string) bool { _, listed := p.Files[name]; return !listed }) {
 		return nil, errors.New("it is damaged")

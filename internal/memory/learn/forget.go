@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
@@ -119,6 +120,8 @@ func hint(ctx context.Context, s *store.Store, kind store.Kind) string {
 		for _, src := range sources {
 			names = append(names, src.Name)
 		}
+		readings, _ := s.ReadingNames(ctx)
+		names = append(names, slices.DeleteFunc(readings, func(name string) bool { return slices.Contains(names, name) })...)
 	}
 	if len(names) == 0 || len(names) > maxListed {
 		return "spell it as `review --format json` does in its evidence"

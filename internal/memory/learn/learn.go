@@ -1,4 +1,4 @@
-// Package learn takes review histories into the store, mines their lessons and builds the index.
+// Package learn takes review histories and a repository into the store, learns their lessons and builds the index.
 // Whenever it is stopped, what it has read is kept, and the next run goes on
 // from there.
 package learn
@@ -48,37 +48,40 @@ type Summary struct {
 	// Skipped counts the comments of this run that were left out.
 	Skipped  map[source.Reason]int `json:"skipped"`
 	Embedded int                   `json:"embedded"`
+	// Repository is nil if none was read.
+	Repository *RepositorySummary `json:"repository,omitempty"`
+	// Unread is why reviews that nobody named were not read, or not all. Problem is its message.
+	Unread  error  `json:"-"`
+	Problem string `json:"reviews_not_read,omitempty"`
 }
 
-// Run reads the sources, publishes the lexical index, and then adds vectors.
+// A writeError is a failure of the store, and not of what was being read.
+type writeError struct{ error }
+
+func (e writeError) Unwrap() error { return e.error }
+
+// Run reads some sources of reviews, and no repository.
 func Run(ctx context.Context, sources []source.Source, opts Options) (*Summary, error) {
-	summary := &Summary{Skipped: map[source.Reason]int{}}
+	return (&Plan{sources: sources}).Run(ctx, opts)
+}
+
+// Run reads the repository and the sources, publishes the lexical index, and then adds vectors.
+func (p *Plan) Run(ctx context.Context, opts Options) (*Summary, error) {
+	summary := &Summary{Skipped: map[source.Reason]int{}, Unread: p.unopened}
 	teamNames, err := opts.teamNames()
 	if err != nil {
 		return summary, err
 	}
 	err = withStore(ctx, opts.Store, opts.Reporter, store.Create, func(s *store.Store) (err error) {
+		if err := p.learnCode(ctx, s, opts, summary); err != nil {
+			return err
+		}
 		// One source that fails does not keep what the others gave out of the index.
-		var failures []error
-		early, err := newEarlyPublisher(ctx, s, opts)
+		failures, err := p.readReviews(ctx, s, opts, summary)
 		if err != nil {
 			return err
 		}
-		for _, src := range sources {
-			err := read(ctx, s, src, opts, summary, early)
-			if err == nil {
-				src, err = upstreamToRead(ctx, s, src, opts.Reporter)
-				if src != nil {
-					err = read(ctx, s, src, opts, summary, early)
-				}
-			}
-			if ctx.Err() != nil {
-				return ctx.Err()
-			} else if err != nil {
-				failures = append(failures, err)
-			}
-		}
-		if err := nameReviewers(ctx, s, sources, teamNames, opts.Reporter); err != nil {
+		if err := nameReviewers(ctx, s, p.sources, teamNames, opts.Reporter); err != nil {
 			return errors.Join(append(failures, err)...)
 		}
 		if len(failures) > 0 && summary.Added == 0 {
@@ -97,7 +100,56 @@ func Run(ctx context.Context, sources []source.Source, opts Options) (*Summary, 
 		_, err = publish(ctx, s, opts)
 		return err
 	})
+	if summary.Unread != nil {
+		summary.Problem = summary.Unread.Error()
+	}
 	return summary, err
+}
+
+// learnCode comes first, since it takes seconds and a forge can take hours. A repository
+// that cannot be read is an error only where there is nothing else to learn from.
+func (p *Plan) learnCode(ctx context.Context, s *store.Store, opts Options, summary *Summary) (err error) {
+	summary.Repository, err = p.readRepository(ctx, s, opts)
+	if _, isWriting := errors.AsType[writeError](err); isWriting || len(p.sources) == 0 || ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), err)
+	} else if err != nil {
+		opts.Reporter.Notef("Learning without the code and its commits: %v.", err)
+	}
+	if summary.Repository == nil || summary.Repository.Lessons == 0 {
+		return nil
+	}
+	if threads, err := s.Count(ctx); err != nil || threads > 0 { // which might be mined twice
+		return err
+	}
+	return updateIndex(ctx, s, progress.Discard)
+}
+
+// readReviews returns the failures of sources apart from an error that ends the run.
+func (p *Plan) readReviews(ctx context.Context, s *store.Store, opts Options, summary *Summary) (failures []error, _ error) {
+	early, err := newEarlyPublisher(ctx, s, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, src := range p.sources {
+		before := summary.Added
+		err := read(ctx, s, src, opts, summary, early)
+		if err == nil {
+			src, err = upstreamToRead(ctx, s, src, opts.Reporter)
+			if src != nil {
+				err = read(ctx, s, src, opts, summary, early)
+			}
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err == nil:
+		case p.excuses(err, summary.Added-before):
+			summary.Unread = errors.Join(summary.Unread, err)
+		default:
+			failures = append(failures, err)
+		}
+	}
+	return failures, nil
 }
 
 // publish updates the index, tells the caller, and returns the number of threads.
@@ -145,7 +197,10 @@ func read(ctx context.Context, s *store.Store, src source.Source, opts Options, 
 	if err = src.Read(ctx, destination); err == nil {
 		err = writer.Finish(time.Now())
 	}
-	if err = cmp.Or(err, writer.Close()); err != nil {
+	if failure := writer.Close(); failure != nil {
+		err = writeError{cmp.Or(err, failure)}
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", src.Name(), err)
 	}
 	return nil

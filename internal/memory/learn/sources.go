@@ -30,6 +30,8 @@ type SourceOptions struct {
 	Forge string
 	// GitHubToken is that of forge.Options.
 	GitHubToken string
+	// NoReviews has a Plan read only a repository's code and commits.
+	NoReviews bool
 }
 
 // OpenSources checks every named source, and writes to no store. With no name,

@@ -28,6 +28,8 @@ var ErrUnknown = errors.New("not in the memory")
 type Removed struct {
 	Threads   int `json:"threads"`
 	Additions int `json:"additions"`
+	// Lessons are those of a repository's code and commits.
+	Lessons int `json:"lessons,omitempty"`
 }
 
 // tombstone stands for something forgotten, without naming it.
@@ -60,12 +62,17 @@ func (s *Store) Forget(ctx context.Context, kind Kind, name string) (removed Rem
 	err = s.update(ctx, func(tx *sql.Tx) error {
 		f := forgetting{ctx: ctx, tx: tx, cause: tombstone(kind, name), files: map[[2]string]bool{}}
 		found, err := f.find(kind, name)
+		lessons, hasReading := 0, false
+		if err == nil && kind == KindSource {
+			lessons, hasReading, err = dropReading(ctx, tx, name)
+		}
 		if err != nil {
 			return err
-		} else if !found && !again {
+		} else if !found && !hasReading && !again {
 			return ErrUnknown
 		}
 		if removed, err = f.remove(); err == nil && kind == KindSource {
+			removed.Lessons = lessons
 			_, err = tx.ExecContext(ctx, "DELETE FROM sources WHERE name = ?", name)
 		}
 		if err != nil {

@@ -167,7 +167,7 @@ func touch(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-// Revision returns a value that differs whenever the content does.
+// Revision returns a value that differs whenever the content does, readings aside.
 func (s *Store) Revision(ctx context.Context) (revision string, err error) {
 	err = s.db.QueryRowContext(ctx, "SELECT revision FROM state").Scan(&revision)
 	return revision, err

@@ -1,6 +1,7 @@
 package afteredit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -185,7 +186,7 @@ func line(file *report.File, occurrences []review.Finding) string {
 		numbers = append(numbers, strconv.Itoa(file.Lines.Line(f.Span.Start)+1))
 	}
 	f, numbers := occurrences[0], slices.Compact(numbers)
-	origin := "asked in " + english.Plural(max(f.Changes, 1), "past change", "")
+	origin := cmp.Or(f.Basis(), "asked in "+english.Plural(max(f.Changes, 1), "past change", ""))
 	if f.Starter {
 		origin = "a general point"
 	}

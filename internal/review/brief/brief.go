@@ -46,11 +46,12 @@ type Report struct {
 	Message string
 }
 
-// A Rule is something that a team's reviewers keep asking for.
+// A Rule is something that a team's reviewers keep asking for, or that its code keeps.
 type Rule struct {
 	ID, Text, Where string
-	// Changes is how many were asked for it.
+	// Changes is how many were asked for it, unless Basis says what else it rests on.
 	Changes int
+	Basis   string
 }
 
 // A Source is a part of a brief that an answer can cite.
@@ -154,7 +155,8 @@ func reportItems(reports []Report) (items []item) {
 func ruleItems(rules []Rule) (items []item) {
 	for i, r := range rules {
 		source := &Source{Label: fmt.Sprint("R", i+1), Title: "lesson " + r.ID}
-		items = append(items, item{fmt.Sprintf("- [%s] %s (%s; asked in %d changes)\n", source.Label, prose(r.Text, 300), prose(r.Where, 100), r.Changes), source})
+		support := cmp.Or(prose(r.Basis, 200), fmt.Sprintf("asked in %d changes", r.Changes))
+		items = append(items, item{fmt.Sprintf("- [%s] %s (%s; %s)\n", source.Label, prose(r.Text, 300), prose(r.Where, 100), support), source})
 	}
 	return items
 }

@@ -21,6 +21,7 @@ const (
 		"Follow these in the lines that you write or change, where they fit, and leave other code alone. " +
 		"Quotations and examples only illustrate. When you are done, run `ragrev-lsp review`, or the `review` tool of the MCP server ragrev.\n"
 	teamHeading    = "\nFrom this project's reviews, each with the number of changes in which it was asked for:\n\n"
+	codeHeading    = "\nFrom this project's code and commits:\n\n"
 	starterHeading = "\nGeneral points, not from this project's reviews:\n\n"
 )
 
@@ -29,8 +30,8 @@ func Instructions(rules []Rule) string {
 	out := instructionsTitle
 	for i, r := range rules {
 		item := r.markdown()
-		if i == 0 || r.Starter != rules[i-1].Starter {
-			item = map[bool]string{false: teamHeading, true: starterHeading}[r.Starter] + item
+		if i == 0 || r.heading() != rules[i-1].heading() {
+			item = r.heading() + item
 		}
 		longer := out + report.Inert(item)
 		if len(longer)+strings.Count(longer, "\n") >= MaxInstructions {
@@ -41,7 +42,20 @@ func Instructions(rules []Rule) string {
 	return out
 }
 
-// HasTeamRules reports whether some instructions come from a team's own memory.
+func (r Rule) heading() string {
+	switch {
+	case r.Starter:
+		return starterHeading
+	case r.Basis != "":
+		return codeHeading
+	}
+	return teamHeading
+}
+
+// HasRepositoryRules reports whether some instructions come from a team's code and commits.
+func HasRepositoryRules(instructions string) bool { return strings.Contains(instructions, codeHeading) }
+
+// HasTeamRules reports whether some instructions come from a team's reviews.
 func HasTeamRules(instructions string) bool { return strings.Contains(instructions, teamHeading) }
 
 // maxWhere is the most characters that say where a rule applies, so that one rule cannot crowd out the rest.
@@ -62,7 +76,7 @@ func (r Rule) markdown() string {
 		sentence = withFirst(unicode.ToUpper, text.OneLine(r.Where, maxWhere)) + ": " + withFirst(unicode.ToLower, sentence)
 	}
 	out := "- " + prose(sentence)
-	if !r.Starter {
+	if r.heading() == teamHeading { // a Basis would have the file out of date after every commit
 		out += fmt.Sprintf(" (%s%s)", english.Plural(r.Changes, "change", ""), map[bool]string{true: "; use judgement"}[r.Discretionary])
 	}
 	before, after := text.MarkdownCode(oneLine(r.Before)), text.MarkdownCode(oneLine(r.After))

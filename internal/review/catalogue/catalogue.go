@@ -49,7 +49,8 @@ type Entry struct {
 	// Also are the lessons that make the same request of other code.
 	Also []Variant `json:"also,omitempty"`
 	// Support says in a few words what it rests on.
-	Support string `json:"support,omitempty"`
+	Support string        `json:"support,omitempty"`
+	Origin  lesson.Origin `json:"origin,omitempty"`
 }
 
 // A Variant is a lesson that is listed under another.
@@ -59,7 +60,7 @@ type Variant struct {
 	Changes int    `json:"changes"`
 }
 
-// An Example is a past thread.
+// An Example is a past thread, or a place in the repository.
 type Example struct {
 	Comment  string `json:"comment"`
 	Date     string `json:"date"`
@@ -69,6 +70,8 @@ type Example struct {
 	Before   string `json:"before"`
 	// After is nil if the commented lines themselves stayed as they were.
 	After *string `json:"after,omitempty"`
+	// Place is empty for a thread; see review.Evidence.
+	Place string `json:"place,omitempty"`
 }
 
 // InUse selects the team's lessons that are shown.
@@ -95,13 +98,21 @@ func Of(ctx context.Context, e Memory, keep func(review.LessonInfo) bool) (*Cata
 	lessons = slices.DeleteFunc(lessons, func(l review.LessonInfo) bool { return !keep(l) })
 	slices.SortStableFunc(lessons, func(a, b review.LessonInfo) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
 	listed := map[[2]string]int{}
-	for _, l := range lessons {
+	for n, l := range lessons {
 		entry := newEntry(l, l.Evidence)
 		// One point may be several lessons, such as braces after `if` and after `for`.
 		keys := [][2]string{{string(l.Status), entry.Message}, {string(l.Status), cmp.Or(l.Point, l.ID)}}
 		i, isListed := listed[keys[0]]
 		if !isListed && !l.Starter {
 			i, isListed = listed[keys[1]]
+		}
+		if !isListed && l.Origin.IsRepository() { // which come last
+			isRepeated := func(other review.LessonInfo) bool {
+				return other.Status == l.Status && review.MakeSamePoint(l.Lesson, other.Lesson)
+			}
+			if j := slices.IndexFunc(lessons[:n], isRepeated); j >= 0 {
+				i, isListed = listed[[2]string{string(l.Status), cmp.Or(lessons[j].Point, lessons[j].ID)}]
+			}
 		}
 		if isListed {
 			c.Lessons[i].Also = append(c.Lessons[i].Also, Variant{entry.ID, entry.Where, entry.Changes})
@@ -119,14 +130,14 @@ func newEntry(l review.LessonInfo, evidence []review.Evidence) Entry {
 		ID: l.ID, Message: text.OneLine(l.Title(), 200), Where: text.OneLine(l.Where(), 80), Category: l.Category, Status: l.Status, Starter: l.Starter,
 		Confidence: report.Round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
 		First: report.Day(l.Tally.First), Last: report.Day(l.Tally.Last), Trend: l.Trend, Dismissed: len(l.Dismissals), Evidence: examples(evidence),
-		Support: l.Tally.Support(),
+		Support: text.OneLine(l.Support(), 200), Origin: l.Origin,
 	}
 }
 
 func examples(evidence []review.Evidence) []Example {
 	all := []Example{}
 	for _, e := range evidence {
-		all = append(all, Example{e.Comment, report.Day(e.Date), e.Reviewer, e.URL, e.Source, e.Before, report.After(e)})
+		all = append(all, Example{e.Comment, report.Day(e.Date), e.Reviewer, e.URL, e.Source, e.Before, report.After(e), e.Place()})
 	}
 	return all
 }
@@ -165,13 +176,30 @@ func (c *Catalogue) Heading() string {
 	if len(c.Lessons) > 0 && c.Lessons[0].Starter {
 		return english.Plural(len(c.Lessons), "lesson", "") + " of the starter memory"
 	}
-	return fmt.Sprintf("%s from %s", english.Plural(len(c.Lessons), "lesson", ""), english.Plural(c.Threads, "review thread", ""))
+	from := english.Plural(c.Threads, "review thread", "")
+	if slices.ContainsFunc(c.Lessons, Entry.isFromRepository) {
+		from = strings.TrimPrefix(from+", and from the code and its commits", "0 review threads, and from ")
+	}
+	return fmt.Sprintf("%s from %s", english.Plural(len(c.Lessons), "lesson", ""), from)
 }
+
+// Title heads the catalogue as a document.
+func (c *Catalogue) Title() string {
+	if slices.ContainsFunc(c.Lessons, Entry.isFromRepository) {
+		return "How we write Java"
+	}
+	return "What our reviewers ask for"
+}
+
+func (e Entry) isFromRepository() bool { return e.Origin.IsRepository() }
 
 // Diff returns the example's code before and after.
 func (e Example) Diff() []report.DiffLine { return report.Diff(e.Before, e.After) }
 
-// Byline says when and by whom an example was written.
+// Byline says when and by whom an example was written, or else where it is.
 func (e Example) Byline() string {
+	if e.Place != "" {
+		return text.OneLine(strings.Trim(e.Place+", "+e.Date, ", "), 200)
+	}
 	return text.OneLine(strings.Trim(e.Date+", "+e.Reviewer, ", "), 100)
 }

@@ -69,7 +69,8 @@ func explain(l review.LessonInfo, rule *lesson.Rule, evidence []review.Evidence)
 		x.Fixes = append(x.Fixes, text.OneLine(strings.TrimSuffix(fix.Before.String()+"  →  "+fix.After.String(), "  →  ")+map[bool]string{true: " is deleted"}[len(fix.After) == 0], 200))
 	}
 	t, s := rule.Tally, rule.Features
-	if !l.Starter {
+	isAsked := !l.Starter && l.Basis == ""
+	if isAsked {
 		x.Score = []Part{
 			{"asked", t.Asked, "changes in which a reviewer asked, older ones counting less"},
 			{"passed", t.Passed, "changes that merged such code as it was, likewise"},
@@ -85,6 +86,8 @@ func explain(l review.LessonInfo, rule *lesson.Rule, evidence []review.Evidence)
 	x.Score = append(x.Score, Part{"confidence", rule.Confidence, "chance that a reviewer asks"}, Part{"threshold", l.Threshold, "below which nothing is said"})
 	if l.Starter {
 		x.Score[0].Meaning = "the same for every starter lesson, which has no history to count"
+	} else if !isAsked {
+		x.Score[0].Meaning = "from its support: " + x.Support
 	}
 	for i := range x.Score {
 		x.Score[i].Value = report.Round(x.Score[i].Value)
@@ -106,10 +109,14 @@ func (x *Explanation) String() string {
 	if x.Lesson != "" {
 		fmt.Fprintf(&out, "It comes from lesson %s.\n", x.Lesson)
 	}
+	fixes := "Authors made this edit"
+	if x.Origin.IsRepository() && x.Origin != lesson.FromMigration {
+		fixes = "It offers this edit"
+	}
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"Only where", x.Conditions}, {"Authors made this edit", x.Fixes}, {"It drew on", x.DrewOn}} {
+	}{{"Only where", x.Conditions}, {fixes, x.Fixes}, {"It drew on", x.DrewOn}} {
 		if len(list.items) > 0 {
 			fmt.Fprintf(&out, "\n%s:\n  %s\n", list.title, strings.Join(list.items, "\n  "))
 		}

@@ -11,14 +11,18 @@ import (
 // Markdown writes the catalogue as a document, such as a team's style guide could start from.
 func (c *Catalogue) Markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# What our reviewers ask for\n\n%s.\n", c.Heading())
+	fmt.Fprintf(&out, "# %s\n\n%s.\n", c.Title(), c.Heading())
 	if len(c.Lessons) == 0 {
 		fmt.Fprintf(&out, "\n%s", text.MarkdownBlock("text", strings.TrimSpace(c.advice())))
 	}
 	for _, e := range c.Lessons {
-		fmt.Fprintf(&out, "\n## %s\n\nOn %s; %s. Lesson `%s`.\n", text.MarkdownProse(e.Message), text.MarkdownProse(e.Where), e.Counts(), e.ID)
+		counts := e.Counts()
+		if e.isFromRepository() { // which names the team's folders and classes
+			counts = text.MarkdownProse(counts)
+		}
+		fmt.Fprintf(&out, "\n## %s\n\nOn %s; %s. Lesson `%s`.\n", text.MarkdownProse(e.Message), text.MarkdownProse(e.Where), counts, e.ID)
 		for _, example := range e.Evidence[:min(len(e.Evidence), 1)] {
-			if comment := text.OneLine(example.Comment, 400); !strings.EqualFold(strings.TrimSuffix(comment, "."), strings.TrimSuffix(e.Message, ".")) {
+			if comment := text.OneLine(example.Comment, 400); comment != "" && !strings.EqualFold(strings.TrimSuffix(comment, "."), strings.TrimSuffix(e.Message, ".")) {
 				fmt.Fprintf(&out, "\n> %s\n", text.MarkdownProse(comment))
 			}
 			if byline := text.MarkdownLink(example.Byline(), example.URL); byline != "" {

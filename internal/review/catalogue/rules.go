@@ -3,7 +3,9 @@ package catalogue
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -29,6 +31,8 @@ type Rule struct {
 	// It is 0 in a rule of the starter memory.
 	Changes int  `json:"changes,omitempty"`
 	Starter bool `json:"starter,omitempty"`
+	// Basis is set instead for a rule from the code and its commits, and says what it rests on.
+	Basis string `json:"basis,omitempty"`
 	// Discretionary says that reviewers let most such code pass, so that it is not to be followed blindly.
 	Discretionary bool `json:"discretionary,omitempty"`
 }
@@ -39,7 +43,7 @@ const fewRules = 12
 // minDiscretionary is the fewest changes behind a discretionary rule. With fewer, its pattern is often wider than what was meant.
 const minDiscretionary = 5
 
-// Rules returns the rules in use, the team's own first and the weightiest of them first.
+// Rules returns the rules in use, those of the team's reviews first and the weightiest of them first, then those of its code.
 // With the path of a file from the root, which need not exist, it leaves out those that cannot apply there.
 func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 	lessons, err := m.Lessons(ctx, review.Active)
@@ -50,18 +54,21 @@ func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	var team, starter []applied
+	var team, read, starter []applied
 	for _, l := range lessons {
 		switch a := apply(l, mayHold); {
 		case len(a.rules) == 0:
 		case l.Starter:
 			starter = append(starter, a)
+		case l.Origin.IsRepository():
+			read = append(read, a)
 		default:
 			team = append(team, a)
 		}
 	}
 	rules := teamRules(team)
-	general := starterRules(starter, team)
+	rules = append(rules, repositoryRules(read, team, rules, path == "")...)
+	general := starterRules(starter, slices.Concat(team, read))
 	return append(rules, general[:min(len(general), max(fewRules-len(rules), 0))]...), nil
 }
 
@@ -102,6 +109,10 @@ func guardsAt(path string) (func([]lesson.Guard) bool, error) {
 	site := facts.Site{File: file, Node: file.Root}
 	return func(guards []lesson.Guard) bool {
 		return !slices.ContainsFunc(guards, func(g lesson.Guard) bool {
+			if isAboutFolder(g) {
+				matches, err := regexp.MatchString(g.Regexp, path)
+				return err == nil && matches == g.Not && (g.Not || !strings.HasSuffix(path, "/")) // a folder may hold the module
+			}
 			return isAboutFile(g) && g.Regexp == "" && site.AnswersAny(g.Fact, g.Values) == g.Not
 		})
 	}, nil

@@ -1,6 +1,10 @@
 package catalogue
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ragrev/ragrev-lsp/internal/review"
+)
 
 // What a team's lessons may say too.
 const (
@@ -35,7 +39,9 @@ func starterRules(starter, team []applied) (rules []Rule) {
 			continue
 		}
 		a := starter[i]
-		if slices.ContainsFunc(team, func(own applied) bool { return own.SharesFix(a.Lesson) || instruction(own) == known.text }) {
+		if slices.ContainsFunc(team, func(own applied) bool {
+			return review.MakeSamePoint(own.Lesson, a.Lesson) || own.SharesFix(a.Lesson) || instruction(own) == known.text
+		}) {
 			continue
 		}
 		r := Rule{ID: a.ID, Text: known.text, Category: a.Category, Starter: true}

@@ -2,11 +2,13 @@ package catalogue
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/review/report"
 )
 
@@ -19,7 +21,7 @@ and you can borrow the reviews of a public project that writes Java as you do:
 // advice is for a catalogue that is empty.
 func (c *Catalogue) advice() string {
 	if c.Threads == 0 && c.idle == 0 {
-		return "`ragrev-lsp learn` reads your team's past reviews.\n" + borrow
+		return "`ragrev-lsp learn` reads your team's code, commits and past reviews.\n" + borrow
 	}
 	if c.idle == 0 {
 		return borrow
@@ -43,24 +45,58 @@ func (c *Catalogue) String() string {
 	return report.Inert(out.String())
 }
 
+// maxOfKind is how many of each of repositoryKinds a summary names.
+const maxOfKind = 3
+
+var repositoryKinds = []struct {
+	origin             lesson.Origin
+	heading, one, many string
+}{
+	{lesson.FromCustom, "The code keeps %s", "custom", "customs"},
+	{lesson.FromMigration, "Its commits show %s", "migration", "migrations"},
+	{lesson.FromReuse, "It has %s to reuse", "helper or constant", "helpers and constants"},
+}
+
+// FromRepository counts the lessons that come from the code and its commits.
+func (c *Catalogue) FromRepository() int {
+	return len(slices.DeleteFunc(slices.Clone(c.Lessons), func(e Entry) bool { return !e.isFromRepository() }))
+}
+
 // Summary writes one line for each of the first few lessons.
 func (c *Catalogue) Summary(most int) string {
 	if len(c.Lessons) == 0 {
 		return "No lesson is in use. " + c.advice()
 	}
 	var out strings.Builder
-	out.WriteString("Reviewers ask most for:\n")
-	for _, e := range c.Lessons[:min(len(c.Lessons), most)] {
+	asked := slices.DeleteFunc(slices.Clone(c.Lessons), func(e Entry) bool { return e.isFromRepository() || e.Origin == lesson.FromRule })
+	if len(asked) > 0 {
+		out.WriteString("Reviewers ask most for:\n")
+	}
+	for _, e := range asked[:min(len(asked), most)] {
 		fmt.Fprintf(&out, "%5d changes  %s (%s)\n", e.Changes, text.OneLine(e.Message, 70), e.Where)
+	}
+	for _, kind := range repositoryKinds {
+		entries := slices.DeleteFunc(slices.Clone(c.Lessons), func(e Entry) bool { return e.Origin != kind.origin })
+		if len(entries) > 0 {
+			fmt.Fprintf(&out, kind.heading+":\n", english.Plural(len(entries), kind.one, kind.many))
+		}
+		for _, e := range entries[:min(len(entries), most, maxOfKind)] {
+			fmt.Fprintf(&out, "  %s (%s)\n", text.OneLine(e.Message, 70), text.OneLine(e.Support, 100))
+		}
 	}
 	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(c.Lessons))
 	return report.Inert(out.String())
 }
 
 func (e Example) write(out *strings.Builder, indent string) {
-	fmt.Fprintf(out, "%s\"%s\"", indent, text.OneLine(e.Comment, 160))
-	if source := strings.TrimSpace(e.Byline() + " " + text.OneLine(e.URL, 400)); source != "" {
-		fmt.Fprintf(out, " (%s)", source)
+	comment, source := `"`+text.OneLine(e.Comment, 160)+`"`, strings.TrimSpace(e.Byline()+" "+text.OneLine(e.URL, 400))
+	switch {
+	case e.Comment == "":
+		out.WriteString(indent + source)
+	case source == "":
+		out.WriteString(indent + comment)
+	default:
+		fmt.Fprintf(out, "%s%s (%s)", indent, comment, source)
 	}
 	out.WriteByte('\n')
 	for _, line := range e.Diff() {

@@ -52,6 +52,9 @@ type jsonEvidence struct {
 	Outcome  thread.Outcome `json:"outcome"`
 	Before   string         `json:"before"`
 	After    *string        `json:"after,omitempty"`
+	// Line and Commit are those of an example from the repository.
+	Line   int    `json:"line,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // A jsonOffer has at most one of its fields. A program may apply every Fix unseen.
@@ -107,7 +110,7 @@ func WriteJSON(w io.Writer, value any) error {
 func evidenceJSON(evidence []review.Evidence) []jsonEvidence {
 	all := make([]jsonEvidence, len(evidence))
 	for i, e := range evidence {
-		all[i] = jsonEvidence{e.Thread, e.Comment, Day(e.Date), e.Reviewer, e.URL, e.Source, e.Path, e.Outcome, e.Before, After(e)}
+		all[i] = jsonEvidence{e.Thread, e.Comment, Day(e.Date), e.Reviewer, e.URL, e.Source, e.Path, e.Outcome, e.Before, After(e), e.Line, e.Commit}
 	}
 	return all
 }

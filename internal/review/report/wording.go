@@ -59,7 +59,7 @@ func origin(f review.Finding) string {
 		return lead
 	}
 	e := f.Evidence[0]
-	if comment := text.OneLine(e.Comment, maxComment); f.Kind == review.Lesson && !strings.Contains(f.Message, strings.TrimSuffix(comment, "…")) {
+	if comment := text.OneLine(e.Comment, maxComment); f.Kind == review.Lesson && !e.IsExample && !strings.Contains(f.Message, strings.TrimSuffix(comment, "…")) {
 		lead += `: "` + comment + `"`
 	}
 	return lead + " (" + citation(e) + ")"
@@ -71,6 +71,9 @@ func citation(e review.Evidence) string {
 		return "model-written starter example"
 	}
 	parts := []string{Day(e.Date), e.Reviewer, strings.TrimPrefix(path.Base(e.Path), "."), cmp.Or(e.URL, e.Source)}
+	if e.IsExample {
+		parts = []string{e.Place(), e.URL}
+	}
 	return text.OneLine(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "), 400)
 }
 

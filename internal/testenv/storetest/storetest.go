@@ -11,6 +11,8 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/stub"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 )
 
@@ -142,4 +144,20 @@ func RecordsWithWorlds() []thread.Record {
 	records[1].Threads[0].World = &stub.Set{Files: []*stub.File{after, ledger}}
 	records[1].Additions[0].World = records[1].Threads[0].World
 	return records
+}
+
+// Reading returns one with a custom against `final` on parameters, as of Day(20).
+func Reading() *store.Reading {
+	custom := &lesson.Lesson{
+		ID: "c0570a11", Origin: lesson.FromCustom, Category: lesson.Style, Basis: "9 of 9 files here do without it", Actions: []string{"-final"},
+		Request: lesson.Request{Target: lesson.Target{Shape: pattern.Run{{Kind: "formal_parameter"}}}, Kind: lesson.Declaration, Remove: "final"},
+		Rules: []lesson.Rule{{Confidence: 0.2, UnverifiedConfidence: 0.2, Comment: "Leave out `final` on parameters.", Examples: []lesson.Example{
+			{Path: "src/Cart.java", Line: 3, Commit: strings.Repeat("a", 40), Date: Day(9), Note: "Drop final, as ann@example.com asked", Before: "void add(final int n) {", After: "void add(int n) {"},
+			{Path: "src/My Shop.java", Line: 7, Date: Day(8), After: "void open(int hour) {"},
+		}}},
+	}
+	return &store.Reading{
+		Version: 1, Commit: strings.Repeat("b", 40), Date: Day(20), Files: 9, Commits: 12, Sketch: []uint32{1, 2, 3}, Lessons: []*lesson.Lesson{custom},
+		CommitPage: "https://forge.example/commit/{commit}", FilePage: "https://forge.example/blob/{commit}/{path}#L{line}",
+	}
 }

@@ -1,0 +1,76 @@
+package catalogue
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/review"
+)
+
+// maxReuseRules keeps a project's many helpers from crowding out the rest. A review still tells of each.
+const maxReuseRules = 5
+
+// repositoryRules makes one rule of each point of the code and its commits that the rules of the reviews do not make.
+func repositoryRules(read, team []applied, given []Rule, namesFolders bool) (rules []Rule) {
+	isMade, reuses := map[string]bool{}, 0
+	asked := slices.DeleteFunc(slices.Clone(team), func(a applied) bool {
+		return !slices.ContainsFunc(given, func(r Rule) bool { return r.Text == instruction(a) })
+	})
+	for _, a := range read {
+		if slices.ContainsFunc(asked, func(other applied) bool { return review.MakeSamePoint(a.Lesson, other.Lesson) }) {
+			isMade[cmp.Or(a.Point, a.ID)] = true
+		}
+	}
+	for _, a := range read {
+		words := text.OneLine(a.Title(), 2*maxCode)
+		if isMade[cmp.Or(a.Point, a.ID)] || isMade[words] {
+			continue
+		}
+		isMade[cmp.Or(a.Point, a.ID)], isMade[words] = true, true
+		if a.Origin == lesson.FromReuse {
+			if reuses++; reuses > maxReuseRules {
+				continue
+			}
+		}
+		r := Rule{ID: a.ID, Text: words, Where: scopeOf(a, namesFolders), Category: a.Category, Basis: text.OneLine(a.Support(), 2*maxCode)}
+		if a.Origin != lesson.FromCustom { // whose examples change with every commit
+			r.Before, r.After = smallExample([]applied{a})
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+// isAboutFolder reports whether a guard confines a rule to some modules.
+func isAboutFolder(g lesson.Guard) bool { return g.Question == "path" && g.Regexp != "" }
+
+// scopeOf says in which files a lesson holds. It is empty if that is all of them.
+func scopeOf(a applied, namesFolders bool) string {
+	var scopes []string
+	for _, r := range a.rules {
+		var parts []string
+		for _, g := range slices.Concat(a.Guards, r.Guards) {
+			switch {
+			case g.Question == "test" && len(g.Values) == 1 && (g.Values[0] == "yes") != g.Not:
+				parts = append(parts, "in tests")
+			case g.Question == "test" && len(g.Values) == 1:
+				parts = append(parts, "outside tests")
+			case isAboutFolder(g) && namesFolders:
+				parts = append(parts, map[bool]string{false: "in", true: "outside"}[g.Not]+" the paths "+code(g.Regexp))
+			}
+		}
+		scope := strings.Join(slices.Compact(parts), ", ")
+		if scope == "" {
+			return ""
+		} else if !slices.Contains(scopes, scope) {
+			scopes = append(scopes, scope)
+		}
+	}
+	if len(scopes) == 2 && slices.Contains(scopes, "in tests") && slices.Contains(scopes, "outside tests") {
+		return ""
+	}
+	return strings.Join(scopes, ", and ")
+}
