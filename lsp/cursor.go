@@ -5,7 +5,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
@@ -16,11 +15,9 @@ type cursor struct {
 	reported bool
 	// moved ends the wait for the cursor to rest.
 	moved context.CancelFunc
-	// lens is what the lenses were last told of the method under it.
-	lens cursorLens
+	// lens is the key of the method that the lenses were last told is under it.
+	lens string
 }
-
-type cursorLens struct{ method, title string }
 
 func (s *server) cursor(params *protocol.TextDocumentPositionParams) {
 	s.mu.Lock()
@@ -63,19 +60,16 @@ func (s *server) awaitRestLocked(d *document) {
 	s.after(ctx, s.pace.rest, func() { s.rest(ctx, snap) })
 }
 
-// rest gives the method under the cursor what is too slow for every method: a
-// search with the encoder, and perhaps a draft.
+// rest gives the method under the cursor its lenses, and perhaps a draft.
 func (s *server) rest(ctx context.Context, snap *snapshot) {
 	a, err := snap.analyse()
 	if err != nil {
 		return // publish has said why
 	}
-	var lens cursorLens
+	var lens string
 	m := s.methodAtCursor(a)
 	if m != nil {
-		precedents, err := a.closePrecedents(ctx, m, s.bestSearch())
-		s.logError("searching for precedents", err)
-		lens = cursorLens{a.methodKey(m), precedentsTitle(precedents)}
+		lens = a.methodKey(m)
 	}
 	wanted := m != nil && a.isChanged(m) && s.generatorProblem() == nil
 
@@ -88,12 +82,4 @@ func (s *server) rest(ctx context.Context, snap *snapshot) {
 		a.doc.cursor.lens = lens
 		s.client.refreshLenses()
 	}
-}
-
-// bestSearch is Fused if there is an encoder.
-func (s *server) bestSearch() review.Search {
-	if s.encoderProblem() != nil {
-		return review.LexicalOnly
-	}
-	return review.Fused
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
-// hover speaks only on an underline, and on the name of a method with close
+// hover speaks only on an underline, and on the name of a method with
 // precedents. Everywhere else the hover is the Java language server's alone.
 func (s *server) hover(params *protocol.HoverParams) (answer, error) {
 	return about(s.snapshotOf(params.TextDocument.URI), func(ctx context.Context, a *analysis) (any, error) {
@@ -34,7 +34,7 @@ func (s *server) hover(params *protocol.HoverParams) (answer, error) {
 			}
 		}
 		if m := a.methodAt(offset); m != nil && touches(a.file.NameSpan(m), here) {
-			precedents, err := a.closePrecedents(ctx, m, review.LexicalOnly)
+			precedents, err := a.precedents(ctx, m)
 			if err != nil {
 				return nil, err
 			}
@@ -76,12 +76,8 @@ func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, err
 	if m == nil {
 		return a.lessonsIn(a.lines.Span(a.lines.Line(offset))), nil
 	}
-	findings, err := a.precedents(ctx, m, review.LexicalOnly)
+	findings, err := a.precedents(ctx, m)
 	lessons := a.lessonsIn(text.Span(m.Span))
-	// Looser ones are shown only for want of anything better.
-	if len(lessons) > 0 || slices.ContainsFunc(findings, func(f review.Finding) bool { return f.IsNear() }) {
-		findings = slices.DeleteFunc(findings, func(f review.Finding) bool { return !f.IsNear() })
-	}
 	comments := a.comments.on(a.engine, a.file, m)
 	findings = slices.DeleteFunc(findings, func(f review.Finding) bool { // the model has chosen that precedent
 		return slices.ContainsFunc(comments, func(chosen review.Finding) bool { return chosen.ID == f.ID })

@@ -43,7 +43,7 @@ func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, 
 			s.client.refreshLenses()
 			break
 		}
-		precedents, err := a.closePrecedents(ctx, m, review.LexicalOnly)
+		precedents, err := a.precedents(ctx, m)
 		if err != nil {
 			return nil, err
 		}
@@ -53,11 +53,11 @@ func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, 
 			line := a.lines.Trimmed(a.lines.Line(name.Start))
 			lenses = append(lenses, protocol.CodeLens{Range: s.client.rangeOf(a.lines, line), Command: target.command(title, command)})
 		}
-		lessons := 0
-		if len(precedents) > 0 {
-			add(precedentsTitle(precedents), commandShowEvidence)
-		} else if m == current {
-			if lessons = len(a.lessonsIn(text.Span(m.Span))); lessons > 0 {
+		for _, title := range precedentTitles(precedents) {
+			add(title, commandShowEvidence)
+		}
+		if m == current && len(precedents) == 0 {
+			if lessons := len(a.lessonsIn(text.Span(m.Span))); lessons > 0 {
 				add(english.Plural(lessons, "lesson", ""), commandShowEvidence)
 			}
 		}
@@ -66,38 +66,27 @@ func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, 
 			add(title, commandReviewMethod)
 		case canDraft && (m == current || len(precedents) > 0):
 			add("Draft a review", commandReviewMethod)
-		case m == current && len(precedents)+lessons == 0:
-			add("No similar reviews", commandShowEvidence)
 		}
 	}
 	slices.SortStableFunc(lenses, func(x, y protocol.CodeLens) int { return cmp.Compare(x.Range.Start.Line, y.Range.Start.Line) })
 	return lenses, nil
 }
 
-// precedentsTitle counts the team's comments apart from the starter memory's.
-func precedentsTitle(precedents []review.Finding) string {
-	var own, similar, starter int
+// precedentTitles counts the comments on other code apart from the method's history.
+func precedentTitles(precedents []review.Finding) (titles []string) {
+	own := 0
 	for _, f := range precedents {
-		switch {
-		case f.Starter:
-			starter++
-		case f.SameMethod:
+		if f.SameMethod {
 			own++
-		default:
-			similar++
 		}
 	}
-	var parts []string
+	if similar := len(precedents) - own; similar > 0 {
+		titles = append(titles, english.Plural(similar, "similar review", ""))
+	}
 	if own > 0 {
-		parts = append(parts, english.Plural(own, "past review", "")+" of this method")
+		titles = append(titles, english.Plural(own, "past review", "")+" of this method")
 	}
-	if similar > 0 {
-		parts = append(parts, english.Plural(similar, "similar review", ""))
-	}
-	if starter > 0 {
-		parts = append(parts, english.Plural(starter, "starter example", ""))
-	}
-	return english.WordSeries(parts, "and")
+	return titles
 }
 
 // draftTitle says how a method's draft stands, or is empty if there is none.

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"go.lsp.dev/uri"
-
-	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
 func TestTheHoverShowsAPrecedentWithItsFix(t *testing.T) {
@@ -74,24 +72,25 @@ func TestEditingOneMethodSearchesForOne(t *testing.T) {
 	script.take(&script.searched)
 
 	b.replace("return rounds;", "rounds++;\n        return rounds;")
-	b.wantLenses("4: No similar reviews", "9: 1 similar review")
+	b.wantLenses("9: 1 similar review")
 	if got := script.take(&script.searched); !slices.Equal(got, []string{"rounds"}) {
 		t.Errorf("it searched for %q", got)
 	}
 }
 
 func TestALensFollowsTheCursor(t *testing.T) {
-	b := start(newFolder(t), setup{script: &script{}}).open("Poller.java", poller)
+	flawed := strings.NewReplacer("int rounds()", "int rounds(int bad1)", "Job job", "Job job, int bad2").Replace(poller)
+	b := start(newFolder(t), setup{script: &script{}}).open("Poller.java", flawed)
 	b.wantLenses()
 	b.actions("Thread.sleep")
-	b.wantLenses("8: No similar reviews")
+	b.wantLenses("8: 1 lesson")
 	b.replace("return rounds", "return -rounds")
-	b.wantLenses("4: No similar reviews")
+	b.wantLenses("4: 1 lesson")
 
 	b.notify(methodCursor, b.params("    void await"))
-	b.wantLenses("8: No similar reviews")
+	b.wantLenses("8: 1 lesson")
 	b.replace("-rounds", "rounds") // no longer a guess at the cursor
-	b.wantLenses("8: No similar reviews")
+	b.wantLenses("8: 1 lesson")
 	b.until("a request to refresh", func() bool { return b.count("workspace/codeLens/refresh") > 0 })
 
 	b.configure(object{"codeLens": false})
@@ -103,25 +102,31 @@ func TestHalfTypedJavaKeepsOtherLenses(t *testing.T) {
 	repo.learn(sleepReview)
 	b := start(repo, setup{script: &script{}}).open("Poller.java", poller)
 	b.replace("return rounds;", "if (rounds > 0) {")
-	b.wantLenses("4: No similar reviews", "8: 1 similar review")
+	b.wantLenses("8: 1 similar review")
 }
 
-func TestLensTitles(t *testing.T) {
-	got := precedentsTitle([]review.Finding{{SameMethod: true}, {}, {}, {Starter: true}})
-	if want := "1 past review of this method, 2 similar reviews and 1 starter example"; got != want {
-		t.Errorf("the title is %q", got)
+func TestHistoryHasItsOwnLensAndHeadings(t *testing.T) {
+	repo := newRepo(t)
+	repo.learn(sleepReview,
+		pastReview{Code: poller, Line: 9, Path: "Poller.java", Change: "1", Comment: "What if it never ends?"},
+		pastReview{Code: strings.Replace(poller, "Thread.sleep", "Spinner.spinAroundFor", 1), Line: 10, Path: "Poller.java", Change: "2", Comment: "This burns a core."})
+	b := start(repo, setup{script: &script{}}).open("Poller.java", poller)
+	click := b.wantLenses("8: 1 similar review", "8: 2 past reviews of this method")[1].Command
+	page := ask[evidenceResult](b.editor, methodEvidence, click.Arguments[0]).Value
+	for _, part := range []string{"On similar code", "do not poll", "On this method", "never ends", "changed since", "burns a core"} {
+		_, rest, found := strings.Cut(page, part)
+		if page = rest; !found {
+			t.Fatalf("%q is missing or out of order", part)
+		}
 	}
 }
 
-func TestStarterExamplesAreLabelledAndCanBeTurnedOff(t *testing.T) {
+func TestStarterLessonsAreLabelledAndCanBeTurnedOff(t *testing.T) {
 	source, err := os.ReadFile("../examples/OrderService.java")
 	must(t, err)
 	b := start(newFolder(t), setup{}).open("OrderService.java", string(source))
-	if lenses := b.lenses(); len(lenses) == 0 || !strings.Contains(lenses[0].Command.Title, "starter example") {
-		t.Errorf("the lenses are %+v", lenses)
-	}
-	wantParts(t, b.hover("load"), "Starter examples", "model-written")
+	b.wantLenses() // their examples are no precedents
+	wantParts(t, b.hover("printStackTrace"), "model-written")
 	b.configure(noStarter)
-	b.wantLenses()
 	b.wantUnderlined()
 }

@@ -119,8 +119,8 @@ func (s *server) generatorProblem() error {
 func (s *server) mentionMissingModels() {
 	err := s.encoderProblem()
 	if _, missing := errors.AsType[*model.MissingError](err); missing {
-		if !s.client.can.status { // which says the same without a pop-up at every start
-			s.client.showOnce(protocol.MessageTypeInfo, fmt.Sprintf("Searching past reviews by BM25 alone: %v.", err))
+		if !s.client.can.status && s.generatorProblem() != nil { // a status bar says the same without a pop-up at every start
+			s.client.showOnce(protocol.MessageTypeInfo, fmt.Sprintf("Reviewing without drafts: %v.", err))
 		}
 	} else if err = cmp.Or(err, s.generatorProblem()); err != nil && s.opts.Models {
 		if _, missing := errors.AsType[*model.MissingError](err); !missing {

@@ -11,7 +11,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
-func TestWithoutModelsItSearchesByBM25AndSaysSoOnce(t *testing.T) {
+func TestWithoutModelsItFindsPrecedentsAndSaysSoOnce(t *testing.T) {
 	repo := newRepo(t)
 	repo.learn(sleepReview)
 	e := start(repo, setup{process: []string{}, settings: object{"starter": false}})
@@ -19,11 +19,11 @@ func TestWithoutModelsItSearchesByBM25AndSaysSoOnce(t *testing.T) {
 		b := e.open(name, poller)
 		b.wantLenses("8: 1 similar review")
 		b.notify(methodCursor, b.params("return rounds"))
-		b.wantLenses("4: No similar reviews", "8: 1 similar review")
+		b.wantLenses("8: 1 similar review")
 		wantParts(t, b.hover("await"), sleepReview.Comment)
 		wantError(t, b.execute(commandReviewMethod, b.at("await")), "run `ragrev-lsp setup`")
 	}
-	wantParts(t, e.awaitMessage("BM25"), "ONNX Runtime", "`ragrev-lsp setup`")
+	wantParts(t, e.awaitMessage("without drafts"), "ONNX Runtime", "`ragrev-lsp setup`")
 	e.settle()
 	if all := e.messages(""); len(all) != 1 {
 		t.Errorf("the server said %q, want one message", all)

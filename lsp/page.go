@@ -113,9 +113,12 @@ func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
 
 func (p *page) precedent(f *review.Finding, belowDiagnostic bool) {
 	title, remark := "On similar code", ""
-	if f.SameMethod {
+	switch {
+	case f.Outdated:
+		title = onThisMethod + ", on lines that have changed since"
+	case f.SameMethod:
 		title = onThisMethod
-	} else if f.Starter {
+	case f.Starter:
 		title, remark = "Starter examples", notFromTheTeam
 	}
 	if f.Model != "" {
@@ -269,7 +272,7 @@ func (p *page) byline(e review.Evidence) string {
 		day, link = "["+cmp.Or(day, "the thread")+"]("+link+")", ""
 	}
 	parts := []string{p.inline(e.Reviewer), day}
-	if p.title != onThisMethod {
+	if !strings.HasPrefix(p.title, onThisMethod) {
 		parts = append(parts, p.inline(strings.TrimPrefix(path.Base(e.Path), ".")))
 	}
 	if e.Outcome == thread.Declined {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/javaparse"
@@ -22,42 +23,30 @@ type precedentEntry struct {
 	// engine and stamp identify the memory that was searched.
 	engine   engine
 	stamp    string
-	how      review.Search
 	findings []review.Finding
 }
 
-// precedents returns a method's precedents. A lexical search is served from a
-// fused one if there has been one, but never waits for it.
-func (a *analysis) precedents(ctx context.Context, m *javaparse.Member, how review.Search) ([]review.Finding, error) {
+// precedents returns a method's precedents, but for those that a lesson says.
+func (a *analysis) precedents(ctx context.Context, m *javaparse.Member) ([]review.Finding, error) {
 	cache, key, stamp := &a.doc.precedents, a.methodKey(m), index.Stamp(a.project.Store)
-	serves := func(e precedentEntry) bool {
-		return e.engine == a.engine && e.stamp == stamp && (e.how == how || e.how == review.Fused)
-	}
 	cache.mu.Lock()
 	entry := cache.entries[key]
 	cache.mu.Unlock()
-	if !serves(entry) {
-		found, err := a.engine.Precedents(ctx, a.file, m, how)
+	if entry.engine != a.engine || entry.stamp != stamp {
+		found, err := a.engine.Precedents(ctx, a.file, m)
 		if err != nil {
 			return nil, err
 		}
-		entry = precedentEntry{a.engine, stamp, how, shiftedAll(found, -m.Start)}
+		entry = precedentEntry{a.engine, stamp, shiftedAll(found, -m.Start)}
 		cache.mu.Lock()
 		if cache.entries == nil {
 			cache.entries = map[string]precedentEntry{}
 		}
-		if !serves(cache.entries[key]) {
-			cache.entries[key] = entry
-		}
+		cache.entries[key] = entry
 		cache.mu.Unlock()
 	}
-	return shiftedAll(entry.findings, m.Start), nil
-}
-
-// closePrecedents returns those that are worth offering unasked.
-func (a *analysis) closePrecedents(ctx context.Context, m *javaparse.Member, how review.Search) ([]review.Finding, error) {
-	all, err := a.precedents(ctx, m, how)
-	return slices.DeleteFunc(all, func(f review.Finding) bool { return !f.IsNear() }), err
+	lessons := a.lessonsIn(text.Span{Start: m.Doc.Start, End: m.End})
+	return slices.DeleteFunc(shiftedAll(entry.findings, m.Start), func(f review.Finding) bool { return f.IsToldBy(lessons) }), nil
 }
 
 // prunePrecedents forgets the methods that have been edited or removed.

@@ -28,7 +28,7 @@ import (
 // engine is what the server needs of review.Engine.
 type engine interface {
 	Check(context.Context, *review.Document, review.Scope) ([]review.Finding, error)
-	Precedents(context.Context, *review.Document, *javaparse.Member, review.Search) ([]review.Finding, error)
+	Precedents(context.Context, *review.Document, *javaparse.Member) ([]review.Finding, error)
 	SearchThreads(context.Context, review.Question) (*review.Answer, error)
 	Generator() (review.Generator, error)
 	NewDrafter(review.Generator) *review.Drafter

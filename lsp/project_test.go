@@ -19,7 +19,8 @@ func TestTwoEditorsAndALearnShareAStore(t *testing.T) {
 		buffers = append(buffers, b)
 	}
 	second := sleepReview
-	second.Change, second.Comment = "8", "A busy wait wastes a thread, so use a latch for this."
+	second.Change, second.Comment, second.Line = "8", "Prefer isDone to isFinished, which is deprecated.", 2
+	second.Revised = strings.Replace(second.Code, "isFinished", "isDone", 1)
 	for i, want := range []string{"8: 1 similar review", "8: 2 similar reviews"} {
 		before := []int{buffers[0].count("workspace/codeLens/refresh"), buffers[1].count("workspace/codeLens/refresh")}
 		repo.run(program(t), "learn", repo.history([]pastReview{sleepReview, second}[i]))

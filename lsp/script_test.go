@@ -83,11 +83,9 @@ func (s *scripted) Check(ctx context.Context, doc *review.Document, scope review
 	return findings, nil
 }
 
-func (s *scripted) Precedents(ctx context.Context, doc *review.Document, m *javaparse.Member, how review.Search) ([]review.Finding, error) {
-	if how == review.LexicalOnly {
-		s.note(&s.searched, m.Name)
-	}
-	return s.Engine.Precedents(ctx, doc, m, how)
+func (s *scripted) Precedents(ctx context.Context, doc *review.Document, m *javaparse.Member) ([]review.Finding, error) {
+	s.note(&s.searched, m.Name)
+	return s.Engine.Precedents(ctx, doc, m)
 }
 
 // Generator stands in for one that is installed.

@@ -180,11 +180,11 @@ func (a *app) describeStore(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%s: %w; `ragrev-lsp learn` builds it again", w.Store, err)
 	}
 	defer x.Close()
-	search := "searched by BM25 alone"
+	vectors := "without vectors"
 	if x.Encoder != "" {
-		search = "searched by BM25 and vectors"
+		vectors = "with vectors"
 	}
-	return fmt.Sprintf("%s in %s, %s", english.Plural(x.Threads, "thread", ""), w.Store, search), nil
+	return fmt.Sprintf("%s in %s, %s", english.Plural(x.Threads, "thread", ""), w.Store, vectors), nil
 }
 
 // diagnoseCache checks the cache, the runtime, the models in use, and then the others.

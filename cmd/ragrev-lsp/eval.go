@@ -75,7 +75,7 @@ func precedentsCommand(a *app) *cobra.Command {
 	var opts replay.PrecedentOptions
 	cmd := &cobra.Command{
 		Use:   "precedents",
-		Short: "Compare BM25, vectors and both at finding a reviewer's point among older comments",
+		Short: "Compare BM25, vectors and the trained retriever at finding a reviewer's point among older comments",
 		Example: `  ragrev-lsp eval precedents
   ragrev-lsp eval precedents --since 2025-01-01 --sample 1000 --format json`,
 		Args: cobra.NoArgs,
@@ -94,7 +94,7 @@ func precedentsCommand(a *app) *cobra.Command {
 		opts.Reporter = progress.New(cmd.ErrOrStderr())
 		return a.withStore(cmd.Context(), func(s *store.Store) error {
 			if embedder, err := model.OpenEmbedder(personal, 0); err != nil {
-				opts.Reporter.Notef("Measuring BM25 alone: %v.", err)
+				opts.Reporter.Notef("Measuring without vectors: %v.", err)
 			} else {
 				defer embedder.Close()
 				opts.Encoder = embedder

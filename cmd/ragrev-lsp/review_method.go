@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/review"
@@ -25,7 +24,7 @@ func (r *reviewer) reviewMethod(ctx context.Context, s *batch.Source) (checked s
 	if err != nil {
 		return "", nil, err
 	}
-	precedents, err := engine.Precedents(ctx, doc, member, review.Fused)
+	precedents, err := engine.Precedents(ctx, doc, member)
 	said := slices.Clip(findings)
 	precedents = slices.DeleteFunc(precedents, func(p review.Finding) bool { return p.IsToldBy(said) })
 	if findings = append(findings, precedents...); err != nil || !r.draft {
@@ -48,9 +47,7 @@ func (r *reviewer) memberOnLine(doc *review.Document) (*javaparse.Member, error)
 func (r *reviewer) draftOne(ctx context.Context, subject review.Subject) []review.Finding {
 	drafter, err := r.newDrafter()
 	if err != nil {
-		if !slices.ContainsFunc(r.warnings.sorted(), func(said string) bool { return strings.HasSuffix(said, "with no drafts: "+err.Error()) }) {
-			r.warnings.add("no draft: " + err.Error())
-		}
+		r.warnings.add("no draft: " + err.Error())
 		return nil
 	}
 	drafts, err := drafter.Draft(ctx, subject)

@@ -23,9 +23,6 @@ type MissingError struct {
 	Encoder, Generator string
 }
 
-// NotInstalled lets those who do not import this package recognise the error.
-func (*MissingError) NotInstalled() {}
-
 func (e *MissingError) Error() string {
 	var parts []string
 	if e.Runtime {

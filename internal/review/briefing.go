@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/review/brief"
-	"github.com/ragrev/ragrev-lsp/internal/review/vet"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
@@ -79,31 +77,37 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 	return rules
 }
 
-// threadsFor returns the team's threads on a subject's members, the newest first, and then the nearest on other code.
-func (e *Engine) threadsFor(ctx context.Context, s Subject) (earlier, similar []*thread.Thread, err error) {
-	if e.Threads(ctx) == 0 {
-		return nil, nil, nil
-	}
-	var all []neighbour
+// threadsFor returns the team's threads on a subject's members, those that still explain them
+// first, and then threads on other code: those that apply, and the likeliest of the rest.
+func (e *Engine) threadsFor(ctx context.Context, s Subject) (earlier, similar []*thread.Thread, _ error) {
+	defer e.acquireIndex(ctx)()
+	var current, outdated, applying, retrieved []neighbour
 	for _, m := range s.Members[:min(len(s.Members), maxEarlier)] {
-		found, err := e.neighbours(ctx, s.Doc, m, fusedIfInstalled)
-		if err != nil {
+		if e.team == nil || !e.isSearchable(s.Doc, m) {
+			continue
+		}
+		explaining, old, historyErr := e.history(ctx, s.Doc, m)
+		matches, matchErr := e.applying(ctx, s.Doc, m, slices.Concat(explaining, old))
+		hits, searchErr := e.retrieved(ctx, s.Doc, m, maxSimilar+len(explaining)+len(old))
+		if err := cmp.Or(historyErr, matchErr, searchErr); err != nil {
 			return nil, nil, err
 		}
-		all = append(all, found...)
+		current, outdated = append(current, explaining...), append(outdated, old...)
+		applying, retrieved = append(applying, matches...), append(retrieved, hits...)
 	}
-	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(b.similarity, a.similarity) })
+	if len(s.Members) > 1 { // or the first member would have them all
+		slices.SortStableFunc(retrieved, func(a, b neighbour) int { return cmp.Compare(b.similarity, a.similarity) })
+	}
 	seen := map[string]bool{}
-	for _, n := range all {
-		switch standsAlone := len(strings.Fields(n.Comment)) > 3 && vet.Wording(n.Comment) != vet.Leans; {
-		case n.starter || seen[n.Key]:
+	for _, n := range slices.Concat(current, outdated, applying, retrieved) {
+		switch {
+		case seen[n.Key]:
 		case n.sameMethod:
 			earlier = append(earlier, n.Thread)
-		case n.similarity >= minRelated && standsAlone:
+		default:
 			similar = append(similar, n.Thread)
 		}
 		seen[n.Key] = true
 	}
-	slices.SortStableFunc(earlier, func(a, b *thread.Thread) int { return b.Date.Compare(a.Date) })
 	return earlier[:min(len(earlier), maxEarlier)], similar[:min(len(similar), maxSimilar)], nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
+	"github.com/ragrev/ragrev-lsp/internal/memory/precedent"
 	"github.com/ragrev/ragrev-lsp/internal/review/vet"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 )
@@ -90,7 +91,7 @@ func (e *Engine) surestCopy(ctx context.Context, doc *Document, line text.Span) 
 func (e *Engine) copyFinding(doc *Document, span text.Span, t *thread.Thread) (Finding, bool) {
 	m := doc.File.MemberAt(span.Start)
 	prose, _ := thread.CutSuggestion(t.Comment)
-	if m == nil || len(strings.Fields(prose)) < 4 || vet.NamesOtherCode(prose, doc.File.Source, vet.Recommended(t)) {
+	if m == nil || len(strings.Fields(prose)) < 4 || !precedent.StandsAlone(prose) || vet.NamesOtherCode(prose, doc.File.Source, vet.Recommended(t)) {
 		return Finding{}, false
 	}
 	here := lex.Texts(lex.Code(doc.code(m)))

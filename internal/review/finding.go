@@ -71,7 +71,7 @@ type Finding struct {
 	// Dismissed is set on what a scope brought back.
 	Dismissed bool
 
-	// Lesson is the ID of a lesson, which Changes distinct changes were asked for.
+	// Lesson is the ID of a lesson, which Changes distinct changes were asked for. A precedent on other code has Changes too.
 	Lesson  string
 	Changes int
 	// Rule is the part of the lesson that holds here.
@@ -83,6 +83,8 @@ type Finding struct {
 	Similarity float64
 	// SameMethod is set on a precedent that was written on this very method.
 	SameMethod bool
+	// Outdated is set on such a precedent if the method has neither its lines nor those that answered it.
+	Outdated bool
 	// Model is the name of the generator that wrote a draft, or that chose a precedent.
 	Model string
 	// DrewOn names the lessons and declarations that a draft rests on, besides its Evidence.

@@ -98,7 +98,7 @@ func (e *Engine) Find(ctx context.Context, doc *Document, id string, precedents 
 	}
 	for _, m := range doc.File.Members {
 		if precedents && m.Kind != javaparse.Import {
-			findings, err = e.precedents(ctx, doc, m, LexicalOnly, scope)
+			findings, err = e.precedents(ctx, doc, m, scope)
 			if found := withID(findings, id); err != nil || len(found) > 0 {
 				return found, err
 			}

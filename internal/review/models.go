@@ -13,12 +13,6 @@ type Models interface {
 	Generator() (Generator, error)
 }
 
-// notInstalledError is the error of a model that is simply not there, which is a normal state.
-type notInstalledError interface {
-	error
-	NotInstalled()
-}
-
 // An Embedder turns code into vectors. Its ID changes whenever they would.
 type Embedder interface {
 	retrieve.Embedder

@@ -20,7 +20,7 @@ const maxShots = 8
 // askAsInPaper has a model comment on a subject's first member, given past comments on code like it.
 func (e *Engine) askAsInPaper(ctx context.Context, generator PaperModel, subject Subject) (*answer, error) {
 	doc, m := subject.Doc, subject.Members[0]
-	neighbours, err := e.neighbours(ctx, doc, m, Fused)
+	neighbours, err := e.neighbours(ctx, doc, m)
 	if err != nil {
 		return nil, err
 	}

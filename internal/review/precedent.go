@@ -1,10 +1,7 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,96 +9,112 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
-	"github.com/ragrev/ragrev-lsp/internal/memory/index"
+	"github.com/ragrev/ragrev-lsp/internal/memory/precedent"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
-	"github.com/ragrev/ragrev-lsp/retrieve"
 )
 
-const (
-	// Candidates is how many threads a search brings, as in the paper.
-	Candidates = 30
-	// maxPrecedents is the length to which threads on similar code fill a list. Those on the method itself are all listed.
-	maxPrecedents = 5
-	// maxSearched is the most bytes of a member, as whole lines, that are searched for.
-	maxSearched = 256 << 10
-	// minRelated is the similarity below which a thread is not listed even on request.
-	minRelated = 0.3
-	// minNear is the similarity from which a precedent is offered unasked.
-	minNear = 0.55
-	// minSameMethod is the similarity by which a moved or renamed method is known.
-	minSameMethod = 0.6
-)
+// maxPrecedents is the most comments on other code that a member gets.
+const maxPrecedents = 3
 
-// IsNear reports whether a precedent is near enough to be offered unasked, as in a code lens.
-func (f *Finding) IsNear() bool { return f.SameMethod || f.Similarity >= minNear }
-
-// Search says how precedents are looked for.
-type Search int
-
-// The ways to search.
-const (
-	// Fused uses vectors too, where there are any.
-	Fused Search = iota
-	// LexicalOnly never waits for a model.
-	LexicalOnly
-	// fusedIfInstalled does not mention a missing encoder, which a user with another generator may never want.
-	fusedIfInstalled
-)
-
-// A neighbour is a thread on code that is like a member's.
-type neighbour struct {
-	*thread.Thread
-	// span is the part of the member that is most like the commented lines.
-	span                   text.Span
-	similarity, confidence float64
-	sameMethod, starter    bool
-	// redundant is set if it repeats a better neighbour, or says too little to stand alone.
-	redundant bool
+// Precedents returns the past comments on other code that apply to a member, the surest first, and
+// then its history. It uses no model. The caller leaves out those that IsToldBy the findings that it shows.
+func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Member) ([]Finding, error) {
+	findings, err := e.precedents(ctx, doc, m, Scope{})
+	isOnOtherCode := func(f Finding) bool { return !f.SameMethod }
+	if err != nil || !slices.ContainsFunc(findings, isOnOtherCode) || len(e.dismissals())+len(e.rules().Mute) == 0 {
+		return findings, err
+	}
+	// What the user silenced as a lesson must not come back as one of its comments.
+	checked, err := e.Check(ctx, doc, Scope{Spans: []text.Span{{Start: m.Doc.Start, End: m.End}}, Dismissed: true, Named: true, SkipFixes: true})
+	lessons := slices.DeleteFunc(checked, func(f Finding) bool { return f.Kind != Lesson })
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.IsToldBy(lessons) }), err
 }
 
-// Precedents returns every past comment on a member, the newest first, and then the best on code like it.
-func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]Finding, error) {
-	return e.precedents(ctx, doc, m, how, Scope{})
-}
-
-func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Member, how Search, scope Scope) ([]Finding, error) {
-	neighbours, err := e.allNeighbours(ctx, doc, m, how)
+func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Member, scope Scope) ([]Finding, error) {
+	defer e.acquireIndex(ctx)()
+	if e.team == nil || !e.isSearchable(doc, m) {
+		return nil, nil
+	}
+	current, outdated, err := e.history(ctx, doc, m)
 	if err != nil {
 		return nil, err
 	}
-	neighbours = slices.DeleteFunc(neighbours, func(n neighbour) bool { return n.redundant && !n.sameMethod })
-	own := 0
-	for own < len(neighbours) && neighbours[own].sameMethod {
-		own++
+	applying, err := e.applying(ctx, doc, m, slices.Concat(current, outdated))
+	if err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(neighbours[:own], func(a, b neighbour) int { return b.Date.Compare(a.Date) })
 
 	var findings []Finding
 	suppressor := e.suppressor(doc, scope)
-	for _, n := range neighbours {
-		if !n.sameMethod && (len(findings) >= maxPrecedents || n.similarity < minRelated) {
-			break
+	for i, n := range slices.Concat(applying, current, outdated) {
+		f := e.precedentFinding(doc, m, n)
+		f.Outdated, f.Dismissed = i >= len(applying)+len(current), suppressor.dismissed(f.request, f.location)
+		line := doc.Lines.Line(f.Span.Start)
+		isLeftOut := !n.sameMethod && (len(findings) >= maxPrecedents && !scope.unlimited || suppressor.ignored(line, line))
+		if !isLeftOut && (!f.Dismissed || scope.Dismissed) {
+			findings = append(findings, f)
 		}
-		request, location := precedentRequest(n.Thread), suppress.Location{Path: doc.Path, Member: m.Name}
-		isDismissed := suppressor.dismissed(request, location)
-		if isDismissed && !scope.Dismissed {
-			continue
-		}
-		lead := "On similar code: "
-		if n.sameMethod {
-			lead = "On this method: "
-		}
-		findings = append(findings, Finding{
-			ID:   findingID(Precedent, n.Key, m.Name),
-			Kind: Precedent, Category: lesson.CategoryOf(n.Comment), Severity: Hint, Confidence: n.confidence,
-			Span: doc.firstLine(n.span), Method: m.Name, Message: text.OneLine(lead+gist(n.Comment), maxMessage),
-			Evidence: []Evidence{NewEvidence(n.Thread)},
-			Starter:  n.starter, Similarity: n.similarity, SameMethod: n.sameMethod,
-			Dismissed: isDismissed, request: request, location: location,
-		})
 	}
 	return findings, nil
+}
+
+// applying returns the threads, outside a member's history, whose comment can be said of it. It must be called with the team's index acquired.
+func (e *Engine) applying(ctx context.Context, doc *Document, m *javaparse.Member, history []neighbour) ([]neighbour, error) {
+	model, err := e.team.Precedents()
+	if err != nil || m.Kind == javaparse.Type { // a type's members get their own
+		return nil, err
+	}
+	own := map[int64]bool{}
+	for _, n := range history {
+		own[n.ID] = true
+	}
+	var found []neighbour
+	for _, match := range model.Matches(doc.text(text.Span{Start: m.Doc.Start, End: m.End}), func(id int64) bool { return own[id] }) {
+		t, err := e.team.Thread(ctx, match.ID)
+		if err != nil {
+			return nil, err
+		} else if t != nil {
+			span := text.Span{Start: m.Doc.Start + match.Span.Start, End: m.Doc.Start + match.Span.End}
+			found = append(found, neighbour{Thread: t, span: span, similarity: match.Similarity, changes: match.Changes})
+		}
+	}
+	return found, nil
+}
+
+// retrieved returns up to k threads that the trained retriever finds for a member, and that mean something
+// away from their review. It must be called with the team's index acquired.
+func (e *Engine) retrieved(ctx context.Context, doc *Document, m *javaparse.Member, k int) (found []neighbour, _ error) {
+	model, err := e.team.Precedents()
+	if err != nil {
+		return nil, err
+	}
+	for _, hit := range model.Search(doc.code(m), Candidates) {
+		if hit.Similarity < minRelated || len(found) == k {
+			continue
+		}
+		t, err := e.team.Thread(ctx, hit.ID)
+		if err != nil {
+			return nil, err
+		} else if t != nil && len(strings.Fields(t.Comment)) > 3 && precedent.StandsAlone(t.Comment) {
+			found = append(found, neighbour{Thread: t, similarity: hit.Similarity})
+		}
+	}
+	return found, nil
+}
+
+func (e *Engine) precedentFinding(doc *Document, m *javaparse.Member, n neighbour) Finding {
+	lead := "On similar code: "
+	if n.sameMethod {
+		lead = "On this method: "
+	}
+	return Finding{
+		ID:   findingID(Precedent, n.Key, m.Name),
+		Kind: Precedent, Category: lesson.CategoryOf(n.Comment), Severity: Hint, Confidence: rank.Confidence(e.team.Calibration, rank.PrecedentLogOdds(n.similarity)),
+		Span: doc.firstLine(n.span), Method: m.Name, Message: text.OneLine(lead+gist(n.Comment), maxMessage),
+		Evidence: []Evidence{NewEvidence(n.Thread)}, Changes: n.changes, Similarity: n.similarity, SameMethod: n.sameMethod,
+		request: precedentRequest(n.Thread), location: suppress.Location{Path: doc.Path, Member: m.Name},
+	}
 }
 
 // gist returns a comment's words or, if it is only a suggestion, the suggested code.
@@ -114,153 +127,4 @@ func gist(comment string) string {
 		return "Suggested removing this."
 	}
 	return "Suggested: " + suggestion.Code
-}
-
-// neighbours returns the threads of allNeighbours that differ in what they say.
-func (e *Engine) neighbours(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
-	all, err := e.allNeighbours(ctx, doc, m, how)
-	return slices.DeleteFunc(all, func(n neighbour) bool { return n.redundant }), err
-}
-
-// allNeighbours returns the threads on this very method, then the team's close
-// ones, the starter memory's, and the rest.
-func (e *Engine) allNeighbours(ctx context.Context, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
-	if len(doc.Lines.Range(doc.Lines.Line(m.Doc.Start), doc.Lines.Line(m.End))) > maxSearched {
-		e.warn("%s has a member past the limit of 256 KiB for a search; it gets no precedents", doc.Path)
-		return nil, nil
-	}
-	defer e.acquireIndex(ctx)()
-	var all []neighbour
-	for _, x := range e.memories() {
-		found, err := e.neighboursIn(ctx, x, doc, m, how)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
-	}
-	tier := func(n neighbour) int {
-		return slices.Index([]bool{n.sameMethod, n.similarity >= minNear, n.similarity >= minRelated, true}, true)
-	}
-	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(tier(a), tier(b)) })
-	said := map[string]bool{}
-	for i, n := range all {
-		words := strings.Join(strings.Fields(strings.ToLower(n.Comment)), " ")
-		isRepeat := said[words] || n.starter && said[path.Dir(n.Change)] // one example of a starter point is enough
-		said[words], said[path.Dir(n.Change)] = true, n.starter
-		// A word or two mean nothing without the fix that followed.
-		isBare := strings.Count(words, " ") < 3 && (n.Revision == nil || !n.Revision.Changed)
-		all[i].redundant = isRepeat || isBare
-	}
-	return all, nil
-}
-
-// Query returns the search for a member's precedents, with a line for each of its parts.
-func (d *Document) Query(m *javaparse.Member) retrieve.Query {
-	query := retrieve.Query{Method: d.code(m)}
-	for _, part := range d.parts(m) {
-		query.Lines = append(query.Lines, d.text(part))
-	}
-	return query
-}
-
-func (e *Engine) neighboursIn(ctx context.Context, x *index.Index, doc *Document, m *javaparse.Member, how Search) ([]neighbour, error) {
-	lexical, err := x.Lexical()
-	if err != nil {
-		return nil, err
-	}
-	parts, query := doc.parts(m), doc.Query(m)
-	profiles := make([]retrieve.Profile, len(parts))
-	for i, line := range query.Lines {
-		profiles[i] = lexical.Profile(line)
-	}
-	hits, err := e.search(ctx, x, lexical, query, how)
-	if err != nil {
-		return nil, err
-	}
-	ids := x.OnMember(m.QualifiedName())
-	for _, hit := range hits {
-		if !slices.Contains(ids, hit.ID) {
-			ids = append(ids, hit.ID)
-		}
-	}
-
-	whole, profileOf := lexical.Profile(query.Method), lexical.Profile
-	if x == e.team { // the next member, or the next version of this one, meets many of the same threads
-		profileOf = func(code string) retrieve.Profile { return e.profiles.get(code, lexical.Profile) }
-	}
-	var found []neighbour
-	for _, id := range ids {
-		t, err := x.Thread(ctx, id)
-		if err != nil {
-			return nil, err
-		} else if t == nil {
-			continue
-		}
-		byMethod, byLine := whole.Similarity(profileOf(t.Code)), 0.0
-		n := neighbour{Thread: t, span: parts[0], starter: x == e.starter}
-		commented := profileOf(t.Commented())
-		for i, profile := range profiles {
-			if s := profile.Similarity(commented); s > byLine {
-				byLine, n.span = s, parts[i]
-			}
-		}
-		// A comment is about its lines; the method around them only adds context.
-		n.similarity = 0.7*byLine + 0.3*byMethod
-		if t.Line == 0 {
-			n.similarity, n.span = byMethod, parts[0]
-		}
-		n.sameMethod = !n.starter && isSameMethod(t, doc, m, byMethod)
-		n.confidence = rank.Confidence(x.Calibration, rank.PrecedentLogOdds(n.similarity))
-		found = append(found, n)
-	}
-	return found, nil
-}
-
-// isSameMethod recognises a member that kept its name, moved to another class,
-// or was renamed within its own.
-func isSameMethod(t *thread.Thread, doc *Document, m *javaparse.Member, similarity float64) bool {
-	switch {
-	case m.Name == "" || t.Member == "":
-		return false
-	case t.Member == m.QualifiedName():
-		return similarity >= minRelated && (m.Parent != nil || m.Kind == javaparse.Type)
-	case t.MemberName() == m.Name: // many classes have a field alike, such as their logger
-		return similarity >= minSameMethod+0.2 && (m.Kind != javaparse.Field || path.Base(t.Path) == path.Base(doc.Path))
-	}
-	return similarity >= minSameMethod && path.Base(t.Path) == path.Base(doc.Path) &&
-		!slices.ContainsFunc(doc.File.Members, func(other *javaparse.Member) bool { return other.Name == t.MemberName() })
-}
-
-// search falls back on BM25 whenever the vectors cannot be used, and says why once.
-func (e *Engine) search(ctx context.Context, x *index.Index, lexical *retrieve.Lexical, q retrieve.Query, how Search) ([]retrieve.Hit, error) {
-	if how != LexicalOnly && e.opts.Models != nil {
-		hits, err := e.searchFused(ctx, x, lexical, q)
-		_, isMissing := errors.AsType[notInstalledError](err)
-		switch _, generatorErr := e.Generator(); {
-		case hits != nil || ctx.Err() != nil:
-			return hits, err
-		case err == nil, isMissing && how == fusedIfInstalled:
-		case isMissing && generatorErr != nil:
-			e.warn("searching by BM25 alone, with no drafts: %v", err)
-		default:
-			e.warn("searching by BM25 alone: %v", err)
-		}
-	}
-	return retrieve.Retriever{Lexical: lexical}.Search(ctx, q, Candidates)
-}
-
-// searchFused returns no hits and no error for an index without vectors.
-func (e *Engine) searchFused(ctx context.Context, x *index.Index, lexical *retrieve.Lexical, q retrieve.Query) ([]retrieve.Hit, error) {
-	embedder, err := e.opts.Models.Embedder()
-	if err != nil || x.Encoder == "" {
-		return nil, err
-	}
-	if x.Encoder != embedder.ID() {
-		return nil, errors.New("the memory's vectors come from another encoder; `ragrev-lsp learn` makes new ones")
-	}
-	dense, err := x.Dense()
-	if err != nil {
-		return nil, err
-	}
-	return retrieve.Retriever{Lexical: lexical, Dense: dense, Embedder: embedder}.Search(ctx, q, Candidates)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
+	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 )
 
 func TestEveryThreadOnAMethodIsListedNewestFirst(t *testing.T) {
@@ -24,7 +25,7 @@ func TestEveryThreadOnAMethodIsListedNewestFirst(t *testing.T) {
 	}
 	doc := must(NewDocument("src/Shop.java", minetest.Class(before)))
 	var listed []string
-	for _, f := range must(open(t, h, t.TempDir()).Precedents(t.Context(), doc, doc.MemberOn(2), LexicalOnly)) {
+	for _, f := range must(open(t, h, t.TempDir()).Precedents(t.Context(), doc, doc.MemberOn(2))) {
 		listed = append(listed, strings.TrimPrefix(f.Message, "On this method: "))
 	}
 	if !slices.Equal(listed, comments) {
@@ -51,5 +52,50 @@ func TestAMethodMayHaveMovedButALikeFieldElsewhereIsAnother(t *testing.T) {
 		if got := isSameMethod(&thread.Thread{Path: "src/Till.java", Member: "Till." + m.Name}, doc, m, 1); got != want {
 			t.Errorf("Till's %s is taken for Shop's: %v", m.Name, got)
 		}
+	}
+}
+
+func TestHistoryFollowsItsMethodAndComesAfterWhatApplies(t *testing.T) {
+	before, _ := minetest.Versions(retry)
+	h := &minetest.History{}
+	h.Ask(t, "Should the limit be configurable?", minetest.Class(strings.Replace(before, "limit", "«3»limit»", 1)))
+	h.Ask(t, "Is the pool open?", minetest.Class(strings.Replace(before, "queue.submit(job, attempt)", "«sharedPool.offer(job)»openPool().offer(job)»", 1)))
+	h.Path = "src/Other.java"
+	h.Ask(t, "Avoid Thread.sleep, which blocks.", "class Other {\nvoid rest(Task task) {\n«Thread.sleep»timer.schedule»(task.pause());\n}\n}\n")
+	e := open(t, h, t.TempDir())
+	want := []string{"On similar code: Avoid Thread.sleep, which blocks.", "On this method: Should the limit be configurable?", "On this method: Is the pool open?"}
+	for name, code := range map[string]string{"as it is": before, "renamed": strings.Replace(before, "retry", "tryAgain", 1)} {
+		doc := must(NewDocument("moved/Shop.java", minetest.Class(code)))
+		found := must(e.Precedents(t.Context(), doc, doc.MemberOn(2)))
+		if !slices.EqualFunc(found, want, func(f Finding, message string) bool { return f.Message == message }) || found[1].Outdated || !found[2].Outdated {
+			t.Fatalf("%s: %+v", name, found)
+		}
+		if marked := doc.text(found[0].Span); !strings.HasPrefix(marked, "Thread.sleep(") {
+			t.Errorf("%s: it marks %q", name, marked)
+		}
+		for i := range found {
+			must(e.Dismiss(t.Context(), &found[i], Here, Personal))
+			if left := must(e.Precedents(t.Context(), doc, doc.MemberOn(2))); len(left) != len(found)-i-1 {
+				t.Errorf("%s, after %d dismissals: %q", name, i+1, messages(left))
+			}
+		}
+		must(e.Undo(t.Context(), func(suppress.Dismissal) bool { return true }))
+	}
+}
+
+func TestAPrecedentRepeatsNoLessonShownOrMuted(t *testing.T) {
+	h := &minetest.History{Path: "src/Other.java"}
+	h.Ask(t, "Never use printStackTrace in a server.", "class Other {\nvoid run() {\ntry { go(); } catch (IOException e) {\n«e.printStackTrace()»fail(e)»;\n}\n}\n}\n")
+	e := open(t, h, t.TempDir())
+	doc := must(NewDocument("src/Shop.java", minetest.Class("void load() {\ntry { read(); } catch (IOException problem) {\nproblem.printStackTrace();\n}\n}")))
+	checked, found := must(e.Check(t.Context(), doc, Scope{})), must(e.Precedents(t.Context(), doc, doc.MemberOn(1)))
+	if len(found) != 1 || !found[0].IsToldBy(checked) || found[0].IsToldBy(nil) {
+		t.Fatalf("beside %q there is %q", messages(checked), messages(found))
+	}
+	for i := range checked {
+		must(e.Dismiss(t.Context(), &checked[i], Everywhere, Personal))
+	}
+	if found := must(e.Precedents(t.Context(), doc, doc.MemberOn(1))); len(found) > 0 {
+		t.Errorf("the muted lesson is back as %q", messages(found))
 	}
 }

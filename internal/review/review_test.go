@@ -17,7 +17,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/forgetest"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
-	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 )
 
 func must[T any](value T, err error) T {
@@ -151,7 +150,7 @@ const retry = `    void retry(Job job) throws InterruptedException {
 
 func TestANearCopyOfFixedCode(t *testing.T) {
 	before, after := minetest.Versions(retry)
-	for comment, want := range map[string]int{"A fixed delay makes all clients retry together": 1, "Use the `retryPolicy` field for this": 0} {
+	for comment, want := range map[string]int{"A fixed delay makes all clients retry together": 1, "Use the `retryPolicy` field for this": 0, "Please revert this, it is for another patch": 0} {
 		h := &minetest.History{}
 		h.Ask(t, comment, minetest.Class(retry))
 		e := open(t, h, t.TempDir())
@@ -163,27 +162,6 @@ func TestANearCopyOfFixedCode(t *testing.T) {
 				t.Errorf("%q on %s", messages(got), other)
 			}
 		}
-	}
-}
-
-func TestThreadsOnThisVeryMethodComeFirst(t *testing.T) {
-	before, _ := minetest.Versions(retry)
-	h := &minetest.History{}
-	h.Ask(t, "Should the limit be configurable?", minetest.Class(strings.Replace(strings.Replace(before, "limit", "«limit»limit()»", 1), "queue.submit", "pool.offer", 1)))
-	h.Ask(t, "A fixed delay makes all clients retry together", "class Other {\n"+strings.Replace(retry, "retry", "resend", 1)+"\n}\n")
-	h.Records[1].Threads[0].Path = "src/Other.java"
-	e := open(t, h, t.TempDir())
-	for name, code := range map[string]string{"as it is": before, "renamed": strings.Replace(before, "retry", "tryAgain", 1)} {
-		doc := must(NewDocument("moved/Shop.java", minetest.Class(code)))
-		found := must(e.Precedents(t.Context(), doc, doc.MemberOn(2), LexicalOnly))
-		if len(found) < 2 || !found[0].SameMethod || !strings.Contains(found[0].Message, "configurable") || found[1].SameMethod {
-			t.Fatalf("%s: %q", name, messages(found))
-		}
-		must(e.Dismiss(t.Context(), &found[0], Here, Personal))
-		if left := must(e.Precedents(t.Context(), doc, doc.MemberOn(2), LexicalOnly)); left[0].ID != found[1].ID {
-			t.Errorf("%s, after a dismissal: %q", name, messages(left))
-		}
-		must(e.Undo(t.Context(), func(suppress.Dismissal) bool { return true }))
 	}
 }
 

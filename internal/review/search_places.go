@@ -147,7 +147,7 @@ func (s *threadSearch) threadsOnLine(ctx context.Context, doc *Document, line in
 	}
 	var neighbours []neighbour
 	if m.End-m.Doc.Start <= maxSearched {
-		if neighbours, err = s.engine.neighboursIn(ctx, team, doc, m, LexicalOnly); err != nil {
+		if neighbours, err = s.engine.neighboursIn(ctx, team, doc, m, false); err != nil {
 			return nil, err
 		}
 	}

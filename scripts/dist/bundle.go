@@ -38,7 +38,7 @@ func bundle(ctx context.Context, dir string) error {
 // addRuntime puts the CPU build of ONNX Runtime into dir, unless it is there.
 func addRuntime(ctx context.Context, dir string) error {
 	if !ortlib.Published() {
-		log.Print("no ONNX Runtime is published for this platform, so the program will search by BM25 alone")
+		log.Print("no ONNX Runtime is published for this platform, so the program will run no local model")
 		return nil
 	}
 	sources, err := ortlib.Sources(ctx, false)

@@ -111,7 +111,7 @@ func try(ctx context.Context, engine *review.Engine, generator review.Generator,
 	for _, c := range m.comments {
 		t.Reviewers = append(t.Reviewers, c.Comment)
 	}
-	precedents, err := engine.Precedents(ctx, m.Doc, m.Members[0], review.LexicalOnly)
+	precedents, err := engine.Precedents(ctx, m.Doc, m.Members[0])
 	if err != nil {
 		return nil, err
 	}

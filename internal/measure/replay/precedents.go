@@ -15,6 +15,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
+	"github.com/ragrev/ragrev-lsp/internal/memory/precedent"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/javaparse"
@@ -24,12 +25,15 @@ import (
 // top is how many threads of a search are judged: as many as a prompt has exemplars.
 const top = 8
 
-// The ways to search. Chance shows how much of a score is owed to the judge.
+// The ways to search. Chance shows how much of a score is owed to the judge,
+// and the points that are most made, whatever the code, how much is owed to reviewers' habits.
 const (
-	byChance  = "chance"
-	byBM25    = "BM25"
-	byVectors = "vectors"
-	byBoth    = "fused"
+	byChance   = "chance"
+	byBM25     = "BM25"
+	byVectors  = "vectors"
+	byBoth     = "fused"
+	byTraining = "trained"
+	byHabit    = "most made"
 )
 
 // PrecedentOptions says which threads to search for, and how.
@@ -38,7 +42,7 @@ type PrecedentOptions struct {
 	Since time.Time
 	// Sample, if not 0, is how many of them are drawn.
 	Sample int
-	// Encoder is nil to measure BM25 alone.
+	// Encoder is nil to leave out vectors.
 	Encoder  review.Embedder
 	Reporter progress.Reporter
 }
@@ -104,7 +108,7 @@ func Precedents(ctx context.Context, s *store.Store, opts PrecedentOptions) (*Pr
 		task.Add(1)
 	}
 	r := &PrecedentReport{Version: 1, Since: day, Earlier: len(history.threads), Queries: len(cases), Top: top}
-	for _, name := range []string{byChance, byBM25, byVectors, byBoth} {
+	for _, name := range []string{byChance, byBM25, byVectors, byBoth, byHabit, byTraining} {
 		if answered[name] != nil {
 			r.Rows = append(r.Rows, newSearchRow(name, answered[name], answered[byBM25]))
 		}
@@ -172,6 +176,9 @@ type searcher struct {
 	dice    *rand.Rand
 
 	lexical *retrieve.Lexical
+	trained *precedent.Model
+	// mostMade are the same for every query.
+	mostMade []retrieve.Hit
 	// dense is nil without vectors. It maps denseFile.
 	dense     *retrieve.Dense
 	denseFile string
@@ -180,6 +187,10 @@ type searcher struct {
 }
 
 func (x *searcher) open(ctx context.Context, reporter progress.Reporter) (err error) {
+	if x.trained, err = index.PrecedentsInMemory(ctx, x.history.threads); err != nil {
+		return err
+	}
+	x.mostMade = asHits(x.trained.MostMade(top))
 	x.lexical, err = index.LexicalInMemory(ctx, x.history.threads)
 	if err != nil || x.encoder == nil {
 		return err
@@ -192,7 +203,7 @@ func (x *searcher) open(ctx context.Context, reporter progress.Reporter) (err er
 		stored[v.Thread] = v
 	}
 	if slices.ContainsFunc(x.history.stored, func(id int64) bool { return stored[id].Method == nil }) {
-		reporter.Notef("Measuring BM25 alone: some threads have no vectors from this encoder; `ragrev-lsp learn` makes them.")
+		reporter.Notef("Measuring without vectors: some threads have no vectors from this encoder; `ragrev-lsp learn` makes them.")
 		return nil
 	}
 	file, err := os.CreateTemp("", "ragrev-dense-")
@@ -234,7 +245,7 @@ func (x *searcher) Embed(ctx context.Context, texts []string) (_ [][]float32, er
 
 // search returns what each way finds, best first.
 func (x *searcher) search(ctx context.Context, q retrieve.Query) (_ map[string][]retrieve.Hit, err error) {
-	found := map[string][]retrieve.Hit{}
+	found := map[string][]retrieve.Hit{byHabit: x.mostMade, byTraining: asHits(x.trained.Search(q.Method, top))}
 	for range top {
 		found[byChance] = append(found[byChance], retrieve.Hit{ID: x.dice.Int64N(int64(len(x.history.threads)))})
 	}
@@ -249,6 +260,14 @@ func (x *searcher) search(ctx context.Context, q retrieve.Query) (_ map[string][
 	byMethod, byLines, err := x.dense.Search(x.embedded[0], x.embedded[1:], review.Candidates)
 	found[byVectors] = retrieve.Fuse(review.Candidates, byMethod, byLines)
 	return found, err
+}
+
+func asHits(found []precedent.Hit) []retrieve.Hit {
+	hits := make([]retrieve.Hit, len(found))
+	for i, hit := range found {
+		hits[i] = retrieve.Hit{ID: hit.ID, Score: hit.Similarity}
+	}
+	return hits
 }
 
 func newSearchRow(name string, answered, baseline []bool) SearchRow {
@@ -279,6 +298,7 @@ func (r *PrecedentReport) String() string {
 	fmt.Fprintf(&out, `
 same point: one of the best %d comments has words like the reviewer's. In brackets are 95%% intervals.
 gained: threads for which it found one and BM25 did not.  lost: the reverse.
+most made: the points made in the most changes, whatever the code.  trained: the retriever that `+"`learn`"+` trains.
 `, r.Top)
 	return out.String()
 }

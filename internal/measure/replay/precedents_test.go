@@ -54,7 +54,7 @@ func TestPrecedents(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := fmt.Sprint(r.Queries, " in ", r.Earlier)
-		for _, row := range r.Rows[1:] {
+		for _, row := range r.Rows[1 : len(r.Rows)-2] {
 			got += fmt.Sprintf("; %s %d +%d -%d", row.Name, row.Same.Count, row.Gained, row.Lost)
 		}
 		if !strings.HasPrefix(got+".", want) {
@@ -78,6 +78,12 @@ func TestPrecedents(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := measure(PrecedentOptions{Encoder: synonyms{}}, "4 in 21; BM25 1 +0 -0; vectors 2 +1 -0; fused 2 +1 -0.")
+	// The 19 questions take one of the eight places, so both other points get one. Neither way can find a new point.
+	for i, name := range []string{byHabit, byTraining} {
+		if row := r.Rows[len(r.Rows)-2+i]; row.Name != name || row.Same.Count != 2 || row.Gained != 1 || row.Lost != 0 {
+			t.Errorf("the row for %q is %+v", name, row)
+		}
+	}
 	if !strings.Contains(r.String(), "50.0% (15-85)") {
 		t.Errorf("%v", r)
 	}

@@ -77,6 +77,9 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 	if err := lexical.Close(); err != nil {
 		return err
 	}
+	if err := writePrecedents(ctx, s, p.path(s.Dir(), precedentsName)); err != nil {
+		return err
+	}
 	if err := writeLessons(p.path(s.Dir(), lessonsName), mine); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/memory/precedent"
 	"github.com/ragrev/ragrev-lsp/internal/memory/search"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/retrieve"
@@ -42,6 +43,8 @@ type Index struct {
 	// Thread returns a thread, or nil if it has been removed since.
 	Thread  func(ctx context.Context, id int64) (*thread.Thread, error)
 	Lexical func() (*retrieve.Lexical, error)
+	// Precedents is the retriever that was trained on its threads.
+	Precedents func() (*precedent.Model, error)
 	// Dense returns nil while there are no vectors.
 	Dense func() (*retrieve.Dense, error)
 	// Words is nil for an index that is in no store.
@@ -63,6 +66,9 @@ func Open(s *store.Store) (*Index, error) {
 	}
 	x := &Index{Threads: p.Threads, Encoder: p.Encoder, OtherMiner: p.Miner != internal.MinerDigest(), Thread: s.Thread, stamp: stamp}
 	x.Lexical = lazily(x, func() (*retrieve.Lexical, error) { return retrieve.OpenLexical(p.path(s.Dir(), lexicalName)) })
+	x.Precedents = sync.OnceValues(func() (*precedent.Model, error) {
+		return readPrecedents(p.path(s.Dir(), precedentsName), p.Files[precedentsName])
+	})
 	x.Dense = func() (*retrieve.Dense, error) { return nil, nil }
 	x.Words = sync.OnceValues(func() (search.Index, error) { return x.openWords(s, p) })
 	if p.Dense != "" {
@@ -86,6 +92,7 @@ func InMemory(threads func() []*thread.Thread, learned *lesson.Collection) *Inde
 		Dense:  func() (*retrieve.Dense, error) { return nil, nil },
 	}
 	x.setLessons(learned)
+	x.Precedents = sync.OnceValues(func() (*precedent.Model, error) { return PrecedentsInMemory(context.Background(), threads()) })
 	x.Lexical = lazily(x, func() (*retrieve.Lexical, error) { return LexicalInMemory(context.Background(), threads()) })
 	return x
 }

@@ -20,15 +20,16 @@ import (
 
 // format changes whenever the files of a generation do, or the parser in javaparse reads code otherwise.
 // An index of another format is built anew from the store.
-const format = 6
+const format = 7
 
 // The names within the store's folder, and within a generation's.
 const (
-	rootName    = "index"
-	pointerName = "current.json"
-	lexicalName = "lexical"
-	lessonsName = "lessons.json"
-	tableName   = "table"
+	rootName       = "index"
+	pointerName    = "current.json"
+	lexicalName    = "lexical"
+	lessonsName    = "lessons.json"
+	precedentsName = "precedents"
+	tableName      = "table"
 )
 
 // A pointer names the generation in use. Replacing it is the one step that
@@ -84,7 +85,7 @@ func parsePointer(data []byte) (p *pointer, err error) {
 		return nil, ErrOtherVersion
 	}
 	// Files are removed by these names.
-	names, needed := append(slices.Collect(maps.Keys(p.Files)), p.Generation), []string{lessonsName, tableName, cmp.Or(p.Dense, tableName)}
+	names, needed := append(slices.Collect(maps.Keys(p.Files)), p.Generation), []string{lessonsName, precedentsName, tableName, cmp.Or(p.Dense, tableName)}
 	if slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) || filepath.Clean(name) == "." }) ||
 		slices.ContainsFunc(needed, func(name string) bool { _, listed := p.Files[name]; return !listed }) {
 		return nil, errors.New("it is damaged")

@@ -21,7 +21,7 @@ var (
 
 const (
 	probeTimeout = 30 * time.Second
-	otherWays    = "or name a library with `ragrev-lsp setup --runtime PATH`. Reviews still work without it, by BM25 alone"
+	otherWays    = "or name a library with `ragrev-lsp setup --runtime PATH`. Reviews still work without it"
 )
 
 // A Source is a build together with a package manager here that can fetch it.

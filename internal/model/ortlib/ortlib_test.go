@@ -93,7 +93,7 @@ func TestWhyThereIsNoSource(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	_, err := sources(t.Context(), "darwin/amd64", false)
 	wantError(t, err, "no build of ONNX Runtime is published for darwin/amd64")
-	wantError(t, err, "BM25")
+	wantError(t, err, "Reviews still work without it")
 	_, err = sources(t.Context(), "darwin/arm64", true)
 	wantError(t, err, "no CUDA build")
 	_, err = sources(t.Context(), "linux/amd64", false)

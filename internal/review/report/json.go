@@ -23,13 +23,15 @@ type jsonFinding struct {
 	Confidence float64         `json:"confidence"`
 	Path       string          `json:"path"`
 	Range
-	Method   string         `json:"method"`
-	Message  string         `json:"message"`
-	Lesson   string         `json:"lesson,omitempty"`
-	Starter  bool           `json:"starter,omitempty"`
-	Model    string         `json:"model,omitempty"`
-	DrewOn   []string       `json:"drew_on,omitempty"`
-	Evidence []jsonEvidence `json:"evidence"`
+	Method     string         `json:"method"`
+	Message    string         `json:"message"`
+	Lesson     string         `json:"lesson,omitempty"`
+	Starter    bool           `json:"starter,omitempty"`
+	SameMethod bool           `json:"same_method,omitempty"`
+	Outdated   bool           `json:"outdated,omitempty"`
+	Model      string         `json:"model,omitempty"`
+	DrewOn     []string       `json:"drew_on,omitempty"`
+	Evidence   []jsonEvidence `json:"evidence"`
 	jsonOffer
 	Repeats []jsonRepeat `json:"repeats,omitempty"`
 }
@@ -81,7 +83,7 @@ func (j *jsonFormat) file(file *File) {
 		finding := jsonFinding{
 			ID: f.ID, Kind: f.Kind, Category: f.Category, Severity: f.Severity, Confidence: Round(f.Confidence),
 			Path: file.Path, Range: file.rangeOf(f.Span), Method: f.Method, Message: f.Message,
-			Lesson: f.Lesson, Starter: f.Starter, Model: f.Model, DrewOn: f.DrewOn, Evidence: evidenceJSON(f.Evidence), jsonOffer: file.offerJSON(f.Fix, f.Caution),
+			Lesson: f.Lesson, Starter: f.Starter, SameMethod: f.SameMethod, Outdated: f.Outdated, Model: f.Model, DrewOn: f.DrewOn, Evidence: evidenceJSON(f.Evidence), jsonOffer: file.offerJSON(f.Fix, f.Caution),
 		}
 		for _, repeat := range f.Repeats {
 			finding.Repeats = append(finding.Repeats, jsonRepeat{repeat.ID, file.rangeOf(repeat.Span), repeat.Message, file.offerJSON(repeat.Fix, repeat.Caution)})

@@ -48,7 +48,12 @@ func (t *textFormat) paint(style, s string) string {
 }
 
 func (t *textFormat) file(file *File) {
+	section := ""
 	for _, f := range file.Findings {
+		if title := sectionOf(f); title != section {
+			section = title
+			fmt.Fprintf(t.out, "%s\n\n", t.paint(bold, cmp.Or(title, "On the code as it is:")))
+		}
 		at, style := file.rangeOf(f.Span), severityStyles[f.Severity]
 		fmt.Fprintf(t.out, "%s %s %s %s\n",
 			t.paint(bold, fmt.Sprintf("%s:%d:%d:", LogLine(file.Path), at.Line, at.Column)), t.paint(style, string(f.Severity)+":"),
@@ -73,6 +78,17 @@ func (t *textFormat) file(file *File) {
 		}
 		fmt.Fprintln(t.out)
 	}
+}
+
+// sectionOf returns the heading that sets a method's history apart, or "".
+func sectionOf(f review.Finding) string {
+	switch {
+	case f.Outdated:
+		return "Past reviews of this method, on lines that have changed since:"
+	case f.SameMethod:
+		return "Past reviews of this method:"
+	}
+	return ""
 }
 
 func (t *textFormat) diff(lines []DiffLine) {

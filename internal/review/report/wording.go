@@ -55,6 +55,8 @@ func origin(f review.Finding) string {
 		return "lesson " + f.Lesson + " of the starter memory (model-written)"
 	case f.Kind == review.Lesson:
 		lead = fmt.Sprintf("lesson %s, asked in %s", f.Lesson, english.Plural(f.Changes, "change", ""))
+	case f.Changes > 1:
+		lead += ", asked in " + english.Plural(f.Changes, "change", "")
 	}
 	if len(f.Evidence) == 0 {
 		return lead

@@ -9,17 +9,22 @@ local function health()
   return report
 end
 
-user.notice('BM25 alone')
+user.notice('without drafts')
+
+-- A lens follows the cursor, after an edit too.
+local rounds = user.go_to('rounds()')
+vim.fn.append(rounds + 1, '        if (String.valueOf(rounds) == "0") { return 1; }')
+user.lens(user.go_to('rounds()'), '1 lesson')
+vim.fn.append(0, '// 😋')
+user.lens(user.go_to('rounds()'), '1 lesson')
+
 local client = vim.lsp.get_clients({ name = 'ragrev' })[1]
 client.settings.ragrev.starter = false
 client:notify('workspace/didChangeConfiguration', { settings = client.settings })
-
--- A lens follows the cursor, after an edit too.
-user.lens(user.go_to('rounds()'), 'No similar reviews')
-vim.fn.append(0, '// 😋')
-user.lens(user.go_to('rounds()'), 'No similar reviews')
 local await = user.go_to('await')
-user.lens(await, 'No similar reviews')
+user.await('no lens', function()
+  return #user.lenses() == 0
+end)
 vim.cmd('Ragrev')
 user.notice('no past review')
 user.has(health(), 'Run :Ragrev learn')

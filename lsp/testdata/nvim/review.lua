@@ -10,7 +10,9 @@ local function listed(part)
   end)
 end
 
-user.notice('BM25 alone')
+user.await('the server', function()
+  return vim.lsp.get_clients({ name = 'ragrev', bufnr = 0 })[1]
+end)
 local win = vim.api.nvim_get_current_win()
 
 -- The model answers on one method of a closed file, and hangs on the other.

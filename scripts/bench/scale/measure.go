@@ -115,7 +115,7 @@ func measureReviewing(work string) (figures []figure, err error) {
 				continue
 			}
 			start := time.Now()
-			found, err := engine.Precedents(ctx, doc, m, review.LexicalOnly)
+			found, err := engine.Precedents(ctx, doc, m)
 			if err != nil {
 				return nil, err
 			}
