@@ -33,7 +33,7 @@ STRACE := $(if $(filter Linux,$(shell uname)),strace)
 
 export CGO_ENABLED := 1
 
-.PHONY: build bundle dist install uninstall cross vscode test test-go test-old-neovim test-vscode test-dist test-cuda test-setup record-release soak fuzz scale scale-project bench lint demo reproduce clean
+.PHONY: build bundle dist install uninstall cross vscode test test-go test-old-neovim test-vscode test-dist test-cuda test-setup record-release soak fuzz scale scale-project bench quality lint demo reproduce clean
 
 build:
 	go build -o $(BIN) ./cmd/ragrev-lsp
@@ -163,6 +163,11 @@ demo: build
 	@printf '\nThe small model that `%s setup` installs finds only slips like those in Parcel.java.\n' '$(BIN)'
 	@printf 'For a real review, use a larger one (see docs/models.md):\n\n  %s setup --endpoint http://localhost:11434 --model qwen3:14b\n' '$(BIN)'
 	@printf '\nTo see the findings in an editor:\n\n  nvim -u examples/init.lua %s\n' '$(DEMO_FILE)'
+
+# Scores each team with a ranker fitted on the others: make quality MIRRORS='jgit=jgit.git onap=cps.git onap=so.git'.
+# QUALITYFLAGS='-write internal/lesson/rank/weights.json' also fits the ranker that ships. See docs/measurements.md.
+quality: build
+	go run ./scripts/quality -binary $(BIN) $(QUALITYFLAGS) $(MIRRORS)
 
 # The paper's experiment, which needs a GPU: make reproduce DATA=FOLDER. See docs/training.md.
 reproduce: build

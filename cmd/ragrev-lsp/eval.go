@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/measure/replay"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/internal/model"
@@ -33,6 +35,8 @@ func replayCommand(a *app) *cobra.Command {
 		opts    replay.Options
 		without []string
 		show    uint
+		ranker  string
+		listAll bool
 	)
 	cmd := &cobra.Command{
 		Use:   "replay",
@@ -43,6 +47,9 @@ func replayCommand(a *app) *cobra.Command {
 	}
 	format, flags := addListingFormat(cmd), cmd.Flags()
 	flags.Var((*day)(&opts.Since), "since", "replay the changes from `DATE` (UTC) on, rather than the newest fifth")
+	flags.Var((*day)(&opts.Until), "until", "replay only the changes before `DATE` (UTC)")
+	flags.StringVar(&ranker, "ranker", "", "rank with the weights in `FILE`, as make quality writes them")
+	flags.BoolVar(&listAll, "all", false, "in JSON, list every finding, with what the ranker weighed")
 	flags.IntVar(&opts.Last, "last", 0, "learn only the last `N` threads before them")
 	flags.BoolVar(&opts.NoStarter, "no-starter", false, "leave out the starter memory")
 	flags.StringSliceVar(&without, "without", nil, "leave out a `PART` of the method: guards, counter-evidence or recency")
@@ -58,11 +65,23 @@ func replayCommand(a *app) *cobra.Command {
 		if opts.Last < 0 {
 			return errors.New("--last takes a number of threads")
 		}
+		if ranker != "" {
+			data, err := os.ReadFile(ranker)
+			if err != nil {
+				return err
+			}
+			if opts.Mine.Ranker, err = rank.Parse(data); err != nil {
+				return fmt.Errorf("%s: %w", ranker, err)
+			}
+		}
 		opts.Mine.Reporter = progress.New(cmd.ErrOrStderr())
 		return a.withStore(cmd.Context(), func(s *store.Store) error {
 			report, err := replay.Replay(cmd.Context(), s, opts)
 			if err != nil {
 				return err
+			}
+			if listAll {
+				report.ListAll()
 			}
 			report.Draw(int(min(show, 1<<20)))
 			return format.print(cmd.OutOrStdout(), report)

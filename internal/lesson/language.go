@@ -44,7 +44,8 @@ func canBeFinal(f *syntax.File, n *syntax.Node) bool {
 		return n.Is("method_declaration", "class_declaration") && !mustStayOverridable
 	}
 	isRecordComponent := n.Is("formal_parameter") && n.Parent.Parent.Is("record_declaration")
-	if isRecordComponent || n.Is("field_declaration") && isFrameworkManaged(n) {
+	hasNoBody := n.Is("formal_parameter", "spread_parameter") && n.Parent.Parent.Is("method_declaration") && n.Parent.Parent.Child("body") == nil
+	if isRecordComponent || hasNoBody || n.Is("field_declaration") && isFrameworkManaged(n) {
 		return false
 	}
 	for _, declarator := range append([]*syntax.Node{n}, n.Children...) {

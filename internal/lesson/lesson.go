@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
 
@@ -103,6 +105,8 @@ type Rule struct {
 	Features Features `json:"features"`
 	// Comment is the clearest one that could be said of other code, if any could.
 	Comment string `json:"comment,omitempty"`
+	// Why is a sentence that gives the reason, unless Comment has one.
+	Why string `json:"why,omitempty"`
 	// Threads are the best of the evidence, by their IDs.
 	Threads []int64 `json:"threads"`
 }
@@ -110,30 +114,45 @@ type Rule struct {
 // A Tally is the evidence for and against.
 type Tally struct {
 	// Changes were asked, by Reviewers.
-	Changes   int       `json:"changes"`
-	Reviewers int       `json:"reviewers"`
-	First     time.Time `json:"first,omitzero"`
-	Last      time.Time `json:"last,omitzero"`
+	Changes   int `json:"changes"`
+	Reviewers int `json:"reviewers"`
+	// Unasked further changes were seen to make the edit between their revisions.
+	Unasked int       `json:"unasked,omitempty"`
+	First   time.Time `json:"first,omitzero"`
+	Last    time.Time `json:"last,omitzero"`
 
 	// The rest are numbers of changes, each counting for less as it ages: those
-	// that were asked, that merged such code as it was, that dropped it before
-	// they merged, and that merged code in the form asked for.
+	// that were asked, that merged such code as it was, that made the
+	// edit before they merged, and that merged code in the form asked for.
 	Asked    float64 `json:"asked"`
 	Passed   float64 `json:"passed"`
-	Dropped  float64 `json:"dropped"`
+	Mended   float64 `json:"mended,omitempty"`
 	Complied float64 `json:"complied"`
+}
+
+// Support says in a few words what a team's history shows of a lesson.
+func (t Tally) Support() string {
+	switch {
+	case t.Changes > 0:
+		return "asked in " + english.Plural(t.Changes, "change", "")
+	case t.Unasked > 0:
+		return "mended unasked in " + english.Plural(t.Unasked, "change", "")
+	}
+	return "never asked for"
 }
 
 // Features are measures of a rule's evidence, each from 0 to 1. Package rank defines most of them.
 type Features struct {
-	// AskRate is the share of the changes with such code in which a reviewer asked, less an allowance for chance.
+	// AskRate is the share of the changes with such code in which a reviewer asked.
 	AskRate float64 `json:"ask_rate"`
+	// MendRate is the share in which the author made the edit before merging, asked or not.
+	MendRate float64 `json:"mend_rate,omitempty"`
+	// Searched grows with the number of guards that were picked from many, any of which may be chance.
+	Searched float64 `json:"searched,omitempty"`
 	// ComplianceRate is the share of recently merged sites that are in the form asked for.
 	ComplianceRate float64 `json:"compliance_rate"`
 	// Agreement is the share of the comments that use their commonest distinctive word.
 	Agreement float64 `json:"agreement"`
-	// DropRate is above a half if authors drop such code before merging more often than other code.
-	DropRate float64 `json:"drop_rate"`
 	// DisputeRate is how often the opposite is asked for, as a share of how often this is.
 	DisputeRate float64 `json:"dispute_rate"`
 }
@@ -178,6 +197,9 @@ func (l *Lesson) Confidence() float64 { return l.Best().Confidence }
 
 // Opposes reports whether two lessons undo each other.
 func (l *Lesson) Opposes(other *Lesson) bool {
+	if l.Point != "" && other.Point != "" {
+		return l.Opposite == other.Point || other.Opposite == l.Point
+	}
 	isSwapped := l.Add == other.Remove && l.Remove == other.Add
 	if l.Kind.IsDetail() && l.Becomes != "" {
 		isSwapped = l.Becomes == other.Remove && l.Remove == other.Becomes

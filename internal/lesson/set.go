@@ -126,9 +126,13 @@ func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []M
 }
 
 // MatchAt tries the lesson at one node.
-func (l *Lesson) MatchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
-	return spelledLesson{l, l.spellings(l.Shape)}.matchAt(f, n)
-}
+func (l *Lesson) MatchAt(f *syntax.File, n *syntax.Node) (Match, bool) { return l.Matcher()(f, n) }
+
+// A Matcher tries one lesson at a node.
+type Matcher func(*syntax.File, *syntax.Node) (Match, bool)
+
+// Matcher prepares the lesson to be tried at many nodes.
+func (l *Lesson) Matcher() Matcher { return spelledLesson{l, l.spellings(l.Shape)}.matchAt }
 
 // matchAt takes, of the spellings that match, the one with the surest rule, and then with the first.
 func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {

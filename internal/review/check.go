@@ -7,12 +7,13 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 )
 
 const (
 	// Threshold is the confidence below which nothing is said unasked.
-	Threshold = 0.08
+	Threshold = rank.Threshold
 	// maxRepeats is the most further occurrences that a finding lists. The next starts a new finding.
 	maxRepeats = 50
 )
@@ -120,7 +121,7 @@ func groupByRequest(hits []hit) [][]hit {
 	for _, h := range hits {
 		i := slices.IndexFunc(groups, func(group []hit) bool {
 			first := &group[0]
-			isSameRequest := h.Origin == lesson.FromReviews && h.Action() == first.Action() && h.request.Same(first.request)
+			isSameRequest := !h.memory.Starter && h.Action() == first.Action() && h.request.Same(first.request)
 			return h.category == first.category && (h.Lesson == first.Lesson || isSameRequest)
 		})
 		if i < 0 {
@@ -158,7 +159,7 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence map
 	f = Finding{
 		ID: h.id, Aliases: h.aliases, Kind: Lesson, Category: h.category, Severity: h.severity, Confidence: h.confidence, Span: doc.firstLine(h.Span), Method: h.location.Member,
 		Message: text.OneLine(h.Message(), maxMessage), Fix: h.offer.Edits, Caution: h.offer.Caution, Footprint: h.offer.Footprint,
-		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Tally.Changes, Rule: h.Rule,
+		Starter: h.memory.Starter, Lesson: h.ID, Changes: h.Tally.Changes, Support: h.Tally.Support(), Learned: h.Lesson, Rule: h.Rule, IsVerified: h.offer.IsEvidence,
 		Dismissed: h.isDismissed, request: h.request, location: h.location,
 	}
 	for i, other := range group {

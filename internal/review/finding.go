@@ -74,8 +74,14 @@ type Finding struct {
 	// Lesson is the ID of a lesson, which Changes distinct changes were asked for. A precedent on other code has Changes too.
 	Lesson  string
 	Changes int
-	// Rule is the part of the lesson that holds here.
-	Rule *lesson.Rule
+	// Support says in a few words what a team's lesson rests on.
+	Support string
+	// Learned is that lesson, and Rule the part of it that holds here. IsVerified says that the authors' edit fits here.
+	Learned    *lesson.Lesson
+	Rule       *lesson.Rule
+	IsVerified bool
+	// IsEcho is set on a nit that earlier files of the same review have already; see Echoes.
+	IsEcho bool
 	// Repeats are the further occurrences of the same request in the file. Only a nit has any.
 	Repeats []Repeat
 

@@ -121,7 +121,7 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file
 			continue
 		}
 		if _, known := isLeftOut[m.Lesson]; !known {
-			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || x.Starter && e.teamOpposes(m.Lesson)
+			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
 		}
 		if isLeftOut[m.Lesson] || isDatedByNewClass(m, scope, matches) {
 			continue
@@ -176,5 +176,18 @@ func (h hit) repeatsRequestOf(other *hit) bool {
 
 // teamOpposes reports whether the team's history asks for the opposite of a starter lesson.
 func (e *Engine) teamOpposes(l *lesson.Lesson) bool {
-	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool { return !own.Retired && own.Opposes(l) })
+	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
+		return !own.Retired && own.Tally.Changes > 1 && own.Opposes(l)
+	})
+}
+
+// teamsCopyOf returns a starter lesson as the team's memory has it, with the team's own evidence, or nil.
+func (e *Engine) teamsCopyOf(l *lesson.Lesson) *lesson.Lesson {
+	if e.team == nil || l.Origin != lesson.FromExamples {
+		return nil
+	}
+	if i := slices.IndexFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool { return own.ID == l.ID }); i >= 0 {
+		return e.team.Lessons.Lessons[i]
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,7 +63,7 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted
-			case l.Confidence() < threshold:
+			case cmp.Or(e.teamsCopyOf(l), l).Confidence() < threshold:
 				learned.Status = Quiet
 			}
 			if len(only) > 0 && !slices.Contains(only, learned.Status) {

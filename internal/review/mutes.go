@@ -41,7 +41,9 @@ func (f lessonFinder) about(d suppress.Dismissal) []*lesson.Lesson {
 	for _, test := range []func(*lesson.Lesson) bool{
 		func(l *lesson.Lesson) bool { return l.ID == d.Lesson },
 		func(l *lesson.Lesson) bool { return l.HasID(d.Lesson) },
-		func(l *lesson.Lesson) bool { return isLike(l) && l.Title() == d.Message },
+		func(l *lesson.Lesson) bool {
+			return isLike(l) && d.Message != "" && strings.HasPrefix(l.Title(), d.Message)
+		},
 		isExact,
 		isLike,
 	} {

@@ -27,6 +27,11 @@ type comment struct {
 	declined               bool
 	// names are the stems of the identifiers that it was written on.
 	names []string
+	// settled is when the last thing that is known of it happened.
+	settled time.Time
+	// readings are the guesses at what it asked for, and points the known ones whose words it uses.
+	readings []reading
+	points   []*knownPoint
 }
 
 // An ask is a comment that made a candidate's request.
@@ -36,6 +41,8 @@ type ask struct {
 	// unedited is set for a comment that used the same words on the same kind of code,
 	// but whose edit is not known: the change was abandoned, or the code moved.
 	unedited bool
+	// point is set for a comment that asks for a known point, whatever was edited.
+	point *knownPoint
 
 	// The rest is filled in from the whole file.
 	answers     map[facts.Fact]string
@@ -53,6 +60,8 @@ type ask struct {
 // A candidate is a request that several changes were asked for in like words.
 type candidate struct {
 	lesson.Lesson
+	// point is set if the lesson is a known one, which the history has only to ask for.
+	point *knownPoint
 	// asks are newest first.
 	asks []*ask
 	// typical has the words that its comments share; see vocabulary.typical.
@@ -62,13 +71,14 @@ type candidate struct {
 	// passed are the sampled sites that had not met it, and complied those that had.
 	passed, complied stream
 	leaves           []*leaf
+	later            heldBack
 }
 
-func (m *miner) findCandidates(ctx context.Context) ([]*candidate, error) {
+func (m *miner) readComments(ctx context.Context) error {
 	var threads []*thread.Thread
 	for t, err := range m.history.Recent(ctx) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		threads = append(threads, t)
 		if len(threads) == maxThreads {
@@ -78,13 +88,15 @@ func (m *miner) findCandidates(ctx context.Context) ([]*candidate, error) {
 	task := m.Reporter.Start("Comparing fixes", int64(len(threads)), progress.Items)
 	defer task.Done()
 	m.comments = make([]*comment, len(threads))
-	readings := make([][]reading, len(threads))
 	if err := inParallel(ctx, len(threads), func(i int) error {
-		m.comments[i], readings[i] = newComment(threads[i]), readingsOf(threads[i])
+		c := newComment(threads[i])
+		members, err := m.readInsertedMembers(ctx, threads[i])
+		c.readings = append(readingsOf(threads[i]), members...)
+		c.points, m.comments[i] = m.pointsNamedBy(threads[i], c.readings), c
 		task.Add(1)
-		return nil
+		return err
 	}); err != nil {
-		return nil, err
+		return err
 	}
 	m.words, m.pathFacts = newVocabulary(m.comments), choosePathFacts(threads)
 
@@ -93,22 +105,34 @@ func (m *miner) findCandidates(ctx context.Context) ([]*candidate, error) {
 			m.now = c.date
 		}
 	}
+	return nil
+}
 
-	if err := m.widenReadings(ctx, threads, readings); err != nil {
-		return nil, err
+// findCandidates returns the known points, and the requests that several comments make in like words.
+func (m *miner) findCandidates() []*candidate {
+	readings := make([][]reading, len(m.comments))
+	for i, c := range m.comments {
+		readings[i] = slices.Clip(c.readings)
 	}
-	groups := m.groupByRequest(readings)
-	var candidates []*candidate
+	m.addUnifiedReadings(readings)
+	groups, candidates := m.groupByRequest(readings), m.knownCandidates()
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		c := &candidate{asks: groups[key]}
 		c.ID, c.Request, c.Origin = thread.NewKey("lesson", key)[:8], c.asks[0].reading.Request, lesson.FromReviews
 		c.typical = m.words.typical(c.asks, c.ownWords())
 		m.confirmAsks(c)
-		if m.hasSupport(c.asks) {
+		if m.mayGetSupport(c) {
 			candidates = append(candidates, c)
 		}
 	}
-	return candidates, nil
+	return candidates
+}
+
+// mayGetSupport reports whether a candidate is worth searching for. With too few requests it needs
+// authors who made the same edit unasked, so there must be an edit on which its own agree.
+func (m *miner) mayGetSupport(c *candidate) bool {
+	asked := countChanges(c.asks)
+	return c.point != nil || asked >= m.requiredChanges() || asked >= minEdited && (c.Kind != lesson.Code || len(agreedFixes(c.asks)) > 0)
 }
 
 // groupByRequest takes the readings of each comment, and returns the requests that several changes have.
@@ -129,8 +153,13 @@ func (m *miner) groupByRequest(readings [][]reading) map[string][]*ask {
 
 func newComment(t *thread.Thread) *comment {
 	prose, _ := thread.CutSuggestion(t.Comment)
+	settled := t.Date
+	if t.Revision != nil && t.Revision.Date.After(settled) {
+		settled = t.Revision.Date
+	}
 	return &comment{
-		id: t.ID, change: cmp.Or(t.Change, t.Key), reviewer: t.Reviewer, text: prose, date: t.Date,
+		settled: settled,
+		id:      t.ID, change: cmp.Or(t.Change, t.Key), reviewer: t.Reviewer, text: prose, date: t.Date,
 		words: wordsOf(prose), declined: t.Outcome() == thread.Declined,
 	}
 }

@@ -44,17 +44,22 @@ func (m *miner) knownLesson(r lesson.Request, site facts.Site) *lesson.Lesson {
 	return nil
 }
 
-// shareExemptionsOfKnown gives a candidate the keys of @SuppressWarnings of a known lesson that makes
-// most of its asks too and, if that has all its fixes, what is known of them.
-func (c *candidate) shareExemptionsOfKnown() {
+// knownTwin returns the known lesson that makes most of a candidate's asks too, or nil.
+func (c *candidate) knownTwin() *lesson.Lesson {
 	counts := map[*lesson.Lesson]int{}
 	for _, a := range c.asks {
 		if counts[a.known]++; a.known != nil && 2*counts[a.known] > len(c.asks) {
-			c.SuppressedBy = a.known.SuppressedBy
-			isNew := func(fix lesson.Fix) bool { return !a.known.SharesFix(&lesson.Lesson{Fixes: []lesson.Fix{fix}}) }
-			if !slices.ContainsFunc(c.Fixes, isNew) {
-				c.MendsOnlyFlaw, c.Caution = a.known.MendsOnlyFlaw, a.known.Caution
-			}
+			return a.known
 		}
+	}
+	return nil
+}
+
+// borrowFrom gives a candidate the keys of @SuppressWarnings of a known lesson and, if that has all its fixes, what is known of them.
+func (c *candidate) borrowFrom(known *lesson.Lesson) {
+	c.SuppressedBy = known.SuppressedBy
+	isNew := func(fix lesson.Fix) bool { return !known.SharesFix(&lesson.Lesson{Fixes: []lesson.Fix{fix}}) }
+	if !slices.ContainsFunc(c.Fixes, isNew) {
+		c.MendsOnlyFlaw, c.Caution = known.MendsOnlyFlaw, known.Caution
 	}
 }

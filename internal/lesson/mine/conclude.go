@@ -8,7 +8,6 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
-	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 )
 
 const (
@@ -18,22 +17,29 @@ const (
 	maxEvidence = 5
 )
 
-// conclude turns the candidates that are worth keeping into lessons.
-func (m *miner) conclude(candidates []*candidate) *lesson.Collection {
-	for _, c := range candidates {
-		m.finishRules(c)
-	}
-	candidates = m.compare(slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.leaves) == 0 }))
-
-	learned := &lesson.Collection{Lessons: []*lesson.Lesson{}, Calibration: m.calibrate(candidates)}
-	m.setConfidences(candidates, learned.Calibration)
+// conclude turns candidates into lessons.
+func (m *miner) conclude(candidates []*candidate, calibration lesson.Calibration) *lesson.Collection {
+	learned := &lesson.Collection{Lessons: []*lesson.Lesson{}, Calibration: calibration}
+	m.setConfidences(candidates, calibration)
+	boundKnown(candidates)
 	for _, c := range candidates {
 		for _, l := range c.leaves {
 			l.rule.Threads = m.chooseEvidence(c, l)
-			c.Rules = append(c.Rules, l.rule)
 		}
-		c.Trend, c.Category = m.trend(group{asks: c.asks}), categorise(c)
-		c.shareExemptionsOfKnown()
+		c.Trend = m.trend(group{asks: c.asks})
+		if c.point != nil {
+			c.knownRules()
+		} else {
+			twin := c.knownTwin()
+			for _, l := range c.leaves {
+				l.rule.Why = why(&l.rule, twin)
+				c.Rules = append(c.Rules, l.rule)
+			}
+			if twin != nil {
+				c.Point, c.Opposite = twin.Point, twin.Opposite
+				c.borrowFrom(twin)
+			}
+		}
 		learned.Lessons = append(learned.Lessons, &c.Lesson)
 	}
 	slices.SortStableFunc(learned.Lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(b.Confidence(), a.Confidence()) })
@@ -42,6 +48,17 @@ func (m *miner) conclude(candidates []*candidate) *lesson.Collection {
 
 // finishRules gives a candidate its fixes and its features, and drops the leaves that could not say what they want.
 func (m *miner) finishRules(c *candidate) {
+	if c.point != nil {
+		if !c.isWeighed() {
+			c.leaves = nil
+		}
+		c.Fixes = c.point.Fixes
+		for _, l := range c.leaves {
+			m.describeRule(c, l)
+		}
+		return
+	}
+	c.Category = categorise(c)
 	for _, v := range agreedFixes(c.asks) {
 		c.Fixes = append(c.Fixes, v.finish())
 	}
@@ -73,7 +90,7 @@ func isClearWithoutFix(c *candidate, r *lesson.Rule) bool {
 func (m *miner) setConfidences(candidates []*candidate, calibration lesson.Calibration) {
 	for _, c := range candidates {
 		for _, l := range c.leaves {
-			rank.SetConfidence(m.ranker, calibration, &c.Lesson, &l.rule)
+			m.Ranker.SetConfidence(calibration, &c.Lesson, &l.rule)
 		}
 	}
 }

@@ -17,10 +17,8 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
 
-// describeAsks looks at each asked site in its whole file. It drops the asks
-// whose site is not there as the candidate would see it, and returns the
-// candidates that still have enough.
-func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
+// describeAsks looks at each asked site in its whole file.
+func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) error {
 	byComment := map[*comment][]*ask{}
 	for _, c := range candidates {
 		for _, a := range c.asks {
@@ -30,7 +28,7 @@ func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) ([]*c
 	comments := slices.Collect(maps.Keys(byComment))
 	task := m.Reporter.Start("Reading commented files", int64(len(comments)), progress.Items)
 	defer task.Done()
-	err := inParallel(ctx, len(comments), func(i int) error {
+	return inParallel(ctx, len(comments), func(i int) error {
 		defer task.Add(1)
 		t, err := m.history.Whole(ctx, comments[i].id)
 		if t != nil {
@@ -38,10 +36,15 @@ func (m *miner) describeAsks(ctx context.Context, candidates []*candidate) ([]*c
 		}
 		return err
 	})
+}
+
+// stillPossible drops the asks whose site is not there as their candidate would see it, and returns the candidates that have enough left.
+func (m *miner) stillPossible(candidates []*candidate) []*candidate {
 	return slices.DeleteFunc(candidates, func(c *candidate) bool {
 		c.asks = slices.DeleteFunc(c.asks, func(a *ask) bool { return a.answers == nil })
-		return !m.hasSupport(c.asks) || !c.isEarned() || !slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited })
-	}), err
+		showsEdit := c.point != nil || slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited })
+		return !m.mayGetSupport(c) || !showsEdit || c.point == nil && !c.isEarned()
+	})
 }
 
 // parseCommented parses the file of a thread, whose code stands at offset in it.
@@ -72,8 +75,12 @@ func (m *miner) describe(t *thread.Thread, c *comment, asks []*ask) {
 			continue
 		}
 		a.answers, a.annotations, a.imports = map[facts.Fact]string{}, site.Annotations(), imports
-		a.known, a.usesNamesake = m.knownLesson(a.reading.Request, site), site.Answer(facts.Namesake) == "yes"
-		for _, fact := range append(site.Facts(), m.pathFacts...) {
+		wanted := knownFacts
+		if a.point == nil {
+			a.known, a.usesNamesake = m.knownLesson(a.reading.Request, site), site.Answer(facts.Namesake) == "yes"
+			wanted = site.Facts()
+		}
+		for _, fact := range slices.Concat(wanted, m.pathFacts) {
 			if answer := site.Answer(fact); answer != "" {
 				a.answers[fact] = strings.Clone(answer)
 			}
@@ -84,6 +91,9 @@ func (m *miner) describe(t *thread.Thread, c *comment, asks []*ask) {
 
 // locate finds an ask's site in a file where the thread's code stands at offset.
 func locate(a *ask, f *syntax.File, near text.Span, offset int) (found facts.Site, ok bool) {
+	if a.point != nil {
+		return a.point.locate(f, near)
+	}
 	try := func(n *syntax.Node, r *reading) {
 		if ok || !n.Is(r.nodeKinds...) {
 			return

@@ -10,7 +10,10 @@ const duplicateShare = 0.6
 
 // removeDuplicates keeps the best of the candidates that describe the same edits. The others become its aliases.
 func (m *miner) removeDuplicates(candidates []*candidate) []*candidate {
-	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(m.preference(b), m.preference(a)) })
+	slices.SortStableFunc(candidates, func(a, b *candidate) int {
+		// A known point has surer guards and plainer words than a few comments can teach.
+		return cmp.Or(cmp.Compare(b.isKnown(), a.isKnown()), cmp.Compare(m.preference(b), m.preference(a)))
+	})
 	type claim struct {
 		*comment
 		topic string
@@ -32,7 +35,7 @@ func (m *miner) removeDuplicates(candidates []*candidate) []*candidate {
 				outranksAll = outranksAll && m.outranks(c, other)
 			}
 		}
-		if float64(covered) >= duplicateShare*float64(len(claims)) && !outranksAll {
+		if c.point == nil && float64(covered) >= duplicateShare*float64(len(claims)) && !outranksAll {
 			for other, n := range shared {
 				if 2*n > len(claims) {
 					other.succeed(c, 2*n > len(other.asks))
@@ -45,9 +48,19 @@ func (m *miner) removeDuplicates(candidates []*candidate) []*candidate {
 				coveredBy[claim] = c
 			}
 		}
-		c.Actions, kept = []string{c.Action()}, append(kept, c)
+		if c.point == nil {
+			c.Actions = []string{c.Action()}
+		}
+		kept = append(kept, c)
 	}
 	return kept
+}
+
+func (c *candidate) isKnown() int {
+	if c.point != nil {
+		return 1
+	}
+	return 0
 }
 
 // succeed has a candidate answer to the ID of one that it mostly covers, which an earlier

@@ -127,7 +127,7 @@ func withCaughtHole(template pattern.Run, site facts.Site) pattern.Run {
 	})
 }
 
-// learnCases gives each rule the fixes on which its examples agree, and their longest comment, since each was written to suit any code.
+// learnCases gives each rule the fixes on which its examples agree, and their first comment, since each was written to suit any code.
 func learnCases(l *lesson.Lesson, examples []example) error {
 	l.Tally = lesson.Tally{Changes: len(examples), Asked: float64(len(examples))}
 	for i := range l.Rules {
@@ -148,13 +148,12 @@ func learnCases(l *lesson.Lesson, examples []example) error {
 			}
 			l.Fixes = append(l.Fixes, fix)
 		}
-		slices.SortStableFunc(asks, func(a, b *ask) int { return len(b.text) - len(a.text) })
 		for _, a := range asks[:min(len(asks), maxEvidence)] {
 			r.Threads = append(r.Threads, a.id)
 		}
 		r.Comment, r.Tally = toSentence(asks[0].text), lesson.Tally{Changes: len(asks), Asked: float64(len(asks))}
-		r.Features = lesson.Features{AskRate: float64(rank.Starter), ComplianceRate: rank.Neutral, Agreement: 1, DropRate: rank.Neutral}
-		rank.SetConfidence(rank.Starter, rank.Uncalibrated, l, r)
+		r.Features = lesson.Features{AskRate: rank.Starter, ComplianceRate: rank.Neutral, Agreement: 1}
+		r.Confidence, r.UnverifiedConfidence = rank.Starter, rank.Starter
 	}
 	return nil
 }

@@ -20,6 +20,13 @@ const noiseShare = 0.1
 type group struct {
 	asks             []*ask
 	passed, complied []*sampledSite
+	later            heldBack
+}
+
+// heldBack is evidence that is divided along with the rest, and that nothing is learned from.
+type heldBack struct {
+	asks  []*ask
+	sites []*sampledSite
 }
 
 // A leaf is a group that no further guard divides, with the rule that it makes.
@@ -49,6 +56,8 @@ func (g group) divide(takesAsk func(*ask) bool, takesSite func(*sampledSite) boo
 	in.asks, out.asks = partition(g.asks, takesAsk)
 	in.passed, out.passed = partition(g.passed, takesSite)
 	in.complied, out.complied = partition(g.complied, takesSite)
+	in.later.asks, out.later.asks = partition(g.later.asks, takesAsk)
+	in.later.sites, out.later.sites = partition(g.later.sites, takesSite)
 	return in, out
 }
 
@@ -76,7 +85,12 @@ func (t *table) guard(s split) lesson.Guard {
 
 // learnRules gives a candidate its guards and its leaves.
 func (m *miner) learnRules(c *candidate) {
-	all := group{c.asks, c.passed.sites, c.complied.sites}
+	all := group{c.asks, c.passed.sites, c.complied.sites, c.later}
+	if c.point != nil {
+		c.Tally = m.tally(c, all)
+		m.splitIntoRules(c, all)
+		return
+	}
 	if !m.NoGuards {
 		all = m.restrictToObservedValues(c, all)
 	}
@@ -93,7 +107,7 @@ func (m *miner) learnRules(c *candidate) {
 	c.asks = all.asks
 	c.Annotations = observedAnnotations(all)
 	c.Tally = m.tally(c, all)
-	if m.hasSupport(all.asks) {
+	if m.hasSupport(c, all) {
 		m.splitIntoRules(c, all)
 	}
 	if needsReason {

@@ -9,7 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 )
 
 const (
@@ -22,7 +24,14 @@ var (
 	// softener matches an opening that says nothing. A word that may be the subject, such as Optional, must be set off as a label.
 	softener = regexp.MustCompile(`(?i)^\(?(?:(?:nit(?:pick)?|nb|please|pls|also|again|and|same here)\b|` +
 		`(?:style|minor|optional|suggestion)(?:\s+nit(?:pick)?\b|\s*\)|\s*[:;,.-]+\s))[\s:;,.)-]*`)
-	quoted = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
+	// hedge matches an aside that weakens a request.
+	hedge = regexp.MustCompile(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)\b[\s,]*)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
+	// directive matches words that say what to do, as a bare verdict or a question does not.
+	directive = regexp.MustCompile(`(?i)^(?:add|remove|drop|delete|use|prefer|make|mark|move|put|wrap|replace|rename|avoid|inline|keep|write|call|pass|do not|don'?t|never|always|no)\b|` +
+		`\b(?:should|must|prefers?|instead|rather than|use)\b`)
+	// because matches where a comment turns to its reason.
+	because = regexp.MustCompile(`(?i)[,;:(]?\s\(?(?:because|since|as (?:it|this|they|we)|so that|otherwise|or (?:it|else)|to (?:avoid|prevent|keep|make))\b|[,;:.] (?:it|that|this|they)\b`)
+	quoted  = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
 	// tiedToChange matches what ties a comment to its own change: numbers, links, and other places.
 	tiedToChange = regexp.MustCompile(`(?i)\d|://|\^|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
 )
@@ -44,7 +53,7 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 	best, bestScore := "", 0.0
 	for _, a := range asks {
 		sentence := toSentence(a.text)
-		if !standsAlone(sentence, isGeneral) {
+		if !standsAlone(sentence, isGeneral) || !directive.MatchString(sentence) {
 			continue
 		}
 		var shared, likeness, size float64
@@ -60,14 +69,28 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 			likeness, size = likeness+others*rarity*rarity, size+rarity*rarity
 		}
 		score := likeness / math.Sqrt(size)
-		if strings.HasSuffix(sentence, "?") {
-			score /= 2
+		needed := minShared
+		if because.MatchString(sentence) { // few give the reason, so its words are seldom shared
+			score, needed = 2*score, minShared/2
 		}
-		if shared >= minShared*float64(len(a.words)) && score > bestScore {
+		if shared >= needed*float64(len(a.words)) && !strings.HasSuffix(sentence, "?") && score > bestScore {
 			best, bestScore = sentence, score
 		}
 	}
 	return best
+}
+
+// why returns the reason for a rule whose comment gives none: that of a known lesson which asks the same, or else the team's practice.
+func why(r *lesson.Rule, known *lesson.Lesson) string {
+	switch {
+	case because.MatchString(r.Comment):
+		return ""
+	case known != nil && known.Reason != "":
+		return toSentence(known.Reason)
+	case r.Features.ComplianceRate > rank.FirmCompliance:
+		return "Most code here does."
+	}
+	return "That is often asked for here."
 }
 
 // standsAlone reports whether a comment is a short sentence that names only what is general.
@@ -86,8 +109,8 @@ func quotedWords(comment string) []string {
 // toSentence makes a sentence of a comment.
 func toSentence(comment string) string {
 	comment = strings.TrimSpace(comment)
-	for softener.MatchString(comment) {
-		comment = softener.ReplaceAllString(comment, "")
+	for softener.MatchString(comment) || hedge.MatchString(comment) {
+		comment = hedge.ReplaceAllString(softener.ReplaceAllString(comment, ""), "")
 	}
 	first, size := utf8.DecodeRuneInString(comment)
 	if word, _, _ := strings.Cut(comment, " "); size > 0 && word == strings.ToLower(word) && !strings.ContainsAny(word, "(.") {

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -47,53 +48,96 @@ type Options struct {
 	// These each leave out one part of the method, to measure what it adds.
 	NoGuards, NoCounterEvidence, NoRecency bool
 
-	// Known lessons lend their category and their keys of @SuppressWarnings to one that asks the same of the same code.
-	Known    []*lesson.Lesson
+	// Known lessons need only be asked for. They also lend their category, their reason and their
+	// keys of @SuppressWarnings to a learned one that asks the same of the same code.
+	Known []*lesson.Lesson
+	// Ranker is nil for the usual one.
+	Ranker   rank.Model
 	Reporter progress.Reporter
 }
 
 type miner struct {
 	Options
 	history History
-	ranker  rank.Ranker
 	known   *lesson.Set
+	points  []*knownPoint
 
-	// now is the date of the newest thread.
-	now       time.Time
-	comments  []*comment // newest first
-	words     *vocabulary
-	pathFacts []facts.Fact
+	// now is the date of the newest thread. sampleScale makes the weights of sampled changes relative to it.
+	now         time.Time
+	sampleScale float64
+	comments    []*comment // newest first
+	words       *vocabulary
+	pathFacts   []facts.Fact
 }
 
 // Learn returns the lessons of a team's reviews. The same history gives the same lessons.
+//
+// It learns twice from one reading of the history: from all of it, and as it would have before the
+// newest comments. How well those earlier lessons foresaw the rest calibrates the ranker.
 func Learn(ctx context.Context, history History, opts Options) (*lesson.Collection, error) {
-	m := &miner{Options: opts, history: history, ranker: rank.Weighted{}}
+	m := &miner{Options: opts, history: history, known: lesson.NewSet(opts.Known), points: knownPoints(opts.Known), sampleScale: 1}
 	if m.Reporter == nil {
 		m.Reporter = progress.Discard
 	}
-	m.known = lesson.NewSet(m.Known)
-	candidates, err := m.findCandidates(ctx)
+	if m.Ranker == nil {
+		m.Ranker = rank.Fitted()
+	}
+	if err := m.readComments(ctx); err != nil {
+		return nil, err
+	}
+	var former []*candidate
+	candidates, earlier := m.findCandidates(), m.earlier()
+	if earlier != nil {
+		former = earlier.findCandidates()
+	}
+	if err := m.describeAsks(ctx, slices.Concat(candidates, former)); err != nil {
+		return nil, err
+	}
+	candidates, former = m.stillPossible(candidates), earlier.stillPossible(former)
+	if err := m.sampleSites(ctx, tabulate(slices.Concat(candidates, former))); err != nil {
+		return nil, err
+	}
+	calibration, byID := rank.Uncalibrated, map[string]*candidate{}
+	for _, c := range candidates {
+		byID[c.ID] = c
+	}
+	if earlier != nil {
+		for _, c := range former {
+			c.holdBack(earlier.now, byID[c.ID])
+		}
+		former, err := earlier.learnFrom(ctx, former)
+		if err != nil {
+			return nil, err
+		}
+		calibration = earlier.calibrate(former)
+	}
+	candidates, err := m.learnFrom(ctx, candidates)
 	if err != nil {
 		return nil, err
 	}
-	if candidates, err = m.describeAsks(ctx, candidates); err != nil {
-		return nil, err
-	}
-	if err := m.sampleSites(ctx, tabulate(candidates)); err != nil {
-		return nil, err
-	}
+	return m.conclude(candidates, calibration), nil
+}
+
+// learnFrom gives the candidates their rules, and returns those that are worth keeping.
+func (m *miner) learnFrom(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
 	if err := inParallel(ctx, len(candidates), func(i int) error {
 		m.learnRules(candidates[i])
+		m.finishRules(candidates[i])
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	return m.conclude(candidates), nil
+	return m.compare(slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.leaves) == 0 })), nil
 }
 
-// hasSupport reports whether some asks come from enough changes to make a lesson.
-func (m *miner) hasSupport(asks []*ask) bool {
-	return countChanges(asks) >= m.requiredChanges()
+// hasSupport reports whether some evidence makes a lesson. A change that made the edit unasked counts as half a
+// request. A known point has been taught already, so any evidence will do to weigh it.
+func (m *miner) hasSupport(c *candidate, g group) bool {
+	asked := countChanges(g.asks)
+	if c.point != nil {
+		return asked > 0 || len(g.passed) > 0
+	}
+	return asked >= minEdited && asked+countUnasked(g)/2 >= m.requiredChanges()
 }
 
 // recencyWeight says how much evidence of a date counts.

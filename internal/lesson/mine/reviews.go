@@ -23,10 +23,15 @@ const silentChangeWeight = 0.2
 // describeRule gives a leaf's rule its comment, and the features that need no other candidate.
 func (m *miner) describeRule(c *candidate, l *leaf) {
 	r := &l.rule
-	r.Features.AskRate = rank.AskRate(r.Tally, r.Guards)
+	r.Features.AskRate = rank.AskRate(r.Tally)
+	r.Features.MendRate, r.Features.Searched = rank.MendRate(r.Tally), rank.Searched(r.Guards)
 	r.Features.ComplianceRate = rank.Neutral
 	if c.Kind != lesson.Code || len(c.complied.sites) > 0 { // most rewritten code no longer matches its target
 		r.Features.ComplianceRate = rank.ComplianceRate(&c.Lesson, c.complied.weighSites(l.complied), c.passed.weighSites(l.passed))
+	}
+	if c.point != nil { // its comments were chosen by their words
+		r.Features.Agreement = 1
+		return
 	}
 	r.Features.Agreement = m.agreement(c, l.asks)
 	// For a modifier, the edit itself is clearer than any comment, which may be the bare word.
@@ -38,22 +43,7 @@ func (m *miner) describeRule(c *candidate, l *leaf) {
 // compare sets what depends on the other candidates, and removes duplicates.
 func (m *miner) compare(candidates []*candidate) []*candidate {
 	shareExemptions(candidates)
-	setDropRates(candidates)
 	retireOpposed(candidates)
 	m.setConfidences(candidates, rank.Uncalibrated)
 	return m.removeDuplicates(candidates)
-}
-
-// setDropRates compares each rule's code with that of all the candidates.
-func setDropRates(candidates []*candidate) {
-	tallies := make([]lesson.Tally, len(candidates))
-	for i, c := range candidates {
-		tallies[i] = c.Tally
-	}
-	usual := rank.UsualDropShare(tallies)
-	for _, c := range candidates {
-		for _, l := range c.leaves {
-			l.rule.Features.DropRate = rank.DropRate(l.rule.Tally, usual)
-		}
-	}
 }

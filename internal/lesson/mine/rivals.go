@@ -9,22 +9,23 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 )
 
-// retireOpposed discounts a request whose opposite is also made, and retires it
-// once that is made more. One that the code firmly follows is beyond dispute.
+// retireOpposed discounts a request whose opposite is also made. It retires it once
+// the opposite is asked for more, and the merged code has gone that way too.
 func retireOpposed(candidates []*candidate) {
 	for _, c := range candidates {
-		against := 0.0
+		against, followed := 0.0, 0.0
 		for _, other := range candidates {
-			if other != c && c.Opposes(&other.Lesson) {
-				against = max(against, other.Tally.Asked)
+			if other != c && other.Tally.Asked > 0 && c.Opposes(&other.Lesson) {
+				// What passed the opposite request is in the form that this one asks for.
+				against, followed = max(against, other.Tally.Asked), max(followed, other.Tally.Passed)
 			}
 		}
-		isSettled := false
+		isSettled := followed > c.Tally.Passed
 		for _, l := range c.leaves {
 			if l.rule.Features.ComplianceRate > rank.FirmCompliance {
 				isSettled = true
-			} else {
-				l.rule.Features.DisputeRate = min(against/c.Tally.Asked, 1)
+			} else if against > 0 {
+				l.rule.Features.DisputeRate = against / max(against, c.Tally.Asked)
 			}
 		}
 		c.Retired = against > c.Tally.Asked && !isSettled
@@ -34,7 +35,7 @@ func retireOpposed(candidates []*candidate) {
 
 // retireDuplicates retires the other descriptions of a retired rewrite.
 func retireDuplicates(candidates []*candidate) {
-	rewrites := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.Kind != lesson.Code })
+	rewrites := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.Kind != lesson.Code || c.point != nil })
 	retired := map[*comment]bool{}
 	for _, c := range rewrites {
 		for _, a := range c.asks {
@@ -50,7 +51,7 @@ func retireDuplicates(candidates []*candidate) {
 // shareExemptions passes a guard on the path from one kind of declaration to the
 // others that are asked for the same label, unless their own evidence speaks against it.
 func shareExemptions(candidates []*candidate) {
-	labelled := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.Kind == lesson.Code })
+	labelled := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.Kind == lesson.Code || len(c.asks) == 0 })
 	exemptions := map[string][]lesson.Guard{} // by action
 	for _, c := range labelled {
 		for _, l := range c.leaves {

@@ -33,6 +33,7 @@ type sampledChange struct {
 	weight float64
 	// uniformHash is a number from 0 to 1, drawn by the change's name, so that the sample is repeatable.
 	uniformHash float64
+	isCommented bool
 	// code is set where the history has only its threads to show what was merged.
 	code *thread.Addition
 }
@@ -62,7 +63,7 @@ func (m *miner) drawSample(ctx context.Context) ([]*sampledChange, error) {
 		hash := fnv.New64a()
 		_, _ = hash.Write([]byte(thread.NewKey(c.Name))) // a hash never fails
 		c.weight, c.uniformHash = m.recencyWeight(c.Date), float64(hash.Sum64()>>11+1)/(1<<53)
-		if c.code == nil && !hasComments[c.Name] {
+		if c.isCommented = hasComments[c.Name]; c.code == nil && !c.isCommented {
 			c.weight *= silentChangeWeight
 		}
 	}
@@ -148,7 +149,7 @@ func (m *miner) sampleSites(ctx context.Context, tables []*table) error {
 func (t *table) openStreams(share float64) (wanted bool) {
 	for _, c := range t.candidates {
 		for s, limit := range map[*stream]int{&c.passed: maxPassed, &c.complied: maxComplied} {
-			s.open = len(s.sites) < limit
+			s.open = len(s.sites) < limit && (t.point == nil || len(s.sites) < maxKnownSites)
 			if s.open {
 				s.searched, wanted = s.searched+share, true
 			}
@@ -169,51 +170,104 @@ func (m *miner) sitesIn(ctx context.Context, c *sampledChange, targets *lesson.T
 	merged := map[string]bool{}
 	for _, a := range additions {
 		if a.Merged {
-			lines := text.NewLines(a.File)
-			for _, span := range addedLines(a, lines) {
+			for _, span := range addedLines(a, text.NewLines(a.File)) {
 				merged[strings.TrimLeft(span.Of(a.File), " \t")] = true
 			}
 		}
 	}
 	found := map[*stream][]*sampledSite{}
 	for _, a := range additions {
-		spans := addedLines(a, text.NewLines(a.File))
 		if !a.Merged {
-			spans = slices.DeleteFunc(spans, func(s text.Span) bool { return merged[strings.TrimLeft(s.Of(a.File), " \t")] })
-		}
-		if len(spans) == 0 {
 			continue
 		}
-		f, err := syntax.Parse(a.Path, a.File, spans...)
-		if err != nil {
-			continue // past a limit of the parser
+		kept := sitesOn(a, nil, c, targets)
+		for s, sites := range kept {
+			found[s] = append(found[s], sites...)
 		}
-		types.Attach(f, a.World.World(a.Path))
-		targets.Visit(f, spans, func(n *syntax.Node, t *table) {
-			site, ok := t.Match(f, n)
-			if ok && text.Touches(spans, identifyingSpan(n)) {
-				t.addToStreams(found, site, c, a.Merged)
+		if i := slices.IndexFunc(additions, func(first *thread.Addition) bool { return !first.Merged && first.Path == a.Path }); i >= 0 {
+			dropped := sitesOn(additions[i], merged, c, targets)
+			markMended(dropped, kept, additions[i].File, a.File)
+			for s, sites := range dropped {
+				found[s] = append(found[s], sites...)
 			}
-		})
+		}
 	}
 	return found, nil
 }
 
-// addToStreams files a site under each open stream of the table's candidates that it belongs in.
-func (t *table) addToStreams(found map[*stream][]*sampledSite, site facts.Site, in *sampledChange, merged bool) {
-	var sampled *sampledSite // made once, and only if a stream wants it
+// sitesOn finds the sites on the lines that were added to a file, but for lines with some contents.
+func sitesOn(a *thread.Addition, except map[string]bool, in *sampledChange, targets *lesson.TargetIndex[*table]) map[*stream][]*sampledSite {
+	lines := text.NewLines(a.File)
+	spans := slices.DeleteFunc(addedLines(a, lines), func(s text.Span) bool { return except[strings.TrimLeft(s.Of(a.File), " \t")] })
+	if len(spans) == 0 {
+		return nil
+	}
+	f, err := syntax.Parse(a.Path, a.File, spans...)
+	if err != nil {
+		return nil // past a limit of the parser
+	}
+	types.Attach(f, a.World.World(a.Path))
+	found := map[*stream][]*sampledSite{}
+	targets.Visit(f, spans, func(n *syntax.Node, t *table) {
+		if !text.Touches(spans, identifyingSpan(n)) {
+			return
+		}
+		var sampled *sampledSite // made once, and only if a stream wants it
+		t.eachStream(f, n, a.Merged, func(s *stream, site facts.Site) {
+			if sampled == nil {
+				sampled = t.newSampledSite(site, in, !a.Merged)
+				sampled.line = lines.Line(identifyingSpan(n).Start)
+			}
+			found[s] = append(found[s], sampled)
+		})
+	})
+	return found
+}
+
+// markMended marks the dropped sites of a file whose requests its merged version meets.
+func markMended(dropped, kept map[*stream][]*sampledSite, reviewed, merged string) {
+	if len(dropped) == 0 {
+		return
+	}
+	revision := NewRevision(reviewed, merged)
+	for s, sites := range dropped {
+		var unmet []int
+		for _, site := range kept[s] {
+			unmet = append(unmet, site.line)
+		}
+		for i, site := range sites {
+			if revision.Mends(s.request, site.line, unmet) {
+				sites[i] = new(*site) // the original stands in other streams too
+				sites[i].mended = true
+			}
+		}
+	}
+}
+
+// eachStream calls add for each open stream of the table's candidates in which a node belongs.
+func (t *table) eachStream(f *syntax.File, n *syntax.Node, merged bool, add func(*stream, facts.Site)) {
+	site, isTarget := t.Match(f, n)
+	isUnmet := false
+	if t.point != nil {
+		var m lesson.Match
+		if m, isUnmet = t.point.matchAt(f, n); isUnmet {
+			site = m.Site
+		} else if t.point.Kind != lesson.Declaration {
+			return // its target says too little of where the request could have been made
+		}
+	}
+	if !isTarget && !isUnmet {
+		return
+	}
 	for _, c := range t.candidates {
-		s, wanted := &c.complied, c.complied.open && merged
-		if !c.IsMet(site) {
-			s, wanted = &c.passed, c.passed.open && c.IsPossible(site)
+		switch {
+		case !isUnmet && c.IsMet(site):
+			if c.complied.open && merged {
+				add(&c.complied, site)
+			}
+		case c.passed.open && (isUnmet || t.point == nil && c.IsPossible(site)):
+			add(&c.passed, site)
 		}
-		if !wanted {
-			continue
-		}
-		if sampled == nil {
-			sampled = t.newSampledSite(site, in, !merged)
-		}
-		found[s] = append(found[s], sampled)
 	}
 }
 

@@ -13,7 +13,9 @@ import (
 type table struct {
 	lesson.Target
 	candidates []*candidate
-	columns    []facts.Fact
+	// point is set if they are a known point, whose own guards then choose the sites.
+	point   *knownPoint
+	columns []facts.Fact
 	// values has the answers that asked sites gave, by column. A row holds their
 	// positions.
 	values [][]string
@@ -38,14 +40,17 @@ func (t *table) answer(column int, r row) string { return t.values[column][r[col
 type sampledSite struct {
 	row    row
 	change *sampledChange
-	// dropped is set for code that was reviewed and not merged.
-	dropped     bool
+	// dropped is set for code that was reviewed and not merged, and mended if that is because the request was met.
+	dropped, mended bool
+	// line is where it is pointed at, from 0.
+	line        int
 	annotations []string
 }
 
 // A stream is sites in the order of the sample. A common one stops early.
 type stream struct {
-	sites []*sampledSite
+	request lesson.Request
+	sites   []*sampledSite
 	// searched is the share of the sample's weight that was searched for them.
 	searched float64
 	open     bool
@@ -56,11 +61,14 @@ func tabulate(candidates []*candidate) []*table {
 	byKey := map[string]*table{}
 	for _, c := range candidates {
 		key := c.Key()
+		if c.point != nil {
+			key = c.ID
+		}
 		if byKey[key] == nil {
-			byKey[key] = &table{Target: c.Target}
+			byKey[key] = &table{Target: c.Target, point: c.point}
 			tables = append(tables, byKey[key])
 		}
-		c.table = byKey[key]
+		c.table, c.passed.request = byKey[key], c.Request
 		c.table.candidates = append(c.table.candidates, c)
 	}
 	for _, t := range tables {

@@ -3,6 +3,7 @@ package mine
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -15,8 +16,11 @@ const (
 	// minGain is the evidence, in nats, that a learned guard needs. About a
 	// hundred facts are tried, so one of them reaches 4.6 by chance.
 	minGain = 6
-	// pathAllowance is taken off that for a folder's exemption, of which only a dozen are tried.
-	pathAllowance = 2
+	// maxExempt is the largest share of a lesson's sites that a folder may exempt. More is no exception, but
+	// a sign that one part of the project was reviewed more closely than the rest.
+	maxExempt = 0.5
+	// contemporary is the length of the periods within which asked and passed sites are compared.
+	contemporary = 365 * 24 * time.Hour
 	// minLift is how many times more often code must be asked about where a guard holds than elsewhere.
 	minLift = 4
 	// answerCost is the evidence that each further answer in a guard must add.
@@ -35,7 +39,7 @@ func (m *miner) splitIntoRules(c *candidate, all group) {
 		return
 	}
 	column := slices.Index(c.table.columns, facts.Access)
-	splitsByAccess := c.Kind == lesson.Declaration && !c.IsReordering() && column >= 0
+	splitsByAccess := c.point == nil && c.Kind == lesson.Declaration && !c.IsReordering() && column >= 0
 	if !splitsByAccess || m.NoGuards {
 		m.grow(c, all, nil)
 		return
@@ -69,7 +73,7 @@ func (m *miner) splitByUse(c *candidate, all group, column int) {
 // grow divides a group by the guard that best tells its asked sites from its
 // passed ones, for as long as one does so beyond chance.
 func (m *miner) grow(c *candidate, g group, guards []lesson.Guard) {
-	if !m.hasSupport(g.asks) {
+	if !m.hasSupport(c, g) {
 		return
 	}
 	var best split
@@ -99,14 +103,22 @@ func (m *miner) bestSplit(t *table, g group) split {
 			continue
 		}
 		s, gain := splitColumn(t, column, asked, passed)
-		if fact.Subject == facts.Path {
-			gain += pathAllowance
-		}
-		if gain > bestGain {
+		if gain > bestGain && (fact.Subject != facts.Path || isExemption(s, g)) {
 			best, bestGain = s, gain
 		}
 	}
 	return best
+}
+
+// isExemption reports whether the code that a split leaves out is really written otherwise. Where that
+// cannot be seen, it must be the smaller part.
+func isExemption(s split, g group) bool {
+	in, out := s.divide(g)
+	inside, outside := float64(len(in.passed)+len(in.complied)), float64(len(out.passed)+len(out.complied))
+	if len(g.complied) > 0 {
+		return 2*float64(len(out.complied))*inside < float64(len(in.complied))*outside
+	}
+	return outside <= maxExempt*(inside+outside+float64(len(g.asks)))
 }
 
 // An observation is a row, and its share of its change.
@@ -130,12 +142,39 @@ func (m *miner) observations(g group) (asked, passed []observation) {
 			sites[site.change]++
 		}
 	}
+	weights := contemporaryWeights(g.asks, sites)
 	for _, site := range g.passed {
-		if !site.dropped {
-			passed = append(passed, observation{site.row, 1 / sites[site.change], 1})
+		if weight := weights[site.change]; !site.dropped && weight > 0 {
+			passed = append(passed, observation{site.row, weight / sites[site.change], 1})
 		}
 	}
 	return asked, passed
+}
+
+// contemporaryWeights weighs the changes that passed so that they are spread over time as the asks are.
+// Otherwise any fact that came or went with the years, such as a folder, would seem to tell the two apart.
+func contemporaryWeights(asks []*ask, passed map[*sampledChange]float64) map[*sampledChange]float64 {
+	period := func(date time.Time) int64 { return date.Unix() / int64(contemporary/time.Second) }
+	askedIn, passedIn, changes := map[int64]float64{}, map[int64]float64{}, map[string]bool{}
+	for _, a := range asks {
+		if !changes[a.change] {
+			changes[a.change] = true
+			askedIn[period(a.date)]++
+		}
+	}
+	compared := 0.0
+	for change := range passed {
+		if passedIn[period(change.Date)]++; askedIn[period(change.Date)] > 0 {
+			compared++
+		}
+	}
+	weights := map[*sampledChange]float64{}
+	for change := range passed {
+		at := period(change.Date)
+		// A change never counts for more than the one observation that it is.
+		weights[change] = min(1, askedIn[at]/float64(max(len(changes), 1))*compared/passedIn[at])
+	}
+	return weights
 }
 
 // splitColumn selects the answers to one fact that are much commoner among asked

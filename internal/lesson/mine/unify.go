@@ -2,12 +2,10 @@ package mine
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
@@ -25,18 +23,10 @@ const (
 	linkingWordRatio = 20
 )
 
-// widenReadings adds the readings that a thread's own code cannot give: members that
-// were added to its class, and what its edit has in common with those of other threads.
-func (m *miner) widenReadings(ctx context.Context, threads []*thread.Thread, readings [][]reading) error {
-	if err := inParallel(ctx, len(threads), func(i int) error {
-		members, err := m.readInsertedMembers(ctx, threads[i])
-		readings[i] = append(readings[i], members...)
-		return err
-	}); err != nil {
-		return err
-	}
+// addUnifiedReadings adds, to each comment's readings, those that come of unifying its edit with others.
+func (m *miner) addUnifiedReadings(readings [][]reading) {
 	buckets := map[string][]*sighting{}
-	for i := range threads {
+	for i := range readings {
 		for _, r := range readings[i] {
 			if r.edit.Before != nil {
 				key := r.Action() + " " + r.Shape[0].Kind
@@ -53,7 +43,6 @@ func (m *miner) widenReadings(ctx context.Context, threads []*thread.Thread, rea
 			}
 		}
 	}
-	return ctx.Err()
 }
 
 // isWorthUnifying reports whether a rewrite is not better described by a part of it. Of deletions, only those of calls have enough in common.

@@ -1,43 +1,78 @@
 package rank
 
 import (
+	"math"
+
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
+
+// Base names the input that is always 1.
+const Base = "base"
 
 // Neutral is the value of a feature about which the history says nothing.
 const Neutral = 0.5
 
 const (
-	// These are subtracted from a rule's support, in changes, to offset selection bias:
-	// the rule, and each of its guards, was picked from many.
-	selectionBias, selectionBiasPerGuard = 1.2, 0.5
-	// minSupportKept is the share of its support that a rule keeps however large that is.
-	minSupportKept = 0.1
-	// singleReviewerFactor discounts what may be one person's taste.
-	singleReviewerFactor = 0.7
 	// priorPassed is the weight of passed changes that every rule is assumed to have.
 	priorPassed = 2
-	// priorDropWeight is the weight of changes, dropped at the usual rate, that every rule is assumed to have.
-	priorDropWeight = 10
+	// leastRate keeps the logarithm of a rate finite.
+	leastRate = 0.005
 	// FirmCompliance is the compliance rate above which a request is the team's settled practice.
 	FirmCompliance = 0.75
 )
 
-// AskRate computes lesson.Features.AskRate.
-func AskRate(t lesson.Tally, guards []lesson.Guard) float64 {
-	searched := 0.0
+// Inputs returns what a model weighs, by name, of a rule and of a place where it holds.
+func Inputs(l *lesson.Lesson, r *lesson.Rule, isVerified bool) map[string]float64 {
+	f, t := r.Features, r.Tally
+	isKnown := l.Origin == lesson.FromExamples
+	switch l.Verifiability() {
+	case lesson.AlwaysVerified:
+		isVerified = true
+	case lesson.Unverifiable:
+		isVerified = false
+	}
+	return map[string]float64{
+		Base:         1,
+		"ask rate":   math.Log(f.AskRate + leastRate),
+		"mend rate":  math.Log(f.MendRate + leastRate),
+		"asked":      math.Log1p(t.Asked),
+		"mended":     math.Log1p(t.Mended),
+		"passed":     math.Log1p(t.Passed),
+		"compliance": f.ComplianceRate - Neutral,
+		"agreement":  f.Agreement - 1,
+		"disputed":   f.DisputeRate,
+		"guards":     f.Searched,
+		"known":      count(isKnown),
+		"line":       count(l.Kind == lesson.Line),
+		"nit":        count(l.Category.IsNit()),
+		"deletion":   count(l.Becomes == lesson.Nothing),
+		"unverified": count(!isVerified),
+	}
+}
+
+func count(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Searched computes lesson.Features.Searched.
+func Searched(guards []lesson.Guard) (searched float64) {
 	for _, g := range guards {
 		if g.Fact != facts.Access { // which is always tried, and so was not picked
 			searched++
 		}
 	}
-	kept := max(1-(selectionBias+selectionBiasPerGuard*searched)/float64(t.Changes), minSupportKept)
-	if t.Reviewers == 1 {
-		kept *= singleReviewerFactor
-	}
-	return t.Asked * kept / (t.Asked + t.Passed + priorPassed)
+	return searched / (searched + 1)
 }
+
+// AskRate computes lesson.Features.AskRate.
+func AskRate(t lesson.Tally) float64 { return t.Asked / (t.Asked + t.Passed + priorPassed) }
+
+// MendRate computes lesson.Features.MendRate.
+func MendRate(t lesson.Tally) float64 { return t.Mended / (t.Mended + t.Passed + priorPassed) }
 
 // ComplianceRate computes lesson.Features.ComplianceRate from the weights of the
 // merged sites that were, and were not, in the form asked for.
@@ -52,19 +87,4 @@ func ComplianceRate(l *lesson.Lesson, complied, passed float64) float64 {
 		return min(share, FirmCompliance)
 	}
 	return Neutral // that most code lacks something shows no convention against it
-}
-
-// UsualDropShare returns the share of reviewed code that is gone when its change is merged.
-func UsualDropShare(tallies []lesson.Tally) float64 {
-	dropped, kept := 1.0, 3.0 // a prior, for a history with few lessons
-	for _, t := range tallies {
-		dropped, kept = dropped+t.Dropped, kept+t.Passed
-	}
-	return dropped / (dropped + kept)
-}
-
-// DropRate computes lesson.Features.DropRate.
-func DropRate(t lesson.Tally, usualShare float64) float64 {
-	share := (t.Dropped + priorDropWeight*usualShare) / (t.Dropped + t.Passed + priorDropWeight)
-	return logistic(logit(share) - logit(usualShare))
 }

@@ -140,3 +140,6 @@ func decode(data []byte) *lesson.Collection {
 	}
 	return &result
 }
+
+// Known returns the lessons that a team need only ask for: the starter memory's and the catalogue's.
+func Known() []*lesson.Lesson { return slices.Concat(Lessons().Lessons, Catalogue().Lessons) }

@@ -123,7 +123,7 @@ func try(ctx context.Context, engine *review.Engine, generator review.Generator,
 func (j *judge) judgeMethod(m method, findings []review.Finding) []Verdict {
 	verdicts := []Verdict{}
 	for _, f := range findings {
-		v := j.judge(m.change, m.comments, m.additions, m.Doc, f)
+		v := j.judge(m.change, m.comments, newFate(m.Doc, m.additions), m.Doc, f)
 		words := f.Message
 		if f.Kind == review.Precedent {
 			words = f.Evidence[0].Comment

@@ -64,7 +64,7 @@ func newDraftReport(generator string, since time.Time, learned int, trials []*Tr
 	r.Failed, r.Dropped, r.problem, r.MedianSeconds = all.Failed, len(all.Faults), all.Problem(), seconds[len(seconds)/2]
 	r.Rows = []DraftRow{newDraftRow("drafts", drafts), newDraftRow("past comments, no model", precedents)}
 	if len(unasked) > 0 {
-		row, none := newDraftRow("drafts where reviewers passed", unasked), newShare(0, 0)
+		row, none := newDraftRow("drafts where reviewers passed", unasked), NewShare(0, 0)
 		row.SameFirst, row.SameAny, row.Commented, row.Revised = none, none, none, none // each is 0 by the choice of methods
 		r.Rows = append(r.Rows, row)
 	}
@@ -86,7 +86,7 @@ func newDraftRow(name string, methods [][]Verdict) DraftRow {
 		}
 	}
 	all, n := newRow(name, slices.Concat(methods...)), len(methods)
-	return DraftRow{name, all.Findings, newShare(spoke, n), newShare(sameFirst, n), newShare(sameAny, n), all.Commented, all.Revised}
+	return DraftRow{name, all.Findings, NewShare(spoke, n), NewShare(sameFirst, n), NewShare(sameAny, n), all.Commented, all.Revised}
 }
 
 func (r *DraftReport) String() string {

@@ -45,7 +45,7 @@ func newPast(s *store.Store, threads []*thread.Thread, until time.Time, last int
 
 // open returns an engine that knows no more. It has no folder, so it does not see the drafts kept from real reviews, whose briefs knew more.
 func (p *past) open(ctx context.Context, opts review.Options, mining mine.Options) (*review.Engine, error) {
-	mining.Known = starter.Lessons().Lessons
+	mining.Known = starter.Known()
 	learned, err := mine.Learn(ctx, p, mining)
 	if err != nil {
 		return nil, err

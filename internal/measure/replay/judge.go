@@ -2,7 +2,6 @@ package replay
 
 import (
 	"math"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
@@ -36,12 +36,22 @@ type Verdict struct {
 	// HasFix says that a fix was offered, and AuthorsFix that the merged code has its result.
 	HasFix     bool `json:"has_fix"`
 	AuthorsFix bool `json:"authors_fix"`
+	// Mended says that a small edit made what the lesson asks for.
+	Mended bool `json:"mended"`
+	// Asked says that a comment there made the point in any words: it is the same, or it is worded as a known point is, or the edit followed it.
+	Asked bool `json:"asked"`
+	// Lesson is the ID of the finding's lesson, and Inputs are what the ranker weighed. A starter lesson has none.
+	Lesson string             `json:"lesson,omitempty"`
+	Inputs map[string]float64 `json:"inputs,omitempty"`
+	// IsEcho says that an earlier file of the change had the same nit.
+	IsEcho bool `json:"echo,omitempty"`
 }
 
 // A judge compares wordings by TF-IDF.
 type judge struct {
 	uses     map[string]float64
 	comments float64
+	chance   chance
 }
 
 var wordPattern = regexp.MustCompile(`\pL{3,}`)
@@ -51,7 +61,7 @@ func wordsOf(prose string) []string {
 }
 
 func newJudge(threads []*thread.Thread) *judge {
-	j := &judge{map[string]float64{}, float64(len(threads))}
+	j := &judge{map[string]float64{}, float64(len(threads)), chance{}}
 	for _, t := range threads {
 		for _, word := range wordsOf(t.Comment) {
 			j.uses[word]++
@@ -78,12 +88,12 @@ func (j *judge) same(message, comment, code string) bool {
 	return shared > 0 && shared/math.Sqrt(weigh(ours)*weigh(theirs)) >= sameWords
 }
 
-func (j *judge) judge(c reviewed, comments []*thread.Thread, additions []*thread.Addition, doc *review.Document, f review.Finding) Verdict {
+func (j *judge) judge(c reviewed, comments []*thread.Thread, fate *fate, doc *review.Document, f review.Finding) Verdict {
 	line := doc.Lines.Line(f.Span.Start)
 	v := Verdict{
 		Change: c.Name, Path: doc.Path, Line: line + 1, Code: strings.TrimSpace(doc.Lines.Text(line)), Message: f.Message,
 		Confidence: f.Confidence, Context: doc.Lines.Range(max(line-6, 0), min(line+6, doc.Lines.Count()-1)),
-		Evidence: []string{}, Merged: c.Merged, HasFix: f.Fix != nil,
+		Evidence: []string{}, Merged: c.Merged, HasFix: f.Fix != nil, Lesson: f.Lesson, IsEcho: f.IsEcho,
 	}
 	for _, e := range f.Evidence {
 		v.Evidence = append(v.Evidence, text.OneLine(e.Comment, 200))
@@ -91,36 +101,17 @@ func (j *judge) judge(c reviewed, comments []*thread.Thread, additions []*thread
 	for _, t := range comments {
 		if t.Path == doc.Path && t.File == doc.File.Source && t.Offset+t.Line-1 <= v.Line && v.Line <= t.Offset+t.EndLine+1 {
 			v.Commented, v.Same = true, v.Same || j.same(f.Message, t.Comment, v.Code)
+			v.Asked = v.Asked || v.Same || f.Learned != nil && f.Learned.AskedAs != "" && regexp.MustCompile("(?i)"+f.Learned.AskedAs).MatchString(t.Comment)
 		}
 	}
-	merged := mergedVersion(additions, doc.Path)
-	before, after := countLines(doc.File.Source), countLines(merged)
-	key := strings.TrimLeft(doc.Lines.Text(line), " \t")
-	v.Revised = c.Merged && after[key] < before[key]
-	if v.HasFix && v.Revised {
-		v.AuthorsFix = merged != ""
-		for content, n := range countLines(text.Apply(doc.File.Source, f.Fix)) {
-			v.AuthorsFix = v.AuthorsFix && (n <= before[content] || after[content] > before[content])
+	v.Revised = c.Merged && fate.isRevised(doc.Lines.Text(line))
+	v.AuthorsFix = v.HasFix && v.Revised && fate.has(text.Apply(doc.File.Source, f.Fix))
+	if f.Learned != nil {
+		v.Mended = c.Merged && fate.mends(f.Learned, line)
+		v.Asked = v.Asked || v.Commented && v.Mended
+		if !f.Starter {
+			v.Inputs = rank.Inputs(f.Learned, f.Rule, f.IsVerified)
 		}
 	}
 	return v
-}
-
-// mergedVersion returns a file as its change merged it, or "" if the change added nothing to it in the end.
-func mergedVersion(additions []*thread.Addition, name string) string {
-	found := ""
-	for _, a := range additions {
-		if a.Merged && (a.Path == name || found == "" && path.Base(a.Path) == path.Base(name)) {
-			found = a.File
-		}
-	}
-	return found
-}
-
-func countLines(code string) map[string]int {
-	counts := map[string]int{}
-	for line := range strings.SplitSeq(code, "\n") {
-		counts[strings.TrimLeft(line, " \t")]++
-	}
-	return counts
 }

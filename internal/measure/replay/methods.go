@@ -65,7 +65,10 @@ func methodsOf(ctx context.Context, s *store.Store, c reviewed, leavesOut func(p
 			continue
 		}
 		doc.Old = new(withoutSpans(doc.Lines, spans))
-		merged := mergedVersion(additions, doc.Path)
+		merged := ""
+		if last := mergedVersion(additions, doc.Path); last != nil {
+			merged = last.File
+		}
 		for _, subject := range doc.Subjects(spans) {
 			m := method{subject, c, additions, commentsOn(subject, comments)}
 			if len(m.comments) > 0 {

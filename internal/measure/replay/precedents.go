@@ -282,7 +282,7 @@ func newSearchRow(name string, answered, baseline []bool) SearchRow {
 			row.Lost++
 		}
 	}
-	row.Same = newShare(count, len(answered))
+	row.Same = NewShare(count, len(answered))
 	return row
 }
 

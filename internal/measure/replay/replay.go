@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Since is the first day that is replayed. If it is zero, the newest fifth of the threads is.
 	Since time.Time
+	// Until, if not zero, is the first day that is not.
+	Until time.Time
 	// Last, if not 0, is how many of the threads before that day are learned.
 	Last      int
 	NoStarter bool
@@ -43,6 +45,10 @@ func Replay(ctx context.Context, s *store.Store, opts Options) (*Report, error) 
 	if err != nil {
 		return nil, err
 	}
+	cases = slices.DeleteFunc(cases, func(c reviewed) bool { return !thread.Known(c.Date, opts.Until) })
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("no commented change was first reviewed from %s until %s", since.Format(time.DateOnly), opts.Until.Format(time.DateOnly))
+	}
 	history := newPast(s, threads, since, opts.Last)
 	engine, err := history.open(ctx, review.Options{NoStarter: opts.NoStarter}, opts.Mine)
 	if err != nil {
@@ -62,7 +68,9 @@ func Replay(ctx context.Context, s *store.Store, opts Options) (*Report, error) 
 		verdicts = append(verdicts, more...)
 		task.Add(1)
 	}
-	return newReport(since, len(history.threads), len(cases), verdicts), nil
+	report := newReport(since, len(history.threads), len(cases), verdicts)
+	report.Chance = j.chance.share()
+	return report, nil
 }
 
 // split returns the dated threads, newest first, and the first day of the later part.
@@ -148,6 +156,7 @@ func replay(ctx context.Context, s *store.Store, engine *review.Engine, j *judge
 		return nil, err
 	}
 	var verdicts []Verdict
+	echoes := review.Echoes{}
 	for _, a := range additions {
 		doc, spans, ok := firstReviewed(a)
 		if !ok {
@@ -157,8 +166,13 @@ func replay(ctx context.Context, s *store.Store, engine *review.Engine, j *judge
 		if err != nil {
 			return nil, err
 		}
+		echoes.Mark(findings)
+		fate := newFate(doc, additions)
 		for _, f := range findings {
-			verdicts = append(verdicts, j.judge(c, comments, additions, doc, f))
+			verdicts = append(verdicts, j.judge(c, comments, fate, doc, f))
+		}
+		if c.Merged {
+			j.chance.add(c.Name, doc, a, fate)
 		}
 	}
 	return verdicts, nil

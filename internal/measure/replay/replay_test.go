@@ -50,7 +50,7 @@ func TestALaterFixIsNotLearned(t *testing.T) {
 }
 
 func TestWilsonInterval(t *testing.T) {
-	if s := newShare(8, 10); s.Low != 49 || s.High != 94.3 {
+	if s := NewShare(8, 10); s.Low != 49 || s.High != 94.3 {
 		t.Errorf("%+v", s)
 	}
 }

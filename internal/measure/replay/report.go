@@ -24,10 +24,14 @@ type Report struct {
 	Learned int   `json:"learned"`
 	Changes int   `json:"changes"`
 	Rows    []Row `json:"rows"`
+	// Chance is how often a random added line was revised.
+	Chance Share `json:"chance"`
+	// Findings are all that were made, at any confidence, if they were asked for.
+	Findings []Verdict `json:"findings,omitempty"`
 	// Sample is drawn at random from what would have been shown by default.
 	Sample []Verdict `json:"sample"`
 
-	shown []Verdict
+	all, shown []Verdict
 }
 
 // A Row scores one choice of findings.
@@ -50,7 +54,8 @@ type Share struct {
 	High    float64 `json:"high"`
 }
 
-func newShare(count, of int) Share {
+// NewShare returns a count as a share of a total.
+func NewShare(count, of int) Share {
 	if of == 0 {
 		return Share{High: 100}
 	}
@@ -70,7 +75,7 @@ func (s Share) String() string {
 
 func newReport(since time.Time, learned, changes int, verdicts []Verdict) *Report {
 	slices.SortStableFunc(verdicts, func(a, b Verdict) int { return cmp.Compare(b.Confidence, a.Confidence) })
-	r := &Report{Version: 1, Since: since.Format(time.DateOnly), Learned: learned, Changes: changes, Sample: []Verdict{}}
+	r := &Report{Version: 1, Since: since.Format(time.DateOnly), Learned: learned, Changes: changes, Sample: []Verdict{}, all: slices.Clone(verdicts)}
 	r.shown = slices.DeleteFunc(slices.Clone(verdicts), func(v Verdict) bool { return v.Confidence < review.Threshold })
 	perChange := map[string]int{}
 	capped := slices.DeleteFunc(verdicts, func(v Verdict) bool {
@@ -89,7 +94,7 @@ func newRow(name string, verdicts []Verdict) Row {
 	share := func(of, counts func(Verdict) bool) Share {
 		all := slices.DeleteFunc(slices.Clone(verdicts), func(v Verdict) bool { return !of(v) })
 		n := len(all)
-		return newShare(len(slices.DeleteFunc(all, func(v Verdict) bool { return !counts(v) })), n)
+		return NewShare(len(slices.DeleteFunc(all, func(v Verdict) bool { return !counts(v) })), n)
 	}
 	every := func(Verdict) bool { return true }
 	return Row{
@@ -100,6 +105,9 @@ func newRow(name string, verdicts []Verdict) Row {
 		share(func(v Verdict) bool { return v.Merged && v.HasFix }, func(v Verdict) bool { return v.AuthorsFix }),
 	}
 }
+
+// ListAll fills Findings.
+func (r *Report) ListAll() { r.Findings = r.all }
 
 // Draw fills Sample, always with the same findings.
 func (r *Report) Draw(n int) {
@@ -117,6 +125,7 @@ func (r *Report) String() string {
 	for _, row := range r.Rows {
 		fmt.Fprintf(table, "%s\t%d\t%v\t%v\t%v\t%v\n", row.Name, row.Findings, row.Commented, row.Same, row.Revised, row.AuthorsFix)
 	}
+	fmt.Fprintf(table, "a random added line\t\t\t\t%v\n", r.Chance)
 	_ = table.Flush() // a Builder never fails
 	out.WriteString(`
 commented: a reviewer commented within a line.  same point: in like words.

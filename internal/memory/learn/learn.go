@@ -155,7 +155,7 @@ func read(ctx context.Context, s *store.Store, src source.Source, opts Options, 
 // them with its index. The caller holds the store's lock.
 func updateIndex(ctx context.Context, s *store.Store, reporter progress.Reporter) error {
 	return index.Update(ctx, s, reporter, func() (*lesson.Collection, error) {
-		return mine.Learn(ctx, s, mine.Options{Known: starter.Lessons().Lessons, Reporter: reporter})
+		return mine.Learn(ctx, s, mine.Options{Known: starter.Known(), Reporter: reporter})
 	})
 }
 

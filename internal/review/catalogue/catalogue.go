@@ -46,6 +46,17 @@ type Entry struct {
 	// Dismissed counts the places in which it was dismissed.
 	Dismissed int       `json:"dismissed,omitempty"`
 	Evidence  []Example `json:"evidence"`
+	// Also are the lessons that make the same request of other code.
+	Also []Variant `json:"also,omitempty"`
+	// Support says in a few words what it rests on.
+	Support string `json:"support,omitempty"`
+}
+
+// A Variant is a lesson that is listed under another.
+type Variant struct {
+	ID      string `json:"id"`
+	Where   string `json:"where"`
+	Changes int    `json:"changes"`
 }
 
 // An Example is a past thread.
@@ -83,8 +94,22 @@ func Of(ctx context.Context, e Memory, keep func(review.LessonInfo) bool) (*Cata
 	}
 	lessons = slices.DeleteFunc(lessons, func(l review.LessonInfo) bool { return !keep(l) })
 	slices.SortStableFunc(lessons, func(a, b review.LessonInfo) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
+	listed := map[[2]string]int{}
 	for _, l := range lessons {
-		c.Lessons = append(c.Lessons, newEntry(l, l.Evidence))
+		entry := newEntry(l, l.Evidence)
+		// One point may be several lessons, such as braces after `if` and after `for`.
+		keys := [][2]string{{string(l.Status), entry.Message}, {string(l.Status), cmp.Or(l.Point, l.ID)}}
+		i, isListed := listed[keys[0]]
+		if !isListed && !l.Starter {
+			i, isListed = listed[keys[1]]
+		}
+		if isListed {
+			c.Lessons[i].Also = append(c.Lessons[i].Also, Variant{entry.ID, entry.Where, entry.Changes})
+			c.Lessons[i].Dismissed += entry.Dismissed
+		} else {
+			i, c.Lessons = len(c.Lessons), append(c.Lessons, entry)
+		}
+		listed[keys[0]], listed[keys[1]] = i, i
 	}
 	return c, nil
 }
@@ -94,6 +119,7 @@ func newEntry(l review.LessonInfo, evidence []review.Evidence) Entry {
 		ID: l.ID, Message: text.OneLine(l.Title(), 200), Where: text.OneLine(l.Where(), 80), Category: l.Category, Status: l.Status, Starter: l.Starter,
 		Confidence: report.Round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
 		First: report.Day(l.Tally.First), Last: report.Day(l.Tally.Last), Trend: l.Trend, Dismissed: len(l.Dismissals), Evidence: examples(evidence),
+		Support: l.Tally.Support(),
 	}
 }
 
@@ -107,7 +133,7 @@ func examples(evidence []review.Evidence) []Example {
 
 // Counts says in a few words how much evidence there is.
 func (e Entry) Counts() string {
-	parts := []string{"asked in " + english.Plural(e.Changes, "change", "")}
+	parts := []string{cmp.Or(e.Support, lesson.Tally{Changes: e.Changes}.Support())}
 	if e.Starter {
 		parts[0] = "starter memory, " + english.Plural(e.Changes, "model-written example", "")
 	} else if e.Reviewers > 0 {
@@ -121,6 +147,9 @@ func (e Entry) Counts() string {
 	}
 	if e.Dismissed > 0 {
 		parts = append(parts, "dismissed in "+english.Plural(e.Dismissed, "place", ""))
+	}
+	for _, v := range e.Also {
+		parts = append(parts, "also "+v.ID+" on "+v.Where)
 	}
 	if e.Status != review.Active {
 		parts = append(parts, string(e.Status))

@@ -73,10 +73,10 @@ func explain(l review.LessonInfo, rule *lesson.Rule, evidence []review.Evidence)
 		x.Score = []Part{
 			{"asked", t.Asked, "changes in which a reviewer asked, older ones counting less"},
 			{"passed", t.Passed, "changes that merged such code as it was, likewise"},
-			{"rate", s.AskRate, "share of those that were asked, less an allowance for chance"},
+			{"mended", t.Mended, "changes whose author made the edit before merging, asked or not, likewise"},
+			{"rate", s.AskRate, "share of the changes with such code that were asked"},
 			{"custom", s.ComplianceRate, "share of recently merged code in the form asked for (0.5: not known)"},
 			{"agreement", s.Agreement, "share of the comments that use the same distinctive word"},
-			{"dropped", s.DropRate, "above 0.5 if authors rewrite such code more often than other code"},
 			{"disputed", s.DisputeRate, "requests for the opposite, as a share of these"},
 			{"shift", l.Calibration.Shift, fmt.Sprintf("calibration of the log-odds, fitted on %d later changes", l.Calibration.Trials)},
 			{"slope", l.Calibration.Slope, "calibration, likewise"},

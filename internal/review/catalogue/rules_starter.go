@@ -8,9 +8,11 @@ const (
 	noUnusedImports = "Leave no unused imports."
 )
 
+type starterInstruction struct{ id, text string }
+
 // starterInstructions are the starter lessons that new code is likeliest to break, in that order, as a model judged it.
 // A lesson's own message speaks of code that was found, and cannot stand before any is written.
-var starterInstructions = []struct{ id, text string }{
+var starterInstructions = []starterInstruction{
 	{"f454ec99", closeResources},
 	{"63b00c6a", "When a `catch` throws another exception, pass the caught one as its cause."},
 	{"d3c39402", "Leave no `catch` empty: handle the exception, rethrow it, or say in a comment why it is safe to ignore."},

@@ -18,6 +18,9 @@ const firmConfidence = 0.2
 // instruction words a request for code that is yet to be written. A lesson's title
 // speaks of code that was found, as in "Remove this", and so cannot serve.
 func instruction(a applied) string {
+	if isKnownRewrite(a) {
+		return knownInstruction(a)
+	}
 	switch {
 	case a.Instruction() != "":
 		return text.OneLine(a.Instruction(), 2*maxCode)
@@ -47,9 +50,20 @@ func instruction(a applied) string {
 	return "Use " + label(a.Add) + "."
 }
 
+// isKnownRewrite reports whether a lesson is a known point about code. Its own words say what to write and where,
+// whereas its request may be only a name for the edit.
+func isKnownRewrite(a applied) bool { return a.Origin == lesson.FromExamples && a.Kind == lesson.Code }
+
+func knownInstruction(a applied) string {
+	if i := slices.IndexFunc(starterInstructions, func(known starterInstruction) bool { return known.id == a.ID }); i >= 0 {
+		return starterInstructions[i].text
+	}
+	return `Give no cause for "` + a.Title() + `"`
+}
+
 // saysWhere reports whether a lesson's instruction names the code that it is about.
 func saysWhere(a applied) bool {
-	return a.Kind == lesson.Line || a.Instruction() != "" || opensResource(a) || a.Becomes == lesson.Nothing && !isOfUnused(a) || isOfImports(a) && (a.Becomes == lesson.Nothing || a.Remove == "*")
+	return isKnownRewrite(a) || a.Kind == lesson.Line || a.Instruction() != "" || opensResource(a) || a.Becomes == lesson.Nothing && !isOfUnused(a) || isOfImports(a) && (a.Becomes == lesson.Nothing || a.Remove == "*")
 }
 
 // isDiscretionary reports whether a request changes what code does, and reviewers mostly let such code pass.
@@ -104,7 +118,7 @@ func code(s string) string { return "`" + strings.ReplaceAll(text.OneLine(s, max
 
 // quotable returns a reviewer's words for a request that only names what to avoid, and not what to do instead.
 func quotable(a applied) string {
-	if a.Kind != lesson.Code || a.Add != "" || isOfImports(a) {
+	if a.Kind != lesson.Code || a.Add != "" || isKnownRewrite(a) || isOfImports(a) {
 		return ""
 	}
 	return text.OneLine(a.Best().Comment, maxComment)

@@ -32,12 +32,13 @@ func (a applied) guards() (all []lesson.Guard) {
 		}
 	}
 	for _, g := range a.rules[0].Guards {
-		if g, ok := inEvery(a.rules[1:], g); ok {
+		if g, ok := inEvery(a.rules[1:], g); ok && (!isKnownRewrite(a) || isAboutFile(g)) {
 			add(g)
 		}
 	}
 	for _, g := range a.Guards {
-		if isAboutFile(g) || g.Question == "fields" || g.Question == "variable" || g.Subject == facts.Member {
+		isTelling := g.Question == "fields" || g.Question == "variable" || g.Subject == facts.Member
+		if isAboutFile(g) || isTelling && a.Origin != lesson.FromExamples {
 			add(g)
 		}
 	}

@@ -40,13 +40,14 @@ type format interface {
 type Writer struct {
 	out                          *bufio.Writer
 	format                       format
+	echoes                       review.Echoes
 	findings, fixable, suggested int
 }
 
 // NewWriter starts a report.
 func NewWriter(w io.Writer, opts Options) *Writer {
 	out := bufio.NewWriter(w)
-	return &Writer{out: out, format: map[string]format{
+	return &Writer{out: out, echoes: review.Echoes{}, format: map[string]format{
 		"text":     &textFormat{out: out, Options: opts},
 		"json":     newJSON(out),
 		"sarif":    newSARIF(out),
@@ -59,6 +60,7 @@ func NewWriter(w io.Writer, opts Options) *Writer {
 
 // File adds one file's findings.
 func (w *Writer) File(f *File) error {
+	w.echoes.Mark(f.Findings)
 	for _, finding := range f.Findings {
 		w.findings++
 		if finding.HasAutomaticFix() {

@@ -58,6 +58,12 @@ func (t *textFormat) file(file *File) {
 		fmt.Fprintf(t.out, "%s %s %s %s\n",
 			t.paint(bold, fmt.Sprintf("%s:%d:%d:", LogLine(file.Path), at.Line, at.Column)), t.paint(style, string(f.Severity)+":"),
 			t.paint(bold, text.OneLine(f.Message, maxMessage)), t.paint(faint, "["+f.ID+"]"))
+		if f.IsEcho { // an earlier file showed it in full
+			if lines := file.alsoOn(f); lines != "" {
+				fmt.Fprintln(t.out, t.paint(faint, "      ="), t.paint("", lines))
+			}
+			continue
+		}
 		before, marked, after := file.excerpt(f.Span)
 		fmt.Fprintf(t.out, "%s %s\n", t.paint(faint, fmt.Sprintf("%5d |", at.Line)), t.paint("", before+marked+after))
 		fmt.Fprintf(t.out, "%s %s%s\n", t.paint(faint, "      |"), strings.Repeat(" ", uniseg.StringWidth(breakCommands(before))),

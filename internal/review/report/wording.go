@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -54,7 +53,7 @@ func origin(f review.Finding) string {
 	case f.Kind == review.Lesson && f.Starter:
 		return "lesson " + f.Lesson + " of the starter memory (model-written)"
 	case f.Kind == review.Lesson:
-		lead = fmt.Sprintf("lesson %s, asked in %s", f.Lesson, english.Plural(f.Changes, "change", ""))
+		lead = "lesson " + f.Lesson + ", " + f.Support
 	case f.Changes > 1:
 		lead += ", asked in " + english.Plural(f.Changes, "change", "")
 	}

@@ -23,10 +23,10 @@ func Describe(lessons []*lesson.Lesson) string {
 			t, s := r.Tally, r.Features
 			fmt.Fprintf(&out, "  rule: %s\n", describeGuards(r.Guards))
 			fmt.Fprintf(&out, "    confidence %.4f, with no safe fix %.4f, threads %v\n", r.Confidence, r.UnverifiedConfidence, r.Threads)
-			fmt.Fprintf(&out, "    changes %d, reviewers %d, asked %.2f, passed %.2f, dropped %.2f, complied %.2f\n",
-				t.Changes, t.Reviewers, t.Asked, t.Passed, t.Dropped, t.Complied)
-			fmt.Fprintf(&out, "    rate %.4f, compliance %.4f, agreement %.4f, dropped %.4f, disputed %.4f\n",
-				s.AskRate, s.ComplianceRate, s.Agreement, s.DropRate, s.DisputeRate)
+			fmt.Fprintf(&out, "    changes %d, reviewers %d, asked %.2f, passed %.2f, mended %.2f, complied %.2f\n",
+				t.Changes, t.Reviewers, t.Asked, t.Passed, t.Mended, t.Complied)
+			fmt.Fprintf(&out, "    rate %.4f, compliance %.4f, agreement %.4f, mended %.4f, disputed %.4f\n",
+				s.AskRate, s.ComplianceRate, s.Agreement, s.MendRate, s.DisputeRate)
 		}
 	}
 	return out.String()

@@ -1,0 +1,210 @@
+package mine
+
+import (
+	"regexp"
+	regexpsyntax "regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/history/thread"
+	"github.com/ragrev/ragrev-lsp/internal/java/facts"
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
+)
+
+const (
+	// maxKnownLines is the most commented lines among which a known point is looked for. In more, it is there by chance.
+	maxKnownLines = 12
+	// minTolerated is the weight of the changes that must merge a starter point's nit, with no comment on it, to quieten it.
+	minTolerated = 8
+	// A known point has few guards to learn, and so needs fewer of the sample's sites.
+	maxKnownSites = 600
+)
+
+// knownFacts are all that a team's history may add to the guards of a known point.
+var knownFacts = []facts.Fact{{Subject: facts.Self, Question: "test"}, facts.Access}
+
+// A knownPoint is a lesson that a team need not teach, only ask for.
+type knownPoint struct {
+	*lesson.Lesson
+	matchAt lesson.Matcher
+	askedAs *regexp.Regexp
+	// A comment that askedAs matches has one of the cues, unless there are none. Looking for them first is far quicker.
+	cues []string
+	// names are in any code that it matches.
+	names []string
+}
+
+func knownPoints(lessons []*lesson.Lesson) (points []*knownPoint) {
+	for _, l := range lessons {
+		expression, err := regexpsyntax.Parse(l.AskedAs, regexpsyntax.Perl)
+		if l.AskedAs == "" || err != nil {
+			continue
+		}
+		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: regexp.MustCompile("(?i)" + l.AskedAs), cues: requiredWords(expression)}
+		for _, leaf := range l.Shape.Leaves() {
+			if leaf.IsName() && !syntax.Capitalised(leaf.Text) { // a static import leaves out the class
+				p.names = append(p.names, leaf.Text)
+			}
+		}
+		points = append(points, p)
+	}
+	return points
+}
+
+// requiredWords returns lower-case texts of which every match of an expression has one, or nil if it knows none.
+func requiredWords(e *regexpsyntax.Regexp) (words []string) {
+	switch e.Op {
+	case regexpsyntax.OpLiteral:
+		return []string{strings.ToLower(string(e.Rune))}
+	case regexpsyntax.OpCapture, regexpsyntax.OpPlus:
+		return requiredWords(e.Sub[0])
+	case regexpsyntax.OpAlternate:
+		for _, branch := range e.Sub {
+			more := requiredWords(branch)
+			if more == nil {
+				return nil
+			}
+			words = append(words, more...)
+		}
+	case regexpsyntax.OpConcat:
+		for _, part := range e.Sub {
+			if other := requiredWords(part); shortest(other) > shortest(words) {
+				words = other
+			}
+		}
+	}
+	return words
+}
+
+func shortest(words []string) int {
+	if len(words) == 0 {
+		return 0
+	}
+	return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
+}
+
+// pointsNamedBy returns the known points whose words a thread uses, on code that may have them.
+func (m *miner) pointsNamedBy(t *thread.Thread, readings []reading) (named []*knownPoint) {
+	if t.Outcome() == thread.Declined || t.EndLine-t.Line >= maxKnownLines {
+		return nil
+	}
+	prose, _ := thread.CutSuggestion(t.Comment)
+	if prose == "" {
+		prose = t.Comment
+	}
+	lower := strings.ToLower(prose)
+	for _, p := range m.points {
+		// Nearly any line has some trait of its layout, so where the edit is known it must be that very one.
+		isLayout := p.Kind == lesson.Line && !syntax.IsCommentLabel(p.Remove)
+		if isLayout && t.Revision != nil && !slices.ContainsFunc(readings, func(r reading) bool { return r.Kind == lesson.Line && r.Remove == p.Remove }) {
+			continue
+		}
+		hasCue := p.cues == nil || slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) })
+		if hasCue && !slices.ContainsFunc(p.names, func(name string) bool { return !strings.Contains(t.Code, name) }) && p.askedAs.MatchString(prose) {
+			named = append(named, p)
+		}
+	}
+	return named
+}
+
+// knownCandidates returns a candidate for each known point, with the comments that may ask for it.
+func (m *miner) knownCandidates() (candidates []*candidate) {
+	byPoint := map[*knownPoint]*candidate{}
+	for _, p := range m.points {
+		c := &candidate{Lesson: *p.Lesson, point: p}
+		c.Rules, c.Fixes, c.Aliases, c.Actions = nil, nil, slices.Clone(p.Aliases), slices.Clone(p.Actions)
+		byPoint[p], candidates = c, append(candidates, c)
+	}
+	for _, comment := range m.comments {
+		for _, p := range comment.points {
+			byPoint[p].asks = append(byPoint[p].asks, &ask{comment: comment, reading: &reading{Request: p.Request}, point: p})
+		}
+	}
+	return candidates
+}
+
+// locate finds a site of the point on some commented lines. A statement counts as commented on any of its lines.
+func (p *knownPoint) locate(f *syntax.File, near text.Span) (site facts.Site, ok bool) {
+	var targets lesson.TargetIndex[*knownPoint]
+	targets.Add(p.Target, p)
+	// The span reaches the next line, since a comment is often on the annotation or the Javadoc above a declaration.
+	reach := text.Span{Start: near.Start, End: near.End + 1}
+	if rest := f.Source[min(reach.End, len(f.Source)):]; p.Kind != lesson.Line {
+		reach.End += strings.IndexByte(rest+"\n", '\n')
+	}
+	targets.Visit(f, []text.Span{reach}, func(n *syntax.Node, _ *knownPoint) {
+		if ok {
+			return
+		}
+		if m, matches := p.matchAt(f, n); matches {
+			isAbove := n.IsMember() && f.Doc(n).Start <= near.End && near.End <= m.Span.Start
+			if isOn := m.Span.Start <= near.End && near.Start <= m.Span.End; isOn || isAbove {
+				site, ok = m.Site, true
+			}
+		}
+	})
+	return site, ok
+}
+
+// isWeighed reports whether a history says enough of a known point to be worth keeping:
+// that someone asked or mended, or that the team lives with what the starter memory would flag.
+func (c *candidate) isWeighed() bool {
+	return c.Tally.Changes > 0 || c.Tally.Unasked > 0 && !c.point.isStarter() || c.isTolerated()
+}
+
+func (c *candidate) isTolerated() bool {
+	return c.point.isStarter() && c.Category.IsNit() && c.Tally.Changes == 0 && c.Tally.Passed >= minTolerated+c.Tally.Mended
+}
+
+// isStarter reports whether a point is shown before anyone asks.
+func (p *knownPoint) isStarter() bool { return len(p.Rules[0].Threads) > 0 }
+
+// boundKnown limits the confidences of known points. One of the catalogue stays quiet until it has been asked for
+// twice, or once and mended twice more, in any of its lessons. A starter point stays shown unless it is tolerated.
+func boundKnown(candidates []*candidate) {
+	byPoint := map[string]group{}
+	for _, c := range candidates {
+		if c.point != nil {
+			byPoint[c.Point] = group{asks: append(byPoint[c.Point].asks, c.asks...), passed: append(byPoint[c.Point].passed, c.passed.sites...)}
+		}
+	}
+	for _, c := range candidates {
+		if c.point == nil {
+			continue
+		}
+		asked := countChanges(byPoint[c.Point].asks)
+		isOn := asked > 0 && asked+countUnasked(byPoint[c.Point])/2 >= minEdited
+		for _, l := range c.leaves {
+			for _, confidence := range []*float64{&l.rule.Confidence, &l.rule.UnverifiedConfidence} {
+				if c.point.isStarter() && !c.isTolerated() {
+					*confidence = max(*confidence, rank.Starter)
+				} else if !isOn || len(l.asks) == 0 {
+					*confidence = rank.Quietened(*confidence)
+				}
+			}
+		}
+	}
+}
+
+// knownRules gives a candidate a copy of its point's rules, and of their fixes, for each of its leaves.
+func (c *candidate) knownRules() {
+	c.Fixes = nil
+	for _, l := range c.leaves {
+		for _, fix := range c.point.Fixes {
+			if fix.Rule > 0 {
+				fix.Rule += len(c.Rules)
+			} else if len(c.Rules) > 0 {
+				continue // it is for every rule, and is there already
+			}
+			c.Fixes = append(c.Fixes, fix)
+		}
+		for _, known := range c.point.Rules {
+			r := l.rule
+			r.Guards, r.Comment, r.NeedsFix = slices.Concat(r.Guards, known.Guards), known.Comment, known.NeedsFix
+			c.Rules = append(c.Rules, r)
+		}
+	}
+}
