@@ -17,10 +17,10 @@ func retireOpposed(candidates []*candidate) {
 		for _, other := range candidates {
 			if other != c && other.Tally.Asked > 0 && c.Opposes(&other.Lesson) {
 				// What passed the opposite request is in the form that this one asks for.
-				against, followed = max(against, other.Tally.Asked), max(followed, other.Tally.Passed)
+				against, followed = max(against, other.Tally.Asked), max(followed, leastPassed(other, candidates))
 			}
 		}
-		isSettled := followed > c.Tally.Passed
+		isSettled := against > 0 && followed > leastPassed(c, candidates)
 		for _, l := range c.leaves {
 			if l.rule.Features.ComplianceRate > rank.FirmCompliance {
 				isSettled = true
@@ -31,6 +31,30 @@ func retireOpposed(candidates []*candidate) {
 		c.Retired = against > c.Tally.Asked && !isSettled
 	}
 	retireDuplicates(candidates)
+}
+
+// leastPassed returns what passed the narrowest description of a candidate's requests. A wide one, such
+// as "any block" for the braces of an `if`, also counts code that nobody would ask about.
+func leastPassed(c *candidate, candidates []*candidate) float64 {
+	least, comments := c.Tally.Passed, map[*comment]bool{}
+	if c.Kind != lesson.Code || c.point != nil {
+		return least
+	}
+	for _, a := range c.asks {
+		comments[a.comment] = true
+	}
+	for _, other := range candidates {
+		shared := 0
+		for _, a := range other.asks {
+			if comments[a.comment] {
+				shared++
+			}
+		}
+		if other.Kind == lesson.Code && float64(shared) >= (1-noiseShare)*float64(len(c.asks)) {
+			least = min(least, other.Tally.Passed)
+		}
+	}
+	return least
 }
 
 // retireDuplicates retires the other descriptions of a retired rewrite.
