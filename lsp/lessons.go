@@ -45,7 +45,7 @@ func (s *server) lessons(ctx context.Context, c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lessonsResult{protocol.MarkupKindMarkdown, list.Markdown(), len(list.Lessons), list.Threads, list.Idle()}, nil
+	return lessonsResult{protocol.MarkupKindMarkdown, list.Markdown(), len(list.Folded()), list.Threads, list.Idle()}, nil
 }
 
 // showLessons shows the same page in any editor.

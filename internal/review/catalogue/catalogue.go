@@ -46,17 +46,12 @@ type Entry struct {
 	// Dismissed counts the places in which it was dismissed.
 	Dismissed int       `json:"dismissed,omitempty"`
 	Evidence  []Example `json:"evidence"`
-	// Also are the lessons that make the same request of other code.
-	Also []Variant `json:"also,omitempty"`
-	// Support says in a few words what it rests on.
+	// Support says in a few words what a team's lesson rests on.
 	Support string `json:"support,omitempty"`
-}
 
-// A Variant is a lesson that is listed under another.
-type Variant struct {
-	ID      string `json:"id"`
-	Where   string `json:"where"`
-	Changes int    `json:"changes"`
+	point string
+	// variants are the lessons that make the same request of other code; see Folded.
+	variants []Entry
 }
 
 // An Example is a past thread.
@@ -94,33 +89,48 @@ func Of(ctx context.Context, e Memory, keep func(review.LessonInfo) bool) (*Cata
 	}
 	lessons = slices.DeleteFunc(lessons, func(l review.LessonInfo) bool { return !keep(l) })
 	slices.SortStableFunc(lessons, func(a, b review.LessonInfo) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
-	listed := map[[2]string]int{}
 	for _, l := range lessons {
-		entry := newEntry(l, l.Evidence)
-		// One point may be several lessons, such as braces after `if` and after `for`.
-		keys := [][2]string{{string(l.Status), entry.Message}, {string(l.Status), cmp.Or(l.Point, l.ID)}}
-		i, isListed := listed[keys[0]]
-		if !isListed && !l.Starter {
-			i, isListed = listed[keys[1]]
-		}
-		if isListed {
-			c.Lessons[i].Also = append(c.Lessons[i].Also, Variant{entry.ID, entry.Where, entry.Changes})
-			c.Lessons[i].Dismissed += entry.Dismissed
-		} else {
-			i, c.Lessons = len(c.Lessons), append(c.Lessons, entry)
-		}
-		listed[keys[0]], listed[keys[1]] = i, i
+		c.Lessons = append(c.Lessons, newEntry(l, l.Evidence))
 	}
 	return c, nil
 }
 
+// Folded returns the lessons as people read them, each request once. One point may be
+// several lessons, such as braces after `if` and after `for`; the first stands for the rest.
+func (c *Catalogue) Folded() (folded []Entry) {
+	type key struct {
+		status         review.Status
+		message, point string
+	}
+	listed := map[key]int{}
+	for _, e := range c.Lessons {
+		byMessage, byPoint := key{status: e.Status, message: e.Message}, key{status: e.Status, point: e.point}
+		i, isListed := listed[byMessage]
+		if !isListed && !e.Starter && e.point != "" {
+			i, isListed = listed[byPoint]
+		}
+		if isListed {
+			folded[i].variants = append(folded[i].variants, e)
+			folded[i].Dismissed += e.Dismissed
+		} else {
+			i, folded = len(folded), append(folded, e)
+		}
+		listed[byMessage], listed[byPoint] = i, i
+	}
+	return folded
+}
+
 func newEntry(l review.LessonInfo, evidence []review.Evidence) Entry {
-	return Entry{
+	e := Entry{
 		ID: l.ID, Message: text.OneLine(l.Title(), 200), Where: text.OneLine(l.Where(), 80), Category: l.Category, Status: l.Status, Starter: l.Starter,
 		Confidence: report.Round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
 		First: report.Day(l.Tally.First), Last: report.Day(l.Tally.Last), Trend: l.Trend, Dismissed: len(l.Dismissals), Evidence: examples(evidence),
-		Support: l.Tally.Support(),
+		point: l.Point,
 	}
+	if !l.Starter {
+		e.Support = l.Tally.Support()
+	}
+	return e
 }
 
 func examples(evidence []review.Evidence) []Example {
@@ -148,7 +158,7 @@ func (e Entry) Counts() string {
 	if e.Dismissed > 0 {
 		parts = append(parts, "dismissed in "+english.Plural(e.Dismissed, "place", ""))
 	}
-	for _, v := range e.Also {
+	for _, v := range e.variants {
 		parts = append(parts, "also "+v.ID+" on "+v.Where)
 	}
 	if e.Status != review.Active {
@@ -162,10 +172,11 @@ func (c *Catalogue) Idle() int { return c.idle }
 
 // Heading says what the catalogue holds.
 func (c *Catalogue) Heading() string {
+	lessons := english.Plural(len(c.Folded()), "lesson", "")
 	if len(c.Lessons) > 0 && c.Lessons[0].Starter {
-		return english.Plural(len(c.Lessons), "lesson", "") + " of the starter memory"
+		return lessons + " of the starter memory"
 	}
-	return fmt.Sprintf("%s from %s", english.Plural(len(c.Lessons), "lesson", ""), english.Plural(c.Threads, "review thread", ""))
+	return fmt.Sprintf("%s from %s", lessons, english.Plural(c.Threads, "review thread", ""))
 }
 
 // Diff returns the example's code before and after.

@@ -66,7 +66,10 @@ func explain(l review.LessonInfo, rule *lesson.Rule, evidence []review.Evidence)
 		}
 	}
 	for _, fix := range l.Fixes {
-		x.Fixes = append(x.Fixes, text.OneLine(strings.TrimSuffix(fix.Before.String()+"  →  "+fix.After.String(), "  →  ")+map[bool]string{true: " is deleted"}[len(fix.After) == 0], 200))
+		edit := text.OneLine(strings.TrimSuffix(fix.Before.String()+"  →  "+fix.After.String(), "  →  ")+map[bool]string{true: " is deleted"}[len(fix.After) == 0], 200)
+		if !slices.Contains(x.Fixes, edit) { // several rules may each have it
+			x.Fixes = append(x.Fixes, edit)
+		}
 	}
 	t, s := rule.Tally, rule.Features
 	if !l.Starter {

@@ -15,8 +15,8 @@ func (c *Catalogue) Markdown() string {
 	if len(c.Lessons) == 0 {
 		fmt.Fprintf(&out, "\n%s", text.MarkdownBlock("text", strings.TrimSpace(c.advice())))
 	}
-	for _, e := range c.Lessons {
-		fmt.Fprintf(&out, "\n## %s\n\nOn %s; %s. Lesson `%s`.\n", text.MarkdownProse(e.Message), text.MarkdownProse(e.Where), e.Counts(), e.ID)
+	for _, e := range c.Folded() {
+		fmt.Fprintf(&out, "\n## %s\n\nOn %s; %s. Lesson `%s`.\n", text.MarkdownProse(e.Message), text.MarkdownProse(e.Where), text.MarkdownProse(e.Counts()), e.ID)
 		for _, example := range e.Evidence[:min(len(e.Evidence), 1)] {
 			if comment := text.OneLine(example.Comment, 400); !strings.EqualFold(strings.TrimSuffix(comment, "."), strings.TrimSuffix(e.Message, ".")) {
 				fmt.Fprintf(&out, "\n> %s\n", text.MarkdownProse(comment))

@@ -56,7 +56,7 @@ func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 		case len(a.rules) == 0:
 		case l.Starter:
 			starter = append(starter, a)
-		default:
+		case l.Tally.Changes > 0: // a low threshold lets in known points that nobody asked for
 			team = append(team, a)
 		}
 	}

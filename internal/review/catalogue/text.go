@@ -34,7 +34,7 @@ func (c *Catalogue) String() string {
 	if len(c.Lessons) == 0 {
 		return out.String() + c.advice()
 	}
-	for _, e := range c.Lessons {
+	for _, e := range c.Folded() {
 		fmt.Fprintf(&out, "\n%s  %s\n          on %s; %s\n", e.ID, e.Message, e.Where, e.Counts())
 		for _, example := range e.Evidence[:min(len(e.Evidence), 1)] {
 			example.write(&out, "          ")
@@ -50,10 +50,11 @@ func (c *Catalogue) Summary(most int) string {
 	}
 	var out strings.Builder
 	out.WriteString("Reviewers ask most for:\n")
-	for _, e := range c.Lessons[:min(len(c.Lessons), most)] {
-		fmt.Fprintf(&out, "%5d changes  %s (%s)\n", e.Changes, text.OneLine(e.Message, 70), e.Where)
+	lessons := c.Folded()
+	for _, e := range lessons[:min(len(lessons), most)] {
+		fmt.Fprintf(&out, "%5d %-7s  %s (%s)\n", e.Changes, english.PluralWord(e.Changes, "change", ""), text.OneLine(e.Message, 70), e.Where)
 	}
-	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(c.Lessons))
+	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(lessons))
 	return report.Inert(out.String())
 }
 
