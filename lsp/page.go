@@ -85,6 +85,8 @@ func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
 	title, category, origin := "Lesson", string(f.Category), "asked for in "+english.Plural(f.Changes, "change", "")
 	if f.Starter {
 		title, origin = "Starter lesson", notFromTheTeam
+	} else if f.Changes == 0 {
+		origin = f.Support
 	}
 	if belowDiagnostic {
 		title, category = "Lesson", ""

@@ -58,6 +58,8 @@ type Lesson struct {
 	Aliases []string `json:"aliases,omitempty"`
 	// FormerNames are the names in the targets of the released lessons that it succeeds, by which dismissals know those.
 	FormerNames []string `json:"former_names,omitempty"`
+	// FormerAsks are the Asks of the learned lessons that a known point took the place of, by which baselines know those.
+	FormerAsks []string `json:"former_asks,omitempty"`
 	// Actions are the request's Action, and then the other ways to describe the same edits.
 	Actions []string `json:"actions"`
 	// MendsOnlyFlaw says that its fixes change behaviour only where that is at fault. Caution says what else they may change.

@@ -60,6 +60,14 @@ func (r Request) Action() string {
 	return strings.Join(parts, " ")
 }
 
+// Ask is Action, but tells apart the deletions of different kinds of code.
+func (r Request) Ask() string {
+	if r.Kind == Code && r.Action() == "="+Nothing {
+		return r.Action() + " " + r.Shape[0].Kind
+	}
+	return r.Action()
+}
+
 // A Kind says what a request changes. Each has a kindStrategy, in a file of its own.
 type Kind string
 

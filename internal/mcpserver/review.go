@@ -98,6 +98,8 @@ func newFinding(doc *review.Document, f review.Finding) finding {
 	case f.Starter:
 		out.Source = starterSource
 		return out
+	case f.Kind == review.Lesson && f.Changes == 0:
+		out.Source = "lesson " + f.Lesson + ", " + f.Support
 	case f.Kind == review.Lesson:
 		out.Source = teamSource(f.Lesson, f.Changes)
 	default:

@@ -69,7 +69,7 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 		slices.SortStableFunc(lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
 		for _, l := range lessons {
 			isListed := slices.ContainsFunc(rules, func(r brief.Rule) bool { return r.Text == l.Title() })
-			if len(rules) < maxRules && !isListed && !l.Retired && !muted[l] {
+			if len(rules) < maxRules && !isListed && l.Tally.Changes > 0 && !l.Retired && !muted[l] {
 				rules = append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Changes: l.Tally.Changes})
 			}
 		}

@@ -95,7 +95,9 @@ func (e *Engine) Hiders(doc *Document, f *Finding) []suppress.Dismissal {
 		if f.Kind == Draft {
 			return !s.hidesDraft(d, f)
 		}
-		return !slices.ContainsFunc(f.Occurrences(), func(one Finding) bool { return s.hides(d, one.request, one.location) })
+		return !slices.ContainsFunc(f.Occurrences(), func(one Finding) bool {
+			return s.hides(d, one.request, one.location) || s.hidesSuccessor(d, f.Learned, one.location)
+		})
 	})
 }
 

@@ -119,8 +119,8 @@ func TestADismissalFollowsItsCode(t *testing.T) {
 			{"lib/Renamed.java", report, ""},
 			{"src/A.java", strings.Replace(report, "report", "summary", 1), ""},
 			{"src/A.java", strings.Replace(report, "zone", "zone, locale", 1), ""},
-			{"src/A.java", strings.Replace(report, "print", "Date end = calendar.today(zone);\n  use(end); print", 1), "Add `final` to `end`."},
-			{"src/A.java", report + strings.Replace(report, "report", "copy", 1), "Add `final` to `day`."},
+			{"src/A.java", strings.Replace(report, "print", "Date end = calendar.today(zone);\n  use(end); print", 1), "Add `final` to `end`: it never changes."},
+			{"src/A.java", report + strings.Replace(report, "report", "copy", 1), "Add `final` to `day`: it never changes."},
 		} {
 			findings := check(t, engine, c.path, c.members)
 			if got := messages(findings); got != c.want {
@@ -164,7 +164,7 @@ func TestIgnoreComments(t *testing.T) {
   Date d = x("ragrev:ignore");
   use(a, b, c, d);
 }`))
-	if got != "Add `final` to `b`. Add `final` to `d`." {
+	if got != "Add `final` to `b`: it never changes. Add `final` to `d`: it never changes." {
 		t.Errorf("%q", got)
 	}
 }

@@ -77,7 +77,8 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 
 	hits := make([]hit, len(kept))
 	for i, h := range kept {
-		h.isDismissed = suppressor.dismissed(h.request, h.location)
+		h.isDismissed = suppressor.dismissed(h.request, h.location) ||
+			slices.ContainsFunc(suppressor.dismissals, func(d suppress.Dismissal) bool { return suppressor.hidesSuccessor(d, h.Lesson, h.location) })
 		h.isSilenced = h.isDismissed && !scope.Dismissed || suppressor.baselined(h.id, h.aliases...) ||
 			suppressor.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start))
 		hits[i] = *h
@@ -186,7 +187,7 @@ func (e *Engine) teamsCopyOf(l *lesson.Lesson) *lesson.Lesson {
 	if e.team == nil || l.Origin != lesson.FromExamples {
 		return nil
 	}
-	if i := slices.IndexFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool { return own.ID == l.ID }); i >= 0 {
+	if i := slices.IndexFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool { return own.ID == l.ID && own.Origin == l.Origin }); i >= 0 {
 		return e.team.Lessons.Lessons[i]
 	}
 	return nil

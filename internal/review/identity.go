@@ -56,13 +56,28 @@ func (h *hit) identify(doc *Document, members map[string][]*javaparse.Member) {
 			h.location.Nth += strings.Count(doc.text(text.Span(namesake.Span)), doc.text(header))
 		}
 	}
-	where := []string{h.request.Of, doc.withoutTypeName(h.location.Member), doc.withoutTypeName(h.location.Code), strconv.Itoa(order), doc.withoutTypeName(nameAt(h.Site.Node))}
+	where := []string{h.request.Of, doc.withoutTypeName(h.location.Member), doc.withoutTypeName(h.location.Code), strconv.Itoa(order)}
 	var ids []string
-	for _, ask := range h.request.Asks {
-		ids = append(ids, findingID(Lesson, append([]string{ask}, where...)...))
+	addIDs := func(asks []string, site *syntax.Node) {
+		name := doc.withoutTypeName(nameAt(site))
+		for _, ask := range asks {
+			ids = append(ids, findingID(Lesson, slices.Concat([]string{ask}, where, []string{name})...))
+		}
+	}
+	addIDs(h.request.Asks, h.Site.Node)
+	if len(h.FormerAsks) > 0 { // those lessons may have pointed at a little more of the code, or a little less
+		for _, child := range h.Site.Node.Children[:min(len(h.Site.Node.Children), maxFormerParts)] {
+			addIDs(h.FormerAsks, child)
+		}
+		for n := h.Site.Node; n != h.unit.Parent; n = n.Parent {
+			addIDs(h.FormerAsks, n)
+		}
 	}
 	h.id, h.aliases = ids[0], ids[1:]
 }
+
+// maxFormerParts is how many of a site's parts are tried as that of an earlier lesson. Only a list has more.
+const maxFormerParts = 6
 
 // nameAt tells apart the sites of one statement.
 func nameAt(site *syntax.Node) string {
@@ -86,9 +101,9 @@ func requestOf(l *lesson.Lesson) suppress.Request {
 	if request.About == nil {
 		request.About = l.FormerNames
 	}
-	if l.Action() == "="+lesson.Nothing {
+	if l.Ask() != l.Action() {
 		request.Asks = slices.DeleteFunc(slices.Clone(request.Asks), func(ask string) bool { return ask == l.Action() })
-		request.Asks = append([]string{l.Action() + " " + l.Shape[0].Kind}, request.Asks...)
+		request.Asks = append([]string{l.Ask()}, request.Asks...)
 	}
 	return request
 }

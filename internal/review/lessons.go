@@ -58,12 +58,12 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 					learned.Dismissals = append(learned.Dismissals, d)
 				}
 			}
-			switch {
-			case l.Retired, x.Starter && e.teamOpposes(l):
+			switch weighed := cmp.Or(e.teamsCopyOf(l), l); {
+			case weighed.Retired, x.Starter && e.teamOpposes(l):
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted
-			case cmp.Or(e.teamsCopyOf(l), l).Confidence() < threshold:
+			case weighed.Confidence() < threshold:
 				learned.Status = Quiet
 			}
 			if len(only) > 0 && !slices.Contains(only, learned.Status) {

@@ -212,10 +212,14 @@ func TestADeletionIsNotAskedOfWhatIsUsed(t *testing.T) {
 	for i := range 6 {
 		h.Ask(t, "Unused variable, remove it", minetest.Class(fmt.Sprintf("int f%d(int k) {\n«  int spare%[1]d = %[1]d;\n»»  return k;\n}", i)))
 	}
-	e := open(t, h, t.TempDir())
-	for result, want := range map[string]string{"k": "Unused variable, remove it.", "k * limit": ""} {
-		if got := messages(check(t, e, "A.java", "int g(int k) {\n  int limit = 10;\n  return "+result+";\n}")); got != want {
-			t.Errorf("return %s: %q", result, got)
+	for e, message := range map[*Engine]string{
+		open(t, h, t.TempDir()):       "Remove this variable: it is unused.",
+		openTaught(t, h, t.TempDir()): "Unused variable, remove it. That is often asked for here.",
+	} {
+		for result, want := range map[string]string{"k": message, "k * limit": ""} {
+			if got := messages(check(t, e, "A.java", "int g(int k) {\n  int limit = 10;\n  return "+result+";\n}")); got != want {
+				t.Errorf("return %s: %q", result, got)
+			}
 		}
 	}
 }

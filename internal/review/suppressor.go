@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
@@ -39,6 +40,11 @@ func (s *suppressor) dismissed(request suppress.Request, location suppress.Locat
 
 func (s *suppressor) hides(d suppress.Dismissal, request suppress.Request, location suppress.Location) bool {
 	return !isMute(d) && d.Silences(request) && d.Covers(location, s)
+}
+
+// hidesSuccessor reports whether a known point, which may be nil, was dismissed here as the learned lesson whose place it took.
+func (s *suppressor) hidesSuccessor(d suppress.Dismissal, l *lesson.Lesson, location suppress.Location) bool {
+	return l != nil && len(l.FormerAsks) > 0 && slices.Contains(l.Aliases, d.Lesson) && !isMute(d) && d.Covers(location, s)
 }
 
 func (s *suppressor) baselined(id string, aliases ...string) bool {

@@ -20,11 +20,12 @@ func TestALowerThresholdOnlyAdds(t *testing.T) {
 	}
 	h.Ask(t, "A fixed delay makes all clients retry together", minetest.Class(retry))
 	copied, _ := minetest.Versions(retry)
-	e := open(t, h, t.TempDir())
+	engines := []*Engine{open(t, h, t.TempDir()), openTaught(t, h, t.TempDir())}
 	doc := must(NewDocument("A.java", minetest.Class(flaw+"\n"+report+"\n"+strings.Replace(copied, "retry", "resend", 1))))
 
 	random, seen := rand.New(rand.NewPCG(15, 1)), map[string]bool{}
-	for range 60 {
+	for round := range 60 {
+		e := engines[round%len(engines)]
 		for _, l := range e.team.Lessons.Lessons {
 			for i := range l.Rules {
 				confidence := random.Float64() * random.Float64() * 0.4

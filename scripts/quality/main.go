@@ -168,12 +168,13 @@ func fitTo(path string, teams []*team, leftOut *team) error {
 	return os.WriteFile(path, append(data, '\n'), 0o644)
 }
 
-func evalReplay(ctx context.Context, dir string, flags ...string) (report *replay.Report, _ error) {
+func evalReplay(ctx context.Context, dir string, flags ...string) (*replay.Report, error) {
 	out, err := command(ctx, append([]string{"eval", "replay", "--all", "--format", "json", "--store", dir}, flags...)...)
 	if err != nil {
 		return nil, err
 	}
-	return report, json.Unmarshal(out, &report)
+	report := &replay.Report{}
+	return report, json.Unmarshal(out, report)
 }
 
 func command(ctx context.Context, args ...string) ([]byte, error) {

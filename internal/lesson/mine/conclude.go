@@ -32,7 +32,7 @@ func (m *miner) conclude(candidates []*candidate, calibration lesson.Calibration
 		} else {
 			twin := c.knownTwin()
 			for _, l := range c.leaves {
-				l.rule.Why = why(&l.rule, twin)
+				l.rule.Why = c.why(&l.rule, twin)
 				c.Rules = append(c.Rules, l.rule)
 			}
 			if twin != nil {

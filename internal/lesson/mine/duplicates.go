@@ -3,6 +3,8 @@ package mine
 import (
 	"cmp"
 	"slices"
+
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
 
 // duplicateShare is the share of a candidate's asks that better ones must cover for it to be their duplicate.
@@ -67,6 +69,9 @@ func (c *candidate) isKnown() int {
 // memory may have kept. If that one mostly covers it too, they are two ways to tell one request.
 func (c *candidate) succeed(duplicate *candidate, isMutual bool) {
 	c.Aliases = append(c.Aliases, duplicate.ID)
+	if c.point != nil && duplicate.Kind == lesson.Code && !slices.Contains(c.FormerAsks, duplicate.Ask()) {
+		c.FormerAsks = append(c.FormerAsks, duplicate.Ask())
+	}
 	if isMutual && !slices.Contains(c.Actions, duplicate.Action()) {
 		c.Actions = append(c.Actions, duplicate.Action())
 	}

@@ -115,7 +115,8 @@ func (m *miner) knownCandidates() (candidates []*candidate) {
 	byPoint := map[*knownPoint]*candidate{}
 	for _, p := range m.points {
 		c := &candidate{Lesson: *p.Lesson, point: p}
-		c.Rules, c.Fixes, c.Aliases, c.Actions = nil, nil, slices.Clone(p.Aliases), slices.Clone(p.Actions)
+		// What is appended to must not be shared with the point, which outlives this history.
+		c.Rules, c.Fixes, c.Guards, c.Aliases, c.Actions = nil, nil, slices.Clip(p.Guards), slices.Clip(p.Aliases), slices.Clip(p.Actions)
 		byPoint[p], candidates = c, append(candidates, c)
 	}
 	for _, comment := range m.comments {

@@ -25,7 +25,7 @@ var (
 	softener = regexp.MustCompile(`(?i)^\(?(?:(?:nit(?:pick)?|nb|please|pls|also|again|and|same here)\b|` +
 		`(?:style|minor|optional|suggestion)(?:\s+nit(?:pick)?\b|\s*\)|\s*[:;,.-]+\s))[\s:;,.)-]*`)
 	// hedge matches an aside that weakens a request.
-	hedge = regexp.MustCompile(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)\b[\s,]*)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
+	hedge = regexp.MustCompile(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)[,:]?\s+)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
 	// directive matches words that say what to do, as a bare verdict or a question does not.
 	directive = regexp.MustCompile(`(?i)^(?:add|remove|drop|delete|use|prefer|make|mark|move|put|wrap|replace|rename|avoid|inline|keep|write|call|pass|do not|don'?t|never|always|no)\b|` +
 		`\b(?:should|must|prefers?|instead|rather than|use)\b`)
@@ -81,9 +81,9 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 }
 
 // why returns the reason for a rule whose comment gives none: that of a known lesson which asks the same, or else the team's practice.
-func why(r *lesson.Rule, known *lesson.Lesson) string {
-	switch {
-	case because.MatchString(r.Comment):
+func (c *candidate) why(r *lesson.Rule, known *lesson.Lesson) string {
+	switch isQuoted := !c.Kind.IsDetail() || c.Instruction() == ""; {
+	case isQuoted && because.MatchString(r.Comment):
 		return ""
 	case known != nil && known.Reason != "":
 		return toSentence(known.Reason)

@@ -53,7 +53,7 @@ func inMethod(i int, body string) string {
 func TestARepeatedRequestBecomesALesson(t *testing.T) {
 	result := learn(t, minetest.Finals(t, 5), Options{})
 	for body, want := range map[string]string{
-		"Date day = today(); use(day);":       "Add `final` to `day`.",
+		"Date day = today(); use(day);":       "Add `final` to `day`. Most code here does.",
 		"final Date day = today(); use(day);": "",
 		"int n = 0; n++; use(n);":             "",
 	} {
@@ -67,7 +67,7 @@ func TestARepeatedRequestBecomesALesson(t *testing.T) {
 }
 
 func TestTwoChangesTeachASmallHistory(t *testing.T) {
-	if got := said(t, learn(t, minetest.Finals(t, 2), Options{}), "Date day = today(); use(day);"); got != "Add `final` to `day`." {
+	if got := said(t, learn(t, minetest.Finals(t, 2), Options{}), "Date day = today(); use(day);"); got != "Add `final` to `day`. Most code here does." {
 		t.Errorf("got %q", got)
 	}
 }
@@ -122,7 +122,7 @@ func resources(t *testing.T) *minetest.History {
 func TestAGuardIsLearnedFromWhatPassed(t *testing.T) {
 	h := resources(t)
 	result := learn(t, h, Options{})
-	if got := said(t, result, "Cursor all = query();\nshow(all);"); got != "This must be closed; use try-with-resources." {
+	if got := said(t, result, "Cursor all = query();\nshow(all);"); got != "This must be closed; use try-with-resources. That is often asked for here." {
 		t.Errorf("on the type that was asked about: %q", got)
 	}
 	const other = "Order all = query();\nshow(all);"
@@ -196,7 +196,7 @@ func TestLayoutIsLearnedToo(t *testing.T) {
 		h.Ask(t, "trailing whitespace", inMethod(i, "go#();«  »»"))
 	}
 	result := learn(t, h, Options{})
-	if dirty, clean := said(t, result, "stop(); "), said(t, result, "stop();"); dirty != "Trailing whitespace." || clean != "" {
+	if dirty, clean := said(t, result, "stop(); "), said(t, result, "stop();"); dirty != "Remove the trailing whitespace. That is often asked for here." || clean != "" {
 		t.Errorf("%q, and on a clean line %q", dirty, clean)
 	}
 }
@@ -247,4 +247,21 @@ func FuzzRequests(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFinalIsNotAskedOfParametersWithoutABody(t *testing.T) {
+	h := &minetest.History{}
+	for i := range 5 {
+		h.Ask(t, "Make it final.", minetest.Class(fmt.Sprintf("void step%d(«»final »int size%[1]d) { use(size%[1]d); }", i)))
+	}
+	for _, opts := range []Options{{NoGuards: true}, withKnown()} {
+		result := learn(t, h, opts)
+		for member, isAsked := range map[string]bool{
+			"void f(int n) { use(n); }": true, "abstract void f(int n);": false, "native void f(int n);": false, "interface I { void f(int n, int... more); }": false,
+		} {
+			if got := saidOf(t, result, "src/New.java", member); got != "" != isAsked {
+				t.Errorf("%s: %q", member, got)
+			}
+		}
+	}
 }

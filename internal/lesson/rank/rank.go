@@ -51,6 +51,9 @@ func Parse(data []byte) (m Model, _ error) {
 			return nil, fmt.Errorf("the ranker has no input %q", name)
 		}
 	}
+	if _, ok := m[Base]; !ok {
+		return nil, fmt.Errorf("there is no weight for %q", Base)
+	}
 	return m, nil
 }
 

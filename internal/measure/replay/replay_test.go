@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/stub"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
 )
 
@@ -28,10 +30,14 @@ func TestReplay(t *testing.T) {
 		t.Errorf("%v", r)
 	}
 
-	// One request makes no lesson, however many follow.
+	// One request makes no lesson and switches on no known point, however many follow.
+	own := ownRequests(t).Store(t, t.TempDir())
 	for name, opts := range map[string]Options{"early": {Since: day(3)}, "few": {Since: day(11), Last: 2}} {
-		if r, err := Replay(t.Context(), s, opts); err != nil || r.Learned != 2 || r.Rows[2].Findings != 0 {
+		if r, err := Replay(t.Context(), own, opts); err != nil || r.Learned != 2 || r.Rows[2].Findings != 0 {
 			t.Errorf("%s: %+v, %v", name, r, err)
+		}
+		if r, err := Replay(t.Context(), s, opts); err != nil || r.Learned != 2 || r.Rows[0].Findings != 0 {
+			t.Errorf("%s, of a known point: %+v, %v", name, r, err)
 		}
 	}
 	if _, err := Replay(t.Context(), s, Options{Since: day(30)}); err == nil || !strings.Contains(err.Error(), "no commented change") {
@@ -39,8 +45,45 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+// ownRequests has, on every other day from 1 to 16, a request that only its fix can teach.
+func ownRequests(t *testing.T) *minetest.History {
+	h := &minetest.History{}
+	for i := range 8 {
+		h.Ask(t, "Use the second.", minetest.Class(fmt.Sprintf("Object get%d(String s%[1]d) {\n  return Text.«first»second»(s%[1]d);\n}", i)))
+		h.Pass(minetest.Class(""))
+	}
+	return h
+}
+
+func TestUntilEndsAReplayAndListAllKeepsEveryFinding(t *testing.T) {
+	s := minetest.Finals(t, 8).Store(t, t.TempDir())
+	timid := rank.Model{rank.Base: -9}
+	r, err := Replay(t.Context(), s, Options{Since: day(11), Until: day(14), Mine: mine.Options{Ranker: timid}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Changes != 3 || r.Rows[0].Findings != 0 || r.Findings != nil {
+		t.Errorf("%+v", r)
+	}
+	r.ListAll()
+	if len(r.Findings) != 2 {
+		t.Fatalf("%+v", r.Findings)
+	}
+	for _, v := range r.Findings {
+		if !v.Asked || !v.Mended || v.Lesson == "" || v.Inputs["known"] != 1 {
+			t.Errorf("%+v", v)
+		}
+	}
+	if _, err := Replay(t.Context(), s, Options{Since: day(11), Until: day(11)}); err == nil || !strings.Contains(err.Error(), "until 2015-01-11") {
+		t.Errorf("with no day between: %v", err)
+	}
+}
+
 func TestALaterFixIsNotLearned(t *testing.T) {
-	h := minetest.Finals(t, 8)
+	h := ownRequests(t)
+	if r, err := Replay(t.Context(), h.Store(t, t.TempDir()), Options{Since: day(11)}); err != nil || r.Rows[0].Findings != 3 {
+		t.Fatalf("with the fixes in time: %+v, %v", r, err)
+	}
 	for i := 0; i < 10; i += 2 {
 		h.Records[i].Threads[0].Revision.Date = day(20)
 	}

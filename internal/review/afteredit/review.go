@@ -188,6 +188,8 @@ func line(file *report.File, occurrences []review.Finding) string {
 	origin := "asked in " + english.Plural(max(f.Changes, 1), "past change", "")
 	if f.Starter {
 		origin = "a general point"
+	} else if f.Kind == review.Lesson && f.Changes == 0 {
+		origin = f.Support
 	}
 	if others := numbers[1:]; len(others) > 0 {
 		origin += "; likewise on " + english.PluralWord(len(others), "line", "") + " " + text.OneLine(strings.Join(others, ", "), maxMessage)

@@ -42,7 +42,7 @@ func sample(path, message string) *File {
 		return span, []text.Edit{{Span: span, Text: `"x".equals(s)`}}
 	}
 	f := review.Finding{
-		ID: "f1", Kind: review.Lesson, Category: "bug", Severity: review.Warning, Confidence: 0.25, Method: "is", Message: message, Lesson: "l1", Changes: 4,
+		ID: "f1", Kind: review.Lesson, Category: "bug", Severity: review.Warning, Confidence: 0.25, Method: "is", Message: message, Lesson: "l1", Changes: 4, Support: "asked in 4 changes",
 		Evidence: []review.Evidence{{Comment: "Also " + message, Reviewer: message, URL: "https://review.example/1?a=(b)"}},
 	}
 	f.Span, f.Fix = at(strings.Index(source, "s =="))
@@ -242,6 +242,24 @@ func TestAPatchIsExactUnlessForATerminal(t *testing.T) {
 		must(0, Patch(&got, "A.java", []byte("\xe9\x1b\r\na"), []byte("\xe9\x1b\r\nb"), terminal, false))
 		if !strings.Contains(got.String(), want) {
 			t.Errorf("got %q, want %q in it", got.String(), want)
+		}
+	}
+}
+
+func TestAnEchoIsShortOnlyInATerminal(t *testing.T) {
+	for _, format := range Formats {
+		files := []*File{sample("A.java", "Use equals."), sample("B.java", "Use equals.")}
+		for _, file := range files {
+			// Such a lesson may rest on no thread at all.
+			f := &file.Findings[0]
+			f.Category, f.Changes, f.Support, f.Evidence = "style", 0, "never asked for", nil
+		}
+		out := write(format, nil, files...)
+		if !strings.Contains(out, "A.java") || !strings.Contains(out, "B.java") || strings.Contains(out, "0 changes") {
+			t.Errorf("%s:\n%s", format, out)
+		}
+		if format == "text" && (strings.Count(out, "Use equals.") != 2 || strings.Count(out, "never asked for") != 1 || strings.Count(out, "also on line") != 2) {
+			t.Error(out)
 		}
 	}
 }

@@ -56,6 +56,14 @@ func (h *History) Ask(t testing.TB, comment, marked string) {
 	})
 }
 
+// Mend is Pass for a change whose author edited the file as marked, unasked.
+func (h *History) Mend(marked string) {
+	before, after := Versions(marked)
+	h.Pass(before)
+	merged := &h.Records[len(h.Records)-1].Additions[1]
+	*merged = addition(merged.Change, merged.Path, merged.Date, after, true)
+}
+
 // Pass adds a change that drew a remark on something else, and merged a file as it was.
 func (h *History) Pass(file string) {
 	name, date := h.next()
