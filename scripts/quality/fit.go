@@ -67,7 +67,7 @@ func fit(examples []example) rank.Model {
 		for j, name := range names {
 			gradient, curvature := -ridge*model[name], ridge
 			if name == rank.Base {
-				gradient, curvature = 0, 0
+				gradient, curvature = 0, 1e-6 // so that it stays finite if every outcome is the same
 			}
 			for i, x := range columns[j] {
 				p := 1 / (1 + math.Exp(-logOdds[i]))

@@ -41,7 +41,7 @@ func TestTheFittedModelWeighsEveryInput(t *testing.T) {
 
 func TestTheFittedModelFollowsTheEvidence(t *testing.T) {
 	ranked := func(tally lesson.Tally) *lesson.Rule {
-		l := &lesson.Lesson{Request: lesson.Request{Kind: lesson.Code}, Fixes: []lesson.Fix{{}}}
+		l := &lesson.Lesson{Request: lesson.Request{Kind: lesson.Line, Remove: "extra space"}}
 		r := &lesson.Rule{Tally: tally, Features: lesson.Features{AskRate: AskRate(tally), MendRate: MendRate(tally), ComplianceRate: Neutral, Agreement: 1}}
 		Fitted().SetConfidence(Uncalibrated, l, r)
 		return r
