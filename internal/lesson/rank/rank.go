@@ -78,10 +78,10 @@ func (m Model) SetConfidence(calibration lesson.Calibration, l *lesson.Lesson, r
 
 // What a confidence predicts is the mean of these outcomes, and of 0 for a site that is merged as it was.
 const (
-	// Said is a comment in the finding's own words, and Asked one that only probably makes its point.
-	Said, Asked = 1, 0.6
-	// Mended is the edit made unasked, and Revised any other edit of the line.
-	Mended, Revised = 0.15, 0.03
+	Said    = 1    // a comment in the finding's own words
+	Asked   = 0.6  // one that only probably makes its point
+	Mended  = 0.15 // the edit, made unasked
+	Revised = 0.03 // any other edit of the line
 )
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
