@@ -91,8 +91,9 @@ func (codeStrategy) fix(m Match) (proposal, bool) {
 		return proposal{}, false
 	}
 	propose := func(edit text.Edit, fits bool) proposal {
-		// A team's authors have compiled what they merged.
-		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: m.Origin == FromReviews}
+		// A team's authors have compiled what they merged, also where a known point now stands for their edit.
+		isTeamsEdit := m.Origin == FromReviews || len(m.FormerAsks) > 0 && slices.Contains(m.FormerAsks, m.Actions[0])
+		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit}
 		imports := importEdits(f, needed, edit)
 		return proposal{edit, imports, fits, verify.Code(f, edit, imports, claims)}
 	}

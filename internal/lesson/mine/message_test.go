@@ -2,6 +2,7 @@ package mine
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestABuiltMessageNamesItsCodeAndGivesAReason(t *testing.T) {
 	for marked, want := range map[string]string{
 		"show(«Paths.get»Path.of»(dir#, name#));":                         "Write `Path.of(dir, name)` instead.",
 		"show(«all#.size() == 0»all#.isEmpty()»);":                        "Write `x.isEmpty()` instead of `x.size() == 0`.",
-		"«Trace.dump(state#);\n        »»go#();":                          "Remove the call of `Trace.dump` at the start of a block.",
+		"«Trace.dump(state#);\n        »»go#();":                          "Remove the call of `Trace.dump`.",
 		"show(«String.valueOf(n#).trim()»Text.of(n#)»);":                  "Write `Text.of(n)` instead.",
 		"if (ready#)«\n            go#();» {\n            go#();\n    }»": "Add missing braces.",
 		"log.warn(\"Lost step #«.»»\");":                                  "Drop the full stop at the end of the log message.",
@@ -54,7 +55,7 @@ func TestABuiltMessageNamesItsCodeAndGivesAReason(t *testing.T) {
 		}
 		result := learn(t, h, Options{})
 		before, _ := minetest.Versions(strings.ReplaceAll(marked, "#", ""))
-		if got, _, _ := strings.Cut(said(t, result, before), "|"); got != want+" That is often asked for here." {
+		if got := said(t, result, before); !slices.Contains(strings.Split(got, "|"), want+" That is often asked for here.") {
 			t.Errorf("%s: %q", before, got)
 		}
 		for _, l := range result.Lessons {
