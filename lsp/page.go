@@ -85,6 +85,8 @@ func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
 	title, category, origin := "Lesson", string(f.Category), cmp.Or(p.inline(f.Basis()), "asked for in "+english.Plural(f.Changes, "change", ""))
 	if f.Starter {
 		title, origin = "Starter lesson", notFromTheTeam
+	} else if f.Changes == 0 && f.Basis() == "" {
+		origin = f.Support
 	}
 	if belowDiagnostic {
 		title, category = "Lesson", ""
@@ -113,9 +115,12 @@ func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
 
 func (p *page) precedent(f *review.Finding, belowDiagnostic bool) {
 	title, remark := "On similar code", ""
-	if f.SameMethod {
+	switch {
+	case f.Outdated:
+		title = onThisMethod + ", on lines that have changed since"
+	case f.SameMethod:
 		title = onThisMethod
-	} else if f.Starter {
+	case f.Starter:
 		title, remark = "Starter examples", notFromTheTeam
 	}
 	if f.Model != "" {
@@ -271,7 +276,7 @@ func (p *page) byline(e review.Evidence) string {
 	parts := []string{p.inline(e.Reviewer), day}
 	if e.IsExample {
 		parts = []string{p.inline(e.Place()), day}
-	} else if p.title != onThisMethod {
+	} else if !strings.HasPrefix(p.title, onThisMethod) {
 		parts = append(parts, p.inline(strings.TrimPrefix(path.Base(e.Path), ".")))
 	}
 	if e.Outcome == thread.Declined {

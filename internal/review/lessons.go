@@ -77,12 +77,12 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 					learned.Dismissals = append(learned.Dismissals, d)
 				}
 			}
-			switch {
-			case l.Retired, x.Starter && e.teamOpposes(l):
+			switch weighed := cmp.Or(e.teamsCopyOf(l), l); {
+			case weighed.Retired, x.Starter && e.teamOpposes(l):
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted
-			case cmp.Or(e.teamsCopyOf(l), l).Confidence() < threshold:
+			case weighed.Confidence() < threshold:
 				learned.Status = Quiet
 			}
 			if len(only) > 0 && !slices.Contains(only, learned.Status) {
@@ -118,7 +118,7 @@ func (e *Engine) Find(ctx context.Context, doc *Document, id string, precedents 
 	}
 	for _, m := range doc.File.Members {
 		if precedents && m.Kind != javaparse.Import {
-			findings, err = e.precedents(ctx, doc, m, LexicalOnly, scope)
+			findings, err = e.precedents(ctx, doc, m, scope)
 			if found := withID(findings, id); err != nil || len(found) > 0 {
 				return found, err
 			}

@@ -62,7 +62,7 @@ func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 			starter = append(starter, a)
 		case l.Origin.IsRepository():
 			read = append(read, a)
-		default:
+		case l.Tally.Changes > 0: // a low threshold lets in known points that nobody asked for
 			team = append(team, a)
 		}
 	}

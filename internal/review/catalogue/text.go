@@ -36,7 +36,7 @@ func (c *Catalogue) String() string {
 	if len(c.Lessons) == 0 {
 		return out.String() + c.advice()
 	}
-	for _, e := range c.Lessons {
+	for _, e := range c.Folded() {
 		fmt.Fprintf(&out, "\n%s  %s\n          on %s; %s\n", e.ID, e.Message, e.Where, e.Counts())
 		for _, example := range e.Evidence[:min(len(e.Evidence), 1)] {
 			example.write(&out, "          ")
@@ -68,15 +68,16 @@ func (c *Catalogue) Summary(most int) string {
 		return "No lesson is in use. " + c.advice()
 	}
 	var out strings.Builder
-	asked := slices.DeleteFunc(slices.Clone(c.Lessons), func(e Entry) bool { return e.isFromRepository() || e.Origin == lesson.FromRule })
+	lessons := c.Folded()
+	asked := slices.DeleteFunc(slices.Clone(lessons), func(e Entry) bool { return e.isFromRepository() || e.Origin == lesson.FromRule })
 	if len(asked) > 0 {
 		out.WriteString("Reviewers ask most for:\n")
 	}
 	for _, e := range asked[:min(len(asked), most)] {
-		fmt.Fprintf(&out, "%5d changes  %s (%s)\n", e.Changes, text.OneLine(e.Message, 70), e.Where)
+		fmt.Fprintf(&out, "%5d %-7s  %s (%s)\n", e.Changes, english.PluralWord(e.Changes, "change", ""), text.OneLine(e.Message, 70), e.Where)
 	}
 	for _, kind := range repositoryKinds {
-		entries := slices.DeleteFunc(slices.Clone(c.Lessons), func(e Entry) bool { return e.Origin != kind.origin })
+		entries := slices.DeleteFunc(slices.Clone(lessons), func(e Entry) bool { return e.Origin != kind.origin })
 		if len(entries) > 0 {
 			fmt.Fprintf(&out, kind.heading+":\n", english.Plural(len(entries), kind.one, kind.many))
 		}
@@ -84,7 +85,7 @@ func (c *Catalogue) Summary(most int) string {
 			fmt.Fprintf(&out, "  %s (%s)\n", text.OneLine(e.Message, 70), text.OneLine(e.Support, 100))
 		}
 	}
-	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(c.Lessons))
+	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(lessons))
 	return report.Inert(out.String())
 }
 

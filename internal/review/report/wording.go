@@ -54,6 +54,8 @@ func origin(f review.Finding) string {
 		return "lesson " + f.Lesson + " of the starter memory (model-written)"
 	case f.Kind == review.Lesson:
 		lead = "lesson " + f.Lesson + ", " + f.Support
+	case f.Changes > 1:
+		lead += ", asked in " + english.Plural(f.Changes, "change", "")
 	}
 	if len(f.Evidence) == 0 {
 		return lead
