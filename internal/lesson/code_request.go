@@ -81,18 +81,25 @@ func (codeStrategy) verifiability(l *Lesson) Verifiability {
 }
 
 func (codeStrategy) fix(m Match) (proposal, bool) {
+	if m.isReuse() {
+		return m.reuseFix(), true
+	}
 	f := m.Site.File
 	fix, edit, ok := m.rewrite()
 	if !ok || edit.Text == edit.Span.Of(f.Source) {
 		return proposal{}, false
 	}
-	needed, ok := importsFor(f, append(freeNames(fix.After), unqualified(fix, m.Site.Node)...), fix.Imports)
+	if m.Substitute != nil && m.Site.Node.Is("import_declaration") {
+		return proposal{edit: edit, fits: true, verdict: verify.Code(f, edit, nil, verify.Claims{Caution: m.Caution})}, true
+	}
+	// A substitute's roots have shown that its imports are on the class path.
+	needed, ok := importsAmong(f, append(freeNames(fix.After), unqualified(fix, m.Site.Node)...), fix.Imports, m.Substitute != nil)
 	if !ok {
 		return proposal{}, false
 	}
 	propose := func(edit text.Edit, fits bool) proposal {
 		// A team's authors have compiled what they merged, also where a known point now stands for their edit.
-		isTeamsEdit := m.Origin == FromReviews || len(m.FormerAsks) > 0 && slices.Contains(m.FormerAsks, m.Actions[0])
+		isTeamsEdit := m.Origin == FromReviews || m.Origin == FromMigration || len(m.FormerAsks) > 0 && slices.Contains(m.FormerAsks, m.Actions[0])
 		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit}
 		imports := importEdits(f, needed, edit)
 		return proposal{edit, imports, fits, verify.Code(f, edit, imports, claims)}

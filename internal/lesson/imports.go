@@ -50,6 +50,11 @@ func unqualified(fix *Fix, site *syntax.Node) []string {
 // importsFor returns which of the known imports a file lacks for some names. It
 // fails if a name may mean something else there, or nothing.
 func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool) {
+	return importsAmong(f, names, known, false)
+}
+
+// importsAmong is importsFor for a caller that may know them to be on the file's class path.
+func importsAmong(f *syntax.File, names, known []string, areOnClassPath bool) (needed []string, ok bool) {
 	has := f.Imports()
 	for _, name := range names {
 		i := slices.IndexFunc(known, func(imported string) bool { return strings.HasSuffix(imported, "."+name) })
@@ -69,7 +74,7 @@ func importsFor(f *syntax.File, names, known []string) (needed []string, ok bool
 		case slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name }), declares(f, name):
 			return nil, false
 		case f.UsesUnqualified(name): // it is inherited, or comes by another wildcard
-		case !isOnClassPath(path, f):
+		case !areOnClassPath && !isOnClassPath(path, f):
 			return nil, false
 		default:
 			needed = append(needed, known[i])

@@ -89,6 +89,8 @@ type Lesson struct {
 	// Annotations are those that the evidence had; see facts.Site.Annotations.
 	Annotations []string `json:"annotations,omitempty"`
 	Fixes       []Fix    `json:"fixes,omitempty"`
+	// Substitute is set on a migration and on a reuse.
+	Substitute *Substitute `json:"substitute,omitempty"`
 	// Import is what authors imported for an annotation that is asked for.
 	Import string `json:"import,omitempty"`
 	// SuppressedBy are the keys of @SuppressWarnings that turn it off, besides its ID and "all".

@@ -17,6 +17,9 @@ func (m Match) Message() string { return strings.TrimSpace(m.request() + " " + m
 
 // request is in a reviewer's words where those fit any code, and is otherwise built from the edit.
 func (m Match) request() string {
+	if m.isReuse() {
+		return m.reuseSentence()
+	}
 	if instruction := m.instruction(m.Site); instruction != "" && (m.Kind.IsDetail() || m.Rule.Comment == "") {
 		return instruction
 	}

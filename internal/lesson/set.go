@@ -62,6 +62,8 @@ func (s *TargetIndex[T]) Visit(f *syntax.File, spans []text.Span, visit func(*sy
 type Set struct {
 	Lessons []*Lesson
 	targets TargetIndex[spelledLesson]
+	// byWord has the lessons of which there may be thousands, in place of targets; see Target.Word.
+	byWord map[string][]*Lesson
 }
 
 // A spelledLesson is a lesson with the ways to write its target.
@@ -72,9 +74,13 @@ type spelledLesson struct {
 
 // NewSet prepares lessons for matching.
 func NewSet(lessons []*Lesson) *Set {
-	s := &Set{Lessons: lessons}
+	s := &Set{Lessons: lessons, byWord: map[string][]*Lesson{}}
 	for _, l := range lessons {
-		if !l.Retired && l.EnforcedBy == "" {
+		switch {
+		case l.Retired, l.EnforcedBy != "":
+		case l.Substitute != nil && l.Word() != "":
+			s.byWord[l.Word()] = append(s.byWord[l.Word()], l)
+		default:
 			s.targets.Add(l.Target, spelledLesson{l, l.spellings(l.Shape)})
 		}
 	}
@@ -113,7 +119,7 @@ func (m Match) IsAboutUnused() bool {
 // spans. They are in the order of the code.
 func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []Match {
 	var matches []Match
-	s.targets.Visit(f, spans, func(n *syntax.Node, l spelledLesson) {
+	try := func(n *syntax.Node, l spelledLesson) {
 		if l.Confidence() < minConfidence {
 			return
 		}
@@ -121,7 +127,14 @@ func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []M
 		if ok && m.Rule.Confidence >= minConfidence && text.Touches(spans, text.Span{Start: m.Span.Start, End: m.Span.Start + 1}) {
 			matches = append(matches, m)
 		}
-	})
+	}
+	s.targets.Visit(f, spans, try)
+	if count := len(matches); len(s.byWord) > 0 {
+		targets := s.targetsIn(f)
+		if targets.Visit(f, spans, try); len(matches) > count {
+			slices.SortStableFunc(matches, func(a, b Match) int { return a.Site.Node.Start - b.Site.Node.Start })
+		}
+	}
 	return matches
 }
 
@@ -151,7 +164,7 @@ func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
 		return Match{}, false
 	}
 	m.Span, m.Fixes = l.Anchor(f, n), l.fixesAt(m.Site, rule)
-	return m, (!m.Rule.NeedsFix || len(m.Fixes) > 0) && !m.isSuppressed() && m.suitsRelease()
+	return m, (!m.Rule.NeedsFix || len(m.Fixes) > 0) && !m.isSuppressed() && m.suitsRelease() && m.canSubstitute()
 }
 
 // ruleAt returns the position of the rule that holds at a site, or -1.

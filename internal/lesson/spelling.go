@@ -16,7 +16,7 @@ const CaughtName = "$caught"
 // spellings returns the ways to write a target's or a fix's code for which the lesson holds.
 func (l *Lesson) spellings(r pattern.Run) []pattern.Spelling {
 	all := r.Spellings()
-	if len(all) == 1 || l.Kind != Code || l.isAboutSpelling() {
+	if len(all) == 1 || l.Kind != Code || l.isReuse() || l.isAboutSpelling() {
 		return all[:1]
 	}
 	// An edit that only changes operators corrects a condition, and says nothing of its opposite.

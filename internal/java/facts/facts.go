@@ -174,10 +174,19 @@ func PathWords(name string) []string {
 
 // IsTest reports whether a file is test code, by its path or its imports.
 func IsTest(f *syntax.File) bool {
-	name := "/" + strings.TrimSuffix(f.Path, ".java")
+	return isTestPath(f.Path) || f.Count("junit")+f.Count("testng") > 0
+}
+
+// IsTestCode is IsTest for a file that is not parsed.
+func IsTestCode(path, source string) bool {
+	return isTestPath(path) || strings.Contains(source, "junit.") || strings.Contains(source, "testng.")
+}
+
+func isTestPath(path string) bool {
+	name := "/" + strings.TrimSuffix(path, ".java")
 	has := func(part string) bool { return strings.Contains(name, part) }
 	return slices.ContainsFunc([]string{"/test/", "/tests/", ".test/", "/javatests/"}, has) ||
-		strings.HasSuffix(name, "Test") || strings.HasSuffix(name, "Tests") || f.Count("junit")+f.Count("testng") > 0
+		strings.HasSuffix(name, "Test") || strings.HasSuffix(name, "Tests")
 }
 
 // Compare orders facts by how much they are likely to tell: those of the site

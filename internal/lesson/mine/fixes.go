@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
-	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
@@ -76,70 +74,16 @@ func (v *variant) finish() lesson.Fix {
 			fix.Imports = append(fix.Imports, name)
 		}
 	}
-	for hole := 1; len(v.types) > 0 && hole <= len(v.types[0]); hole++ {
-		var seen []string
-		for _, names := range v.types {
-			if hole <= len(names) {
-				seen = append(seen, names[hole-1])
-			}
-		}
-		seen = slices.Compact(slices.Sorted(slices.Values(seen)))
-		// What a type offers is known only of the types that it was done to.
-		use := useOf(hole, fix.After)
-		hasNewUse := use != "" && use != useOf(hole, fix.Before)
-		isAlwaysOneType := len(seen) == 1 && seen[0] != "" && len(v.types) >= minChanges
-		if hasNewUse || isAlwaysOneType {
-			fact := facts.Fact{Subject: "$" + strconv.Itoa(hole), Question: "type"}
-			fix.Guards = append(fix.Guards, lesson.Guard{Fact: fact, Values: slices.DeleteFunc(seen, func(name string) bool { return name == "" })})
-		}
-	}
+	fix.Guards = append(fix.Guards, lesson.HoleGuards(fix, v.types)...)
 	return fix
 }
 
-// holeTypes returns the type of each hole, for each of some fixes at a site. Where a fix calls one method
-// in place of another, that is the most general type that has both.
+// holeTypes returns the type of each hole, for each of some fixes at a site.
 func holeTypes(site facts.Site, fixes []lesson.Fix) (all [][]string) {
-	r := types.For(site.File)
 	for _, fix := range fixes {
-		_, site.Holes = fix.Before.Match(site.Node)
-		names := make([]string, len(site.Holes))
-		for i := range names {
-			t := r.Of(site.Subject("$" + strconv.Itoa(i+1)))
-			if declarer := r.Declarer(t, calledOn(i+1, fix.Before), calledOn(i+1, fix.After)); declarer.IsKnown() {
-				t = declarer
-			}
-			names[i] = strings.Clone(facts.TypeName(site.File, t))
-		}
-		all = append(all, names)
+		all = append(all, lesson.HoleTypes(site, fix))
 	}
 	return all
-}
-
-// calledOn returns the name of a method that a run calls on a hole, or "".
-func calledOn(hole int, r pattern.Run) string {
-	for _, p := range r {
-		if p.Kind == "method_invocation" && len(p.Children) == 4 && p.Children[0].Hole == hole {
-			return p.Children[2].Text
-		} else if name := calledOn(hole, p.Children); name != "" {
-			return name
-		}
-	}
-	return ""
-}
-
-// useOf says what a run demands of a hole's type: a call on it, or that it be a resource.
-func useOf(hole int, r pattern.Run) string {
-	for _, p := range r {
-		first := slices.IndexFunc(p.Children, func(child *pattern.Pattern) bool { return child.Text != "final" })
-		makesDemand := p.Kind == "resource" || p.Kind == "method_invocation" && len(p.Children) > 2
-		if makesDemand && first >= 0 && p.Children[first].Hole == hole {
-			return p.Kind + " " + p.Children[first+1:].String()
-		}
-		if use := useOf(hole, p.Children); use != "" {
-			return use
-		}
-	}
-	return ""
 }
 
 // importFor returns the import of a name that most of the asks' merged files have, or "".

@@ -122,7 +122,7 @@ var notNamesake = lesson.Guard{Fact: facts.Namesake, Values: []string{"yes"}, No
 func receiversAreNotNamesakes(c *candidate, asks []*ask) (guards []lesson.Guard) {
 	for column, fact := range c.table.columns {
 		hole, err := strconv.Atoi(strings.TrimPrefix(fact.Subject, "$"))
-		if err != nil || fact.Question != "type" || calledOn(hole, c.Shape) == "" {
+		if err != nil || fact.Question != "type" || lesson.CalledOn(hole, c.Shape) == "" {
 			continue
 		}
 		g := lesson.Guard{Fact: fact, Not: true}

@@ -111,6 +111,11 @@ func (fit *Fit) adaptQualifier(p *Pattern, n *syntax.Node) *Pattern {
 	return fit.adapt(qualified(fit.qualifier, p), n)
 }
 
+// Qualify puts a class before a call that has no receiver.
+func Qualify(class string, call *Pattern) *Pattern {
+	return qualified(&Pattern{Kind: "identifier", Text: class}, call)
+}
+
 func qualified(class, call *Pattern) *Pattern {
 	return node(call.Kind, class.after(call.gap()), token(".", ""), call.Children[0].after(""), call.Children[1])
 }

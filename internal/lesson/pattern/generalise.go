@@ -24,6 +24,8 @@ const (
 	AnyString
 	// Loose is like that for the first node alone, and for arguments and bodies too.
 	Loose
+	// Values is like Exact, but makes no hole of an argument list or of a member's name, so that each hole has a type.
+	Values
 )
 
 type generaliser struct {
@@ -92,6 +94,9 @@ func (g *generaliser) before(nodes []*syntax.Node, top bool) Run {
 func (g *generaliser) isHole(n *syntax.Node) bool {
 	isKeyword := n.Is("null_literal") || n.IsModifier && n.Text != ""
 	if !g.kept[n.Hash] || isKeyword || isOnlySyntax(n) {
+		return false
+	}
+	if g.level == Values && (n.Is("argument_list") || n.Field == "field" || n.Parent.Is("method_reference") && n.Index > 0) {
 		return false
 	}
 	return g.level == Unnamed || !namesCallee(n)

@@ -7,6 +7,8 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/custom"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/migration"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/reuse"
 )
 
 // A learner finds one kind of lesson in a repository. A note says, in a whole sentence, what it could not learn and why.
@@ -18,6 +20,8 @@ var learners = []learner{
 	custom.Learn,
 
 	// Migrations
+	migration.Learn,
 
 	// Reuse
+	reuse.Learn,
 }
