@@ -154,7 +154,8 @@ func (m *miner) generalise(c pattern.Rewrite, old, updated *syntax.File) *rewrit
 	if before == nil || after == nil || before[0].Hole > 0 || after[0].Hole > 0 || !passesOnSameValues(before, after) {
 		return nil
 	}
-	if namesTypeArgument(after) {
+	// Code with no name in it is logic, and could not be looked for today.
+	if namesTypeArgument(after) || (lesson.Target{Shape: before}).Word() == "" {
 		return nil
 	}
 	was, is := lesson.ReferencesOf(old, before, c.Before), lesson.ReferencesOf(updated, after, c.After)

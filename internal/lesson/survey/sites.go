@@ -38,9 +38,12 @@ func (s *Survey) Using(names ...string) (files []*File) {
 	return files
 }
 
-// Suspects returns the files in which a lesson may match, going by their text alone.
+// Suspects returns the files in which a lesson may match, going by their text alone. It finds none for a target with no word.
 func (s *Survey) Suspects(ctx context.Context, l *lesson.Lesson) (suspects []Suspect, err error) {
 	word, pieces := l.Word(), piecesOf(l.Shape)
+	if word == "" {
+		return nil, nil
+	}
 	names := []string{word}
 	for _, leaf := range l.Shape.Leaves() {
 		if leaf.IsName() && !slices.Contains(names, leaf.Text) {
