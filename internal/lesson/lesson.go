@@ -244,7 +244,8 @@ func (l *Lesson) Confidence() float64 { return l.Best().Confidence }
 
 // Opposes reports whether two lessons undo each other.
 func (l *Lesson) Opposes(other *Lesson) bool {
-	if l.Point != "" && other.Point != "" {
+	// The point of a migration only groups its forms.
+	if l.Point != "" && other.Point != "" && l.Origin != FromMigration && other.Origin != FromMigration {
 		return l.Opposite == other.Point || other.Opposite == l.Point
 	}
 	isSwapped := l.Add == other.Remove && l.Remove == other.Add

@@ -169,8 +169,12 @@ func (e Entry) Counts() string {
 	if e.Dismissed > 0 {
 		parts = append(parts, "dismissed in "+english.Plural(e.Dismissed, "place", ""))
 	}
-	for _, v := range e.variants {
-		parts = append(parts, "also "+v.ID+" on "+v.Where)
+	if e.Origin == lesson.FromReuse && len(e.Also) > 0 { // there may be a thousand
+		parts = append(parts, fmt.Sprintf("and %d more, which `--format json` lists", len(e.Also)))
+	} else {
+		for _, v := range e.variants {
+			parts = append(parts, "also "+v.ID+" on "+v.Where)
+		}
 	}
 	if e.Status != review.Active {
 		parts = append(parts, string(e.Status))

@@ -78,8 +78,14 @@ func (c *Catalogue) Summary(most int) string {
 	}
 	for _, kind := range repositoryKinds {
 		entries := slices.DeleteFunc(slices.Clone(lessons), func(e Entry) bool { return e.Origin != kind.origin })
-		if len(entries) > 0 {
-			fmt.Fprintf(&out, kind.heading+":\n", english.Plural(len(entries), kind.one, kind.many))
+		count := len(entries)
+		for _, e := range entries {
+			if e.Origin == lesson.FromReuse { // each entry stands for all of its kind
+				count += len(e.Also)
+			}
+		}
+		if count > 0 {
+			fmt.Fprintf(&out, kind.heading+":\n", english.Plural(count, kind.one, kind.many))
 		}
 		for _, e := range entries[:min(len(entries), most, maxOfKind)] {
 			fmt.Fprintf(&out, "  %s (%s)\n", text.OneLine(e.Message, 70), text.OneLine(e.Support, 100))
