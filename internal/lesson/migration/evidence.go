@@ -77,7 +77,7 @@ func (h *history) confidence(e evidence) float64 {
 	adoptions := countBefore(slices.DeleteFunc(slices.Clone(h.gains[e.newName]), func(i int) bool { return slices.Contains(commits, i) }), since)
 	isAdopted := adoptions >= 5*(departures+1)
 	isWinning := e.left <= e.files || isAdopted && independent >= 2*minCommits
-	isSweep := e.files >= minSweptFiles && departures == 0 && 5*e.left <= e.files && adoptions >= minAdoptions
+	isSweep := e.files >= minSweptFiles && len(e.edits) >= minCommits && departures == 0 && 5*e.left <= e.files && adoptions >= minAdoptions
 	switch {
 	case 3*departures > len(commits)/2+1: // recent commits keep adding it, unmended
 		return 0
@@ -108,7 +108,7 @@ func (h *history) conclude(l *lesson.Lesson, e evidence, verb string, examples [
 	commits, rule := commitsOf(e.edits), &l.Rules[0]
 	l.Basis = fmt.Sprintf("%s in %s by %s", verb, english.Plural(len(commits), "commit", ""), english.Plural(h.countAuthors(commits), "author", ""))
 	if len(commits) < minCommits {
-		l.Basis = fmt.Sprintf("%s in %s by %s", verb, english.Plural(e.files, "file", ""), english.Plural(len(commits), "commit", ""))
+		l.Basis = fmt.Sprintf("%s in at least %s by %s", verb, english.Plural(len(e.edits), "file", ""), english.Plural(len(commits), "commit", ""))
 	}
 	l.Tally.First, l.Tally.Last = h.commits[commits[len(commits)-1]].Date, h.commits[commits[0]].Date
 	rule.Confidence = h.confidence(e)

@@ -101,7 +101,7 @@ func readHistory(ctx context.Context, r *repo.Repository, reporter progress.Repo
 			earliest[e.Path] = version{e.OldBlob, old}
 			edits, size = edits+1, size+len(old)+len(updated)
 			if (old == "") == (e.OldBlob == "") && (updated == "") == (e.NewBlob == "") { // else one could not be read
-				h.readEdit(&edit{e, i, facts.IsTestCode(e.Path, updated)}, old, updated, t)
+				h.readEdit(&edit{e, i, facts.IsTestCode(e.Path, old) || facts.IsTestCode(e.Path, updated)}, old, updated, t)
 			}
 		}
 		h.addGains(i, t)

@@ -95,8 +95,8 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 		return nil
 	}
 	isNamesake := importedName(successor) == importedName(imported)
-	if isNamesake && e.left == 0 && m.today.Class(oldClass) == nil && vendorOf(oldClass) == vendorOf(newClass) {
-		return nil // a library moved its class
+	if e.left == 0 && m.mayBeUpgrade([]string{oldClass}, []string{newClass}) {
+		return nil
 	}
 	comment := fmt.Sprintf("Use `%s` instead of `%s`.", updated.Short(), old.Short())
 	if updated.Short() == old.Short() {
@@ -117,6 +117,13 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 	return l
 }
 
+// mayBeUpgrade reports whether a library that is not at hand gave way to itself, as when a new version renames something.
+func (m *miner) mayBeUpgrade(old, updated []string) bool {
+	return slices.ContainsFunc(old, func(class string) bool {
+		return m.today.Class(class) == nil && slices.ContainsFunc(updated, func(other string) bool { return vendorOf(other) == vendorOf(class) })
+	})
+}
+
 func vendorOf(class string) string {
 	parts := strings.Split(class, ".")
 	return strings.Join(parts[:min(len(parts), 2)], ".")
@@ -128,7 +135,8 @@ func (m *miner) removalLesson(imported string, shape pattern.Run, e evidence) *l
 	staysAway := e.left == 0 && countBefore(m.gains[imported], middle(commits)) == 0
 	isForGood := staysAway && m.countIndependent(commits) >= minRemovals && m.countAuthors(commits) > 1
 	class, _ := old.Parts()
-	if !e.isDeprecated && (!isForGood || m.today.Declarer(class) != nil) {
+	// Only a library's, or the JDK's, and only if it is known to be there still.
+	if !e.isDeprecated && (!isForGood || m.today.Declarer(class) != nil || m.today.Class(class) == nil) {
 		return nil
 	}
 	request := lesson.Request{Target: lesson.Target{Shape: shape}, Remove: imported}

@@ -130,7 +130,8 @@ func (m *miner) rewritesIn(e *edit, old, updated *syntax.File, spans []text.Span
 		if len(c.Before) != 1 || len(c.After) != 1 || !c.Before[0].Is(expressionKinds...) || !text.Touches(spans, c.Before[0].Span) {
 			return true
 		}
-		return types.For(old).NamesClass(c.Before[0]) || !c.IsSelfContained() || old.HasProblemIn(c.Before[0].Span) || updated.HasProblemIn(c.After[0].Span)
+		isClass := types.For(old).NamesClass(c.Before[0]) || types.For(updated).NamesClass(c.After[0])
+		return isClass || !c.IsSelfContained() || old.HasProblemIn(c.Before[0].Span) || updated.HasProblemIn(c.After[0].Span)
 	})
 	for _, c := range changes {
 		hasSmaller := slices.ContainsFunc(changes, func(other pattern.Rewrite) bool {
