@@ -169,8 +169,8 @@ func (e Entry) Counts() string {
 	if e.Dismissed > 0 {
 		parts = append(parts, "dismissed in "+english.Plural(e.Dismissed, "place", ""))
 	}
-	if e.Origin == lesson.FromReuse && len(e.Also) > 0 { // there may be a thousand
-		parts = append(parts, fmt.Sprintf("and %d more, which `--format json` lists", len(e.Also)))
+	if e.Origin == lesson.FromReuse && len(e.variants) > 0 { // there may be a thousand
+		parts = append(parts, fmt.Sprintf("and %d more, which `--format json` lists", len(e.variants)))
 	} else {
 		for _, v := range e.variants {
 			parts = append(parts, "also "+v.ID+" on "+v.Where)

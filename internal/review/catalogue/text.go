@@ -81,7 +81,7 @@ func (c *Catalogue) Summary(most int) string {
 		count := len(entries)
 		for _, e := range entries {
 			if e.Origin == lesson.FromReuse { // each entry stands for all of its kind
-				count += len(e.Also)
+				count += len(e.variants)
 			}
 		}
 		if count > 0 {
