@@ -20,5 +20,5 @@ func TestTheEditorLearnsFromTheCodeAlone(t *testing.T) {
 
 	b := e.open("New.java", "import java.util.*;\n\nclass New {\n  List<String> names;\n}\n")
 	b.until("diagnostics", func() bool { return len(b.publications(b.uri)) > 0 })
-	wantParts(t, b.hover("import"), "30 of 30", "as in Shop29", "import java.util.List;")
+	wantParts(t, b.hover("util"), "30 of 30", "as in Shop29", "import java.util.List;")
 }

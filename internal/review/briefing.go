@@ -64,7 +64,9 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 		bearing = append(bearing, m.Lesson)
 	}
 	usual := slices.DeleteFunc(slices.Clone(e.team.Lessons.Lessons), func(l *lesson.Lesson) bool {
-		return l.Confidence() < Threshold || l.EnforcedBy != "" || l.Origin == lesson.FromReuse // a helper matters only where it matches
+		// A model can add nothing to a check of layout, or of a helper that does not match here.
+		isMechanical := l.EnforcedBy != "" || l.Origin == lesson.FromReuse || l.Origin == lesson.FromCustom && l.Kind == lesson.Line
+		return l.Confidence() < Threshold || isMechanical
 	})
 	muted := e.mutedLessons()
 	var listed []*lesson.Lesson

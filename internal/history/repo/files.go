@@ -120,7 +120,7 @@ func (r *Repository) markedByAttributes(ctx context.Context, paths []string) (ma
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	scratch := *r.Git
 	scratch.Index = filepath.Join(dir, "index")
 	if _, err := scratch.Run(ctx, "", "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", r.Commit); err != nil {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	st "github.com/ragrev/ragrev-lsp/internal/testenv/storetest"
@@ -15,6 +16,7 @@ func TestOpensVersion2WithAReading(t *testing.T) {
 func TestAReadingLeavesTheThreadsAlone(t *testing.T) {
 	for _, name := range []string{"v1", "v2"} {
 		s, ctx := fixture(t, name), t.Context()
+		st.Check(t, s.SetUntil(ctx, time.Time{}))
 		revision := must(s.Revision(ctx))(t)
 		expect(t, "the reading before", must(s.Reading(ctx))(t), nil)
 		st.Check(t, s.SetOwnReading(ctx, "/old/.git", &store.Reading{Version: 1}))

@@ -2,8 +2,11 @@ package catalogue
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -24,6 +27,7 @@ func repositoryRules(read, team []applied, given []Rule, namesFolders bool) (rul
 			isMade[cmp.Or(a.Point, a.ID)] = true
 		}
 	}
+	slices.SortStableFunc(read, func(a, b applied) int { return obviousness(a) - obviousness(b) })
 	for _, a := range read {
 		words := text.OneLine(a.Title(), 2*maxCode)
 		if isMade[cmp.Or(a.Point, a.ID)] || isMade[words] {
@@ -44,8 +48,29 @@ func repositoryRules(read, team []applied, given []Rule, namesFolders bool) (rul
 	return rules
 }
 
+// obviousness is lowest for what an agent would get wrong by copying the code around it, and highest for what a tool puts right.
+func obviousness(a applied) int {
+	isLayout := a.EnforcedBy != "" || a.Kind == lesson.Line
+	return slices.Index([]bool{a.Origin == lesson.FromMigration, a.Origin == lesson.FromCustom && !isLayout, !isLayout, true}, true)
+}
+
 // isAboutFolder reports whether a guard confines a rule to some modules.
 func isAboutFolder(g lesson.Guard) bool { return g.Question == "path" && g.Regexp != "" }
+
+var anyFolder = regexp.MustCompile(`^\^\(([\w/.|\\-]+)\)/$`)
+
+// pathsOf names what an expression matches.
+func pathsOf(expression string) string {
+	found := anyFolder.FindStringSubmatch(expression)
+	if found == nil {
+		return "paths that match " + code(expression)
+	}
+	folders := strings.Split(strings.ReplaceAll(found[1], `\`, ""), "|")
+	for i, folder := range folders {
+		folders[i] = code(folder + "/")
+	}
+	return english.WordSeries(folders, "and")
+}
 
 // scopeOf says in which files a lesson holds. It is empty if that is all of them.
 func scopeOf(a applied, namesFolders bool) string {
@@ -59,7 +84,7 @@ func scopeOf(a applied, namesFolders bool) string {
 			case g.Question == "test" && len(g.Values) == 1:
 				parts = append(parts, "outside tests")
 			case isAboutFolder(g) && namesFolders:
-				parts = append(parts, map[bool]string{false: "in", true: "outside"}[g.Not]+" the paths "+code(g.Regexp))
+				parts = append(parts, map[bool]string{false: "in", true: "outside"}[g.Not]+" "+pathsOf(g.Regexp))
 			}
 		}
 		scope := strings.Join(slices.Compact(parts), ", ")
