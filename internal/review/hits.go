@@ -122,7 +122,8 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file
 			continue
 		}
 		if _, known := isLeftOut[m.Lesson]; !known {
-			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
+			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || e.reviewersOverrule(m.Lesson) ||
+				x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
 		}
 		if isLeftOut[m.Lesson] || isDatedByNewClass(m, scope, matches) {
 			continue
@@ -183,6 +184,13 @@ func (e *Engine) teamOpposes(l *lesson.Lesson) bool {
 	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
 		isSettled := own.Tally.Changes > 1 || own.Origin == lesson.FromCustom || own.Origin == lesson.FromMigration && own.Confidence() >= Threshold
 		return !own.Retired && isSettled && own.Opposes(l)
+	})
+}
+
+// reviewersOverrule reports whether a lesson is a custom, and the team's reviewers ask for its opposite.
+func (e *Engine) reviewersOverrule(l *lesson.Lesson) bool {
+	return l.Origin == lesson.FromCustom && e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
+		return !own.Retired && own.Tally.Changes > 1 && own.Confidence() >= Threshold && own.Opposes(l)
 	})
 }
 

@@ -78,7 +78,7 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 				}
 			}
 			switch weighed := cmp.Or(e.teamsCopyOf(l), l); {
-			case weighed.Retired, x.Starter && e.teamOpposes(l):
+			case weighed.Retired, e.reviewersOverrule(l), x.Starter && e.teamOpposes(l):
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted

@@ -26,15 +26,35 @@ func importName(n node) (name string, isStatic bool) {
 	return strings.Join(syntax.Tokens(parts...), ""), isStatic
 }
 
-// sorted says whether an import rightly follows the one on the line above, by any of the orders that
-// tools use: by character, whatever the case, or with a package's classes before its subpackages.
+// sorted says whether an import is in its place among those on the lines around it. Of two that are
+// out of order, one is in its place if only moving the other would mend that.
 func sorted(f file, n node) string {
-	previous := step(f, n, "previous")
-	name, isStatic := importName(n)
-	above, isAboveStatic := importName(previous)
-	if name == "" || above == "" || isStatic != isAboveStatic || strings.Count(f.Source[previous.End:n.Start], "\n") != 1 {
+	above, below := adjacentImport(f, n, "previous"), adjacentImport(f, n, "next")
+	switch {
+	case above == nil && below == nil:
 		return ""
+	case !areInOrder(above, n):
+		return yesOrNo(areInOrder(adjacentImport(f, above, "previous"), n) && !areInOrder(above, below))
 	}
+	return yesOrNo(areInOrder(n, below) || !areInOrder(above, below))
+}
+
+// adjacentImport returns the import on the next or the previous line, if both are static or neither is.
+func adjacentImport(f file, n node, direction string) node {
+	other := step(f, n, direction)
+	name, isStatic := importName(n)
+	otherName, isOtherStatic := importName(other)
+	if name == "" || otherName == "" || isStatic != isOtherStatic || strings.Count(f.Source[min(n.End, other.End):max(n.Start, other.Start)], "\n") != 1 {
+		return nil
+	}
+	return other
+}
+
+// areInOrder accepts any of the orders that tools use: by character, whatever the case, or with a
+// package's classes before its subpackages.
+func areInOrder(first, second node) bool {
+	a, _ := importName(first)
+	b, _ := importName(second)
 	container := func(name string) []string { return strings.Split(name[:strings.LastIndexByte(name, '.')+1], ".") }
-	return yesOrNo(above <= name || strings.ToLower(above) <= strings.ToLower(name) || slices.Compare(container(above), container(name)) < 0)
+	return a == "" || b == "" || a <= b || strings.ToLower(a) <= strings.ToLower(b) || slices.Compare(container(a), container(b)) < 0
 }

@@ -49,8 +49,8 @@ func Learn(ctx context.Context, r *repo.Repository, reporter progress.Reporter) 
 	}
 	if r.IsShallow && len(r.Commits) < manyChances {
 		notes = append(notes, fmt.Sprintf("So few commits cannot show which customs are kept up, so most need %d files without an exception.", minUnanimous))
-	} else if !r.IsShallow && len(r.Commits) < minChances {
-		notes = append(notes, fmt.Sprintf("Customs stay quiet until %d commits have kept them, and the repository has %d that edit Java.", minChances, len(r.Commits)))
+	} else if !r.IsShallow && len(r.Commits) < minChances/2 {
+		notes = append(notes, fmt.Sprintf("With %s of Java, few customs can be told from chance.", english.Plural(len(r.Commits), "commit", "")))
 	}
 	return lessons, notes, nil
 }

@@ -176,6 +176,16 @@ func TestModulesAndTestsHaveTheirOwnSides(t *testing.T) {
 	}
 }
 
+func TestOneUnbrokenModuleAmongDividedOnesMayBeChance(t *testing.T) {
+	const tidy, mixed = "tidy/" + src, "mixed/" + src
+	divided := history{}.add(20, mixed, spaced+tight)
+	for commits, want := range map[int]string{minModuleFiles: "none", minModuleChances: "shown"} {
+		if got := statusOf(t, divided.add(commits, tidy, spaced).learn(t), "space-after-keyword", pathOf(tidy, 99), class(tight)); got != want {
+			t.Errorf("after %d commits a departure is %s", commits, got)
+		}
+	}
+}
+
 func TestASideForEachAnswer(t *testing.T) {
 	var h history
 	for i := range 6 {

@@ -21,7 +21,7 @@ const (
 // What it needs to be shown. Its risk is the chance that a commit with such code departs, and is left so.
 const (
 	// A custom that is hardly ever broken.
-	minChances, unbrokenShare, unbrokenRisk = 5, 0.9, 0.025
+	minChances, unbrokenShare, unbrokenRisk = 10, 0.9, 0.025
 	filesPerChance                          = 3
 	// A custom whose departures are mended.
 	minMends, mendedShare, mendedRisk = 2, 0.85, 0.07
@@ -163,9 +163,9 @@ func (e evidence) isMended() bool {
 }
 
 func (e evidence) isUnbroken() bool {
-	// With no exception at all, files count too: someone had the choice in each.
+	// With no exception at all, half the chances will do, and files count too: someone had the choice in each.
 	isUnanimous := len(e.keeping) == e.files && e.left == 0 && e.authors >= minAuthors
-	isTried := e.chances >= minChances || isUnanimous && e.chances > 0 && e.chances+len(e.mends)+e.files/filesPerChance >= minChances
+	isTried := e.chances >= minChances || isUnanimous && e.chances > 0 && e.chances+len(e.mends)+e.files/filesPerChance >= minChances/2
 	return isTried && e.share >= unbrokenShare && e.risk() <= unbrokenRisk && e.recentReversals <= e.recentMends
 }
 

@@ -14,6 +14,8 @@ const (
 	minCommonShare = 0.6
 	// minModuleFiles is what a module needs for a custom of its own. Among many modules, fewer files agree by chance.
 	minModuleFiles = 8
+	// minModuleChances is what it needs too, without mends, where the rest of the code has taken no side.
+	minModuleChances = 25
 )
 
 // A part is the main code, the tests, or both.
@@ -154,9 +156,9 @@ func (j *judge) moduleVerdicts(common verdict) (own []verdict) {
 		if len(modules[module]) < minModuleFiles || common.isShown() && !isApart {
 			continue
 		}
-		// One of many modules that lean the same way may be unbroken by chance, so there it takes mends.
+		// One of many modules may be unbroken by chance. Where they all lean the same way, only mends set it apart.
 		v := j.verdictOn(region{part: common.part, isModule: true, module: module})
-		if v.isShown() && (isApart || common.confidence == 0 || v.isMended()) {
+		if v.isShown() && (isApart || v.isMended() || common.confidence == 0 && v.chances >= minModuleChances) {
 			own = append(own, v)
 		}
 	}

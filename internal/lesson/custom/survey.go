@@ -22,8 +22,8 @@ import (
 
 // The size of the samples, which bounds the cost.
 const (
-	maxFiles = 500
-	maxEdits = 700
+	maxFiles = 400
+	maxEdits = 600
 	// maxEditsOfCommit keeps a sweep from filling the sample. Evidence is counted by commit anyway.
 	maxEditsOfCommit = 3
 	// maxBytes leaves out a file that would cost as much as a hundred others.
