@@ -13,15 +13,31 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/testenv/repotest"
 )
 
-func TestReviewersOverruleACustom(t *testing.T) {
+// customsOf learns from commits that each add a file, whose text has its number.
+func customsOf(t *testing.T, file string) []*lesson.Lesson {
+	t.Helper()
 	var commits []repotest.Commit
-	for i := range 6 {
-		commits = append(commits, repotest.Commit{Files: repotest.Files{fmt.Sprintf("A%d.java", i): fmt.Sprintf("class A%d { void f(int a) { g(a); } }", i)}})
+	for i := range 10 {
+		commits = append(commits, repotest.Commit{Files: repotest.Files{fmt.Sprintf("A%d.java", i): fmt.Sprintf(file, i)}})
 	}
 	customs, _, err := custom.Learn(t.Context(), repotest.Build(t, commits...), progress.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return customs
+}
+
+func TestTwoCustomsOnOneNameAreBothSaid(t *testing.T) {
+	const imports, body = "import org.junit.jupiter.api.Test; ", " { @Test void f() { } }"
+	customs := customsOf(t, imports+"class A%dTests"+body)
+	e := OpenMemory(Options{NoStarter: true}, index.InMemory(starter.Threads, &lesson.Collection{Lessons: customs}))
+	if found := must(e.Check(t.Context(), must(NewDocument("BTest.java", imports+"public class BTest"+body)), Scope{})); len(found) != 2 {
+		t.Errorf("the findings are %+v", found)
+	}
+}
+
+func TestReviewersOverruleACustom(t *testing.T) {
+	customs := customsOf(t, "class A%d { void f(int a) { g(a); } }")
 	known := starter.Catalogue().Lessons
 	asked := *known[slices.IndexFunc(known, func(l *lesson.Lesson) bool { return l.Point == "final-parameter" })]
 	asked.Origin = lesson.FromReviews

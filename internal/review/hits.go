@@ -171,7 +171,8 @@ func (h hit) duplicates(other *hit) bool {
 	if h.Kind != lesson.Code || other.Kind != lesson.Code {
 		return h.AsksSameAs(other.Match) || h.Kind == lesson.Line && h.Site.Node == other.Site.Node
 	}
-	return h.Span == other.Span || h.Lesson != other.Lesson && h.AsksSameAs(other.Match)
+	areTwoCustoms := h.Origin == lesson.FromCustom && other.Origin == lesson.FromCustom && h.Point != other.Point // as on a class's access and its name
+	return h.Span == other.Span && !areTwoCustoms || h.Lesson != other.Lesson && h.AsksSameAs(other.Match)
 }
 
 // repeatsRequestOf is stricter than duplicates: pointing at the same code, or sharing a token with the other's edit, is not enough.
