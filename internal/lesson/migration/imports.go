@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/jdk"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -98,6 +99,10 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 	if e.left == 0 && m.mayBeUpgrade([]string{oldClass}, []string{newClass}) {
 		return nil
 	}
+	// A class of the JDK may suit elsewhere, whatever one sweep made of it.
+	if jdk.Class(oldClass) != nil && m.countIndependent(commitsOf(edits)) < minCommits {
+		return nil
+	}
 	comment := fmt.Sprintf("Use `%s` instead of `%s`.", updated.Short(), old.Short())
 	if updated.Short() == old.Short() {
 		comment = fmt.Sprintf("Use `%s` instead of `%s`.", strings.TrimPrefix(successor, "static "), strings.TrimPrefix(imported, "static "))
@@ -136,11 +141,11 @@ func (m *miner) removalLesson(imported string, shape pattern.Run, e evidence) *l
 	isForGood := staysAway && m.countIndependent(commits) >= minRemovals && m.countAuthors(commits) > 1
 	class, _ := old.Parts()
 	// Only a library's, or the JDK's, and only if it is known to be there still.
-	if !e.isDeprecated && (!isForGood || m.today.Declarer(class) != nil || m.today.Class(class) == nil) {
+	if m.countIndependent(commits) < minCommits || !e.isDeprecated && (!isForGood || m.today.Declarer(class) != nil || m.today.Class(class) == nil) {
 		return nil
 	}
 	request := lesson.Request{Target: lesson.Target{Shape: shape}, Remove: imported}
-	l := m.newLesson(request, imported, fmt.Sprintf("Do without `%s`.", old.Short()), []lesson.Symbol{old}, nil)
+	l := m.newLesson(request, imported, fmt.Sprintf("Do without `%s`.", strings.TrimPrefix(imported, "static ")), []lesson.Symbol{old}, nil)
 	l.Guards = scopeOf(e.edits)
 	m.conclude(l, e, "removed", m.importExamples(e.edits, imported, ""))
 	return l

@@ -120,6 +120,21 @@ func TestAClassThatIsMovedOffNamesItsSuccessor(t *testing.T) {
 	}
 }
 
+func TestWhatIsRemovedForGoodNeedsManyCommits(t *testing.T) {
+	old, classes := form{"java.util.Stack", "use(new Stack<>());"}, []string{"A", "B", "C", "D", "E", "F"}
+	for _, count := range []int{5, 6} {
+		commits := []repotest.Commit{old.write("Ann", classes[:count]...)}
+		for _, class := range classes[:count] {
+			commits = append(commits, form{}.write("Author "+class, class))
+		}
+		r, lessons := learn(t, commits)
+		matches := review(t, r, lessons, "src/p/New.java", old)
+		if len(matches) != count-5 || count == 6 && !strings.HasPrefix(matches[0].Message(), "Do without `java.util.Stack`.") {
+			t.Errorf("after %d commits: %+v", count, matches)
+		}
+	}
+}
+
 func TestAnImportIsSwappedIfThatIsAllItTook(t *testing.T) {
 	old, updated := form{"lib.Nullable", "@Nullable String c;"}, form{"org.jspecify.Nullable", "@Nullable String c;"}
 	r, lessons := learn(t, moving(old, updated))
@@ -153,6 +168,7 @@ func TestWhatIsShown(t *testing.T) {
 		"a rename":                   {append(moving(name, label), label.write("Ann", "D"), without("name")), ""},
 		"a member given up":          {append(moving(name, label), label.write("Ann", "D")), "label"},
 		"a value of the place's own": {moving(form{"", "use(a.trim());"}, form{"", "use(a.concat(b));"}), ""},
+		"the same change twice":      {moving(form{"", "use(a.trim() + b.trim());"}, form{"", "use(a.strip() + b.strip());"}), ""},
 		"code with no name":          {moving(form{"", "use(a == b);"}, form{"java.util.Objects", "use(Objects.equals(a, b));"}), ""},
 	} {
 		_, lessons := learn(t, c.commits)

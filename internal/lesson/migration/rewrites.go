@@ -165,6 +165,10 @@ func (m *miner) generalise(c pattern.Rewrite, old, updated *syntax.File) *rewrit
 	}
 	r := &rewrite{fix: lesson.Fix{Before: was.Qualified, After: after, Imports: is.Imports}, qualified: is.Qualified, old: was.Symbols, updated: is.Symbols}
 	r.lost, r.gained = surplus(namesIn(was.Qualified), namesIn(is.Qualified)), surplus(namesIn(is.Qualified), namesIn(was.Qualified))
+	// The same change in several parts of one expression is no form of its own.
+	if len(r.lost) > 0 && len(surplus(namesIn(before), append(namesIn(is.Qualified), r.lost...))) > 0 {
+		return nil
+	}
 	oldState, newState := m.stateOf(old, was), m.stateOf(updated, is)
 	if len(r.lost)+len(r.gained) == 0 || oldState == gone || newState <= deprecated || isOtherValue(c, old, updated) {
 		return nil
