@@ -55,8 +55,12 @@ func (s *server) actions(ctx context.Context, a *analysis, params *protocol.Code
 	if fixes > 0 && wants(kindFixAll) {
 		actions = append(actions, fixAll(kindFixAll))
 	}
+	var teach []protocol.CodeAction
+	if len(only) == 0 || wants(kindTeach) {
+		teach = s.teachAction(a, params)
+	}
 	if len(only) > 0 && !wants(kindFix) {
-		return actions
+		return append(actions, teach...)
 	}
 
 	// Whole lines, since a terminal editor's cursor is seldom on the underline itself.
@@ -85,7 +89,7 @@ func (s *server) actions(ctx context.Context, a *analysis, params *protocol.Code
 	if fixes > 1 && slices.ContainsFunc(here, mark.HasAutomaticFix) {
 		actions = append(actions, fixAll(kindFix))
 	}
-	return append(actions, others...)
+	return append(append(actions, others...), teach...)
 }
 
 // commandsFor returns what can be done with a finding, its fix aside.

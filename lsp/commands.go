@@ -23,6 +23,7 @@ const (
 	commandDismiss       = "ragrev.dismiss"
 	commandMute          = "ragrev.mute"
 	commandUndoDismiss   = "ragrev.undoDismiss"
+	commandTeach         = "ragrev.teach"
 	commandLearn         = "ragrev.learn"
 	commandSetup         = "ragrev.setup"
 )
@@ -41,6 +42,7 @@ var commands = map[string]commandFunc{
 	commandDismiss:       (*server).dismiss,
 	commandMute:          (*server).mute,
 	commandUndoDismiss:   (*server).undoDismiss,
+	commandTeach:         (*server).teach,
 	commandLearn:         (*server).learn,
 	commandSetup:         (*server).setup,
 }
@@ -58,7 +60,7 @@ type arguments struct {
 	GitHubToken string `json:"gitHubToken,omitempty"`
 	// All lists the team's lessons that are not in use too.
 	All bool `json:"all,omitzero"`
-	// Words, Path and Limit are those of `ragrev-lsp search`.
+	// Words, Path and Limit are those of `ragrev-lsp search`. Words are also the sentence of a rule.
 	Words string `json:"words,omitempty"`
 	Path  string `json:"path,omitempty"`
 	Limit int    `json:"limit,omitzero"`

@@ -20,8 +20,10 @@ type document struct {
 	name string
 	// path is empty for a document that is not a file. In realPath, links are followed.
 	path, realPath string
-	ctx            context.Context
-	close          context.CancelFunc
+	// opened is its text when the editor opened it.
+	opened string
+	ctx    context.Context
+	close  context.CancelFunc
 
 	precedents precedentCache
 
@@ -71,7 +73,7 @@ func (s *server) didOpen(params *openParams) {
 		return
 	}
 	s.forget(key)
-	d := &document{uri: uri.URI(item.URI), name: path.Base(key.Path()), path: localPath(key), drafts: map[string]*draft{}}
+	d := &document{uri: uri.URI(item.URI), name: path.Base(key.Path()), path: localPath(key), opened: item.Text, drafts: map[string]*draft{}}
 	d.ctx, d.close = context.WithCancel(s.ctx)
 	if d.path != "" {
 		d.realPath = realPath(d.path)

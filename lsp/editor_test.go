@@ -80,7 +80,9 @@ type editor struct {
 	mu       sync.Mutex
 	settings object
 	events   []event
-	arrived  chan struct{} // closed and replaced at each event
+	// answer is the button that the user presses when asked, if any.
+	answer  string
+	arrived chan struct{} // closed and replaced at each event
 }
 
 func start(root folder, how setup) *editor {
@@ -172,7 +174,7 @@ func (e *editor) receive(ctx context.Context, r *jsonrpc2.Request) (any, error) 
 	e.events = append(e.events, got)
 	close(e.arrived)
 	e.arrived = make(chan struct{})
-	settings := e.settings
+	settings, answer := e.settings, e.answer
 	e.mu.Unlock()
 	if r.IsCall() {
 		jsonrpc2.Async(ctx)
@@ -189,6 +191,10 @@ func (e *editor) receive(ctx context.Context, r *jsonrpc2.Request) (any, error) 
 	case "window/workDoneProgress/create":
 		if e.onProgressBar != nil {
 			e.onProgressBar(e.t.Context())
+		}
+	case "window/showMessageRequest":
+		if answer != "" {
+			return object{"title": answer}, nil
 		}
 	case "window/showDocument":
 		return object{"success": true}, nil

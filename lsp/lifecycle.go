@@ -68,7 +68,7 @@ func (s *server) initialize(params *protocol.InitializeParams) (answer, error) {
 		},
 	}
 	if s.client.can.actions {
-		result.Capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{kindFix, kindFixAll}}
+		result.Capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{kindFix, kindFixAll, kindTeach}}
 	}
 	result.ServerInfo.Version.Set(base.Version())
 	return func(context.Context) (any, error) { return result, nil }, nil

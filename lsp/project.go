@@ -21,6 +21,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/wiring"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
+	"github.com/ragrev/ragrev-lsp/internal/workspace/rules"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
@@ -158,12 +159,12 @@ func (s *server) addProjectLocked(w *workspace.Workspace) *project {
 	return p
 }
 
-// watchMemory follows what was learned, and what the team and the user have silenced.
+// watchMemory follows what was learned or written, and what the team and the user have silenced.
 func (s *server) watchMemory(p *project) {
 	_, personal := suppress.DismissalFiles(p.Checkout(), p.Store)
 	team := p.Checkout().Sources(config.TeamFile, suppress.BaselineFile, suppress.DismissedFile)
-	s.watcher.watch(p.ctx, topicMemory, stampsOf(index.PointerPath(p.Store), personal.Path).add(team...), func() {
-		s.watchMemory(p) // the checkout may have become sparse, which moves the team's files into git
+	s.watcher.watch(p.ctx, topicMemory, stampsOf(index.PointerPath(p.Store), personal.Path).add(team...).add(rules.Sources(p.Checkout())...), func() {
+		s.watchMemory(p) // there may be new rules, or the checkout have become sparse, which moves the team's files into git
 		s.refresh()
 	})
 }

@@ -35,7 +35,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.store, "store", "", "keep the memory in `DIR`")
 	root.AddCommand(learnCommand(a), reviewCommand(a))
 	root.AddCommand(baselineCommand(a), hookCommand(a))
-	root.AddCommand(lessonsCommand(a), explainCommand(a), dismissCommand(a), evalCommand(a), trainCommand(a))
+	root.AddCommand(lessonsCommand(a), explainCommand(a), dismissCommand(a), teachCommand(a), evalCommand(a), trainCommand(a))
 	root.AddCommand(searchCommand(a), exportCommand(a), forgetCommand(a))
 	root.AddCommand(setupCommand(), modelCommand(), doctorCommand(a), workerCommand())
 	addServe(root, a)

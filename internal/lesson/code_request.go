@@ -89,18 +89,19 @@ func (codeStrategy) fix(m Match) (proposal, bool) {
 	if !ok || edit.Text == edit.Span.Of(f.Source) {
 		return proposal{}, false
 	}
-	if m.Substitute != nil && m.Site.Node.Is("import_declaration") {
+	isVouched := m.Substitute != nil || m.Origin == FromRule
+	if isVouched && m.Site.Node.Is("import_declaration") {
 		return proposal{edit: edit, fits: true, verdict: verify.Code(f, edit, nil, verify.Claims{Caution: m.Caution})}, true
 	}
-	// A substitute's roots have shown that its imports are on the class path.
-	needed, ok := importsAmong(f, append(freeNames(fix.After), unqualified(fix, m.Site.Node)...), fix.Imports, m.Substitute != nil)
+	// A substitute's roots have shown that its imports are on the class path, and a written rule says so.
+	needed, ok := importsAmong(f, append(freeNames(fix.After), unqualified(fix, m.Site.Node)...), fix.Imports, isVouched)
 	if !ok {
 		return proposal{}, false
 	}
 	propose := func(edit text.Edit, fits bool) proposal {
 		// A team's authors have compiled what they merged, also where a known point now stands for their edit.
 		isTeamsEdit := m.Origin == FromReviews || m.Origin == FromMigration || len(m.FormerAsks) > 0 && slices.Contains(m.FormerAsks, m.Actions[0])
-		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit}
+		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit, MeansOverload: m.Origin == FromRule}
 		imports := importEdits(f, needed, edit)
 		return proposal{edit, imports, fits, verify.Code(f, edit, imports, claims)}
 	}
@@ -113,7 +114,9 @@ func (codeStrategy) fix(m Match) (proposal, bool) {
 			}
 		}
 	}
-	return p, p.fits || p.verdict.Caution == "" || p.verdict.IsKnownKind && !m.mayBeSafe(*fix)
+	// A written rule's deletion, or its swap of a type, is never what fits, and is left to the verdict.
+	isOrdered := m.Origin == FromRule && (len(fix.After) == 0 || strings.Contains(m.Site.Node.Kind, "type"))
+	return p, isOrdered || p.fits || p.verdict.Caution == "" || p.verdict.IsKnownKind && !m.mayBeSafe(*fix)
 }
 
 // rewrite fills in the first of the lesson's fixes that matches.

@@ -71,12 +71,13 @@ func (declarationStrategy) verifiability(l *Lesson) Verifiability {
 func (declarationStrategy) fix(m Match) (proposal, bool) {
 	f, n := m.Site.File, m.Site.Node
 	p := proposal{fits: isSafeModifierChange(m.Request, f, n), verdict: verify.Modifiers(f, n, m.Remove, m.Add)}
-	if !p.fits && p.verdict.Caution != "" {
+	isOrdered := m.Origin == FromRule && !syntax.IsDocLabel(m.Add) && !syntax.IsDocLabel(m.Remove)
+	if !p.fits && p.verdict.Caution != "" && !isOrdered {
 		return proposal{}, false
 	}
 	p.edit = modifierEdit(m)
 	if name, isAnnotation := strings.CutPrefix(m.Add, "@"); isAnnotation {
-		imports, ok := importsFor(f, []string{name}, []string{m.Import})
+		imports, ok := importsAmong(f, []string{name}, []string{m.Import}, m.Origin == FromRule)
 		p.imports = importEdits(f, imports, p.edit)
 		return p, ok
 	}

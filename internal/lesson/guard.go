@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,30 @@ type Guard struct {
 	// Regexp, if it is set, must match the answer in place of Values.
 	Regexp string `json:"regexp,omitempty"`
 	Not    bool   `json:"not,omitempty"`
+}
+
+var conditionLine = regexp.MustCompile(`^(\S+)\.(\w+) (is not|is|matches|lacks) (.+)$`)
+
+// ParseGuard reads a guard as a starter point or a written rule has it, as in "$1.type is not Map".
+func ParseGuard(line string) (Guard, error) {
+	parts := conditionLine.FindStringSubmatch(line)
+	if parts == nil {
+		return Guard{}, fmt.Errorf("%q is not a fact, a verb and its values", line)
+	}
+	g := Guard{Fact: facts.Fact{Subject: parts[1], Question: parts[2]}, Not: parts[3] == "is not" || parts[3] == "lacks"}
+	if !g.IsAnswerable() {
+		return g, fmt.Errorf("there is no question %q", g.Question)
+	}
+	if !strings.HasPrefix(parts[3], "is") {
+		g.Regexp = parts[4]
+		_, err := regexp.Compile(g.Regexp)
+		return g, err
+	}
+	g.Values = strings.Fields(parts[4])
+	if i := slices.Index(g.Values, "unknown"); i >= 0 {
+		g.Values[i] = ""
+	}
+	return g, nil
 }
 
 func allHold(guards []Guard, site facts.Site) bool {

@@ -45,6 +45,9 @@ func (m Match) fits(fix *Fix, edit text.Edit) bool {
 		if _, stillMatches := m.MatchAt(fixed, result); stillMatches {
 			return false
 		}
+		if m.Origin == FromRule { // which means what it says, so that only its form is in question
+			return true
+		}
 		return keepsVariables(f, member, fixed, result.Member()) && keepsExceptions(covered, made, fixed) && keepsFlow(covered, made)
 	}
 	return false

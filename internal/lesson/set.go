@@ -171,10 +171,17 @@ func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
 func (l *Lesson) ruleAt(site facts.Site) int {
 	// Such a lesson says where code is at fault, so the tokens of its edit need not be looked for.
 	isStated := l.Origin.IsStated() && l.Kind == Code
-	if !isStated && l.IsMet(site) || !allHold(l.Guards, site) || !l.IsPossible(site) {
+	if !isStated && l.IsMet(site) || !allHold(l.Guards, site) || !l.IsPossible(site) && !l.vouchesForAccess(site) {
 		return -1
 	}
 	return slices.IndexFunc(l.Rules, func(r Rule) bool { return allHold(r.Guards, site) })
+}
+
+// vouchesForAccess reports whether a written rule asks for less access to what overrides nothing. That an
+// annotation may need the wider one is a guess, and the team knows its frameworks.
+func (l *Lesson) vouchesForAccess(site facts.Site) bool {
+	n := site.Node
+	return l.Origin == FromRule && l.Kind == Declaration && l.Remove != "" && l.narrowsAccess(n) && len(n.Annotations()) > 0 && !n.Has("@Override")
 }
 
 // hasUnknownAnnotation reports whether a site has an annotation that the evidence never had, and that could matter.

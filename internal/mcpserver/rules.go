@@ -69,6 +69,9 @@ func (s *session) listRules(ctx context.Context, in rulesInput) (*rulesReply, er
 		if !r.Starter {
 			source = teamSource(r.ID, r.Changes, r.Basis)
 		}
+		if r.Written {
+			source = "the team's written rule " + r.ID
+		}
 		all = append(all, rule{r.Text, r.Where, r.Category, source, r.Discretionary, example{r.Comment, r.Before, r.After}})
 	}
 	out.Summary = plural(len(all), "rule") + place + "."

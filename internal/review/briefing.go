@@ -31,7 +31,7 @@ func (e *Engine) Brief(ctx context.Context, messages []string, subjects ...Subje
 		b.Earlier, b.Precedents, err = e.threadsFor(ctx, s)
 		return err
 	})
-	b.Rules = e.rulesFor(ctx, s)
+	b.Rules = append(e.writtenRulesFor(ctx, s.Doc.Path), e.rulesFor(ctx, s)...)
 	reported, err := e.reported(ctx, s)
 	for _, f := range reported {
 		b.Reported = append(b.Reported, brief.Report{Line: s.Doc.Lines.Line(f.Span.Start) + 1, Message: f.Message})
@@ -51,6 +51,27 @@ func (e *Engine) reported(ctx context.Context, s Subject) ([]Finding, error) {
 	return e.EveryOccurrence(ctx, s.Doc, Scope{Spans: s.Spans(), Dismissed: true, Baselined: true, Named: true})
 }
 
+// writtenRulesFor returns the rules that hold in a file and are only prose, and then a few of the others, which a review reports anyway.
+func (e *Engine) writtenRulesFor(ctx context.Context, path string) []brief.Rule {
+	defer e.acquireIndex(ctx)()
+	written, muted := e.written(), e.mutedLessons()
+	if written.memory == nil {
+		return nil
+	}
+	var prose, others []brief.Rule
+	for _, l := range written.memory.Lessons.Lessons {
+		switch r, rule := written.rules[l], (brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Basis: "a rule that the team wrote"}); {
+		case muted[l] || written.leavesOut(l, path):
+		case r != nil && r.IsProse():
+			rule.Where = "any code"
+			prose = append(prose, rule)
+		case len(others) < maxRules/2:
+			others = append(others, rule)
+		}
+	}
+	return append(prose, others...)
+}
+
 // rulesFor returns the team's lessons that match in a subject too unsurely to be shown, and then the most asked for of the others.
 func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 	defer e.acquireIndex(ctx)()
@@ -68,13 +89,13 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 		isMechanical := l.EnforcedBy != "" || l.Origin == lesson.FromReuse || l.Origin == lesson.FromCustom && l.Kind == lesson.Line
 		return l.Confidence() < Threshold || isMechanical
 	})
-	muted := e.mutedLessons()
+	muted, written := e.mutedLessons(), e.written()
 	var listed []*lesson.Lesson
 	for _, lessons := range [][]*lesson.Lesson{bearing, usual} {
 		slices.SortStableFunc(lessons, func(a, b *lesson.Lesson) int { return cmp.Compare(b.Tally.Asked, a.Tally.Asked) })
 		for _, l := range lessons {
 			isListed := slices.ContainsFunc(listed, func(other *lesson.Lesson) bool { return other.Title() == l.Title() || MakeSamePoint(other, l) })
-			if len(rules) < maxRules && !isListed && (l.Tally.Changes > 0 || l.Origin != lesson.FromExamples) && !l.Retired && !muted[l] {
+			if len(rules) < maxRules && !isListed && (l.Tally.Changes > 0 || l.Origin != lesson.FromExamples) && !l.Retired && !muted[l] && !written.leavesOut(l, s.Doc.Path) {
 				listed, rules = append(listed, l), append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Changes: l.Tally.Changes, Basis: l.Basis})
 			}
 		}

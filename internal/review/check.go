@@ -120,7 +120,8 @@ func groupByRequest(hits []hit) [][]hit {
 	for _, h := range hits {
 		i := slices.IndexFunc(groups, func(group []hit) bool {
 			first := &group[0]
-			isSameRequest := !h.memory.Starter && h.Action() == first.Action() && h.request.Same(first.request)
+			isWritten := h.Origin == lesson.FromRule || first.Origin == lesson.FromRule
+			isSameRequest := !h.memory.Starter && !isWritten && h.Action() == first.Action() && h.request.Same(first.request)
 			return h.category == first.category && (h.Lesson == first.Lesson || isSameRequest)
 		})
 		if i < 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
+	"github.com/ragrev/ragrev-lsp/internal/workspace/rules"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 	"github.com/ragrev/ragrev-lsp/retrieve"
@@ -34,6 +35,8 @@ type Options struct {
 	NeverWait bool
 	// NoStarter leaves out the starter memory.
 	NoStarter bool
+	// Trial, unless it is nil, stands in place of all that the team has written.
+	Trial *rules.Rule
 	// NoPersonal leaves out the personal dismissals, for an answer that is the same for the whole team.
 	NoPersonal bool
 	// Models is nil to do without them. Several engines may share one.
@@ -55,6 +58,7 @@ type Engine struct {
 
 	dismissalCache fileCache[[]suppress.Dismissal]
 	rulesCache     fileCache[teamRules]
+	writtenCache   writtenCache
 	outlines       memo[*javaparse.File]
 
 	// mu is held for reading for as long as a call uses the index.

@@ -48,8 +48,9 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 	file.Dropped = scope.hasDropped
 	types.Attach(file, world)
 	var candidates []hit
-	for _, x := range e.memories() {
-		candidates = append(candidates, e.hitsIn(ctx, x, doc, file, world, scope)...)
+	written := e.written()
+	for _, x := range e.lessonMemories(written) {
+		candidates = append(candidates, e.hitsIn(ctx, x, written, doc, file, world, scope)...)
 	}
 	muted := e.mutedLessons()
 	slices.SortStableFunc(candidates, func(a, b hit) int {
@@ -60,7 +61,7 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 	keptAt, mutedAt := map[*syntax.Node][]*hit{}, map[*syntax.Node][]*hit{}
 	for i := range candidates {
 		h := &candidates[i]
-		h.severity = suppressor.rules.severityOfLesson(h.Lesson)
+		h.severity = cmp.Or(suppressor.rules.severityOfLesson(h.Lesson), written.severityOf(h.Lesson))
 		switch j := slices.IndexFunc(keptAt[h.unit], h.duplicates); {
 		case muted[h.Lesson]:
 			mutedAt[h.unit] = append(mutedAt[h.unit], h)
@@ -108,7 +109,7 @@ func (h *hit) absorb(duplicate *hit) {
 }
 
 // hitsIn returns one memory's matches.
-func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file *syntax.File, world decl.World, scope Scope) []hit {
+func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, doc *Document, file *syntax.File, world decl.World, scope Scope) []hit {
 	var found []hit
 	tried, isLeftOut := map[*lesson.Rule]int{}, map[*lesson.Lesson]bool{}
 	matches, members := matchesIn(x.Lessons, file, scope), membersByName(doc)
@@ -122,8 +123,8 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, doc *Document, file
 			continue
 		}
 		if _, known := isLeftOut[m.Lesson]; !known {
-			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || e.reviewersOverrule(m.Lesson) ||
-				x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
+			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || written.leavesOut(m.Lesson, doc.Path) ||
+				x != written.memory && e.reviewersOverrule(m.Lesson) || x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
 		}
 		if isLeftOut[m.Lesson] || isDatedByNewClass(m, scope, matches) {
 			continue
@@ -165,6 +166,9 @@ func isDatedByNewClass(m lesson.Match, scope Scope, matches []lesson.Match) bool
 
 // duplicates reports whether a hit adds nothing to another.
 func (h hit) duplicates(other *hit) bool {
+	if h.Origin == lesson.FromRule && other.Origin == lesson.FromRule && h.Lesson != other.Lesson {
+		return false // the team wrote both
+	}
 	if MakeSamePoint(h.Lesson, other.Lesson) && h.Span.Overlaps(other.Span) {
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/workspace/rules"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
@@ -27,6 +28,9 @@ type LessonInfo struct {
 	*lesson.Lesson
 	Status  Status
 	Starter bool
+	// Written is its rule, if the team wrote it. IsEnabled says that the team switched it on.
+	Written   *rules.Rule
+	IsEnabled bool
 	// Dismissals are those of single places, and Mutes those that silence it everywhere.
 	Dismissals, Mutes []suppress.Dismissal
 	// Evidence is that of its best rule.
@@ -55,7 +59,7 @@ func MakeSamePoint(a, b *lesson.Lesson) bool {
 	})
 }
 
-// Lessons returns every lesson: the team's and then the starter memory's, each by confidence.
+// Lessons returns every lesson: those that are written, the team's and then the starter memory's, each by confidence.
 // With statuses, it returns only the lessons that have one, which saves reading the others' evidence.
 func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, error) {
 	defer e.acquireIndex(ctx)()
@@ -67,9 +71,14 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 		}
 	}
 	var all []LessonInfo
-	for _, x := range e.memories() {
+	written := e.written()
+	for _, x := range e.lessonMemories(written) {
 		for _, l := range x.Lessons.Lessons {
+			if written.replaced[l] {
+				continue
+			}
 			learned := LessonInfo{Lesson: l, Status: Active, Starter: x.Starter, Calibration: x.Calibration, Threshold: threshold}
+			learned.Written, learned.IsEnabled = written.rules[l], x == written.memory && written.rules[l] == nil
 			for _, d := range dismissals[l] {
 				if d.Everywhere() {
 					learned.Mutes = append(learned.Mutes, d)
@@ -77,8 +86,12 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 					learned.Dismissals = append(learned.Dismissals, d)
 				}
 			}
-			switch weighed := cmp.Or(e.teamsCopyOf(l), l); {
-			case weighed.Retired, e.reviewersOverrule(l), x.Starter && e.teamOpposes(l):
+			weighed := l
+			if x != written.memory {
+				weighed = cmp.Or(e.teamsCopyOf(l), l)
+			}
+			switch {
+			case weighed.Retired, written.opposed[l], x != written.memory && e.reviewersOverrule(l), x.Starter && e.teamOpposes(l):
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted

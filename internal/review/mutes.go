@@ -22,7 +22,7 @@ type lessonFinder struct {
 // lessonFinder must be called with the index acquired.
 func (e *Engine) lessonFinder() lessonFinder {
 	f := lessonFinder{requests: map[*lesson.Lesson]suppress.Request{}}
-	for _, x := range e.memories() {
+	for _, x := range e.lessonMemories(e.written()) {
 		for _, l := range x.Lessons.Lessons {
 			f.lessons, f.requests[l] = append(f.lessons, l), requestOf(l)
 		}

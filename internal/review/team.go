@@ -11,6 +11,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/java/generated"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
+	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 )
@@ -85,7 +86,8 @@ func (e *Engine) warnOfUnknownLessons(r teamRules) {
 	}
 	for _, id := range slices.Concat(r.Mute, slices.Sorted(maps.Keys(r.LessonSeverity))) {
 		named := func(l *lesson.Lesson) bool { return l.HasID(id) }
-		if !slices.ContainsFunc(e.team.Lessons.Lessons, named) && !slices.ContainsFunc(starter.Lessons().Lessons, named) {
+		has := func(x *index.Index) bool { return slices.ContainsFunc(x.Lessons.Lessons, named) }
+		if !slices.ContainsFunc(e.lessonMemories(e.written()), has) && !slices.ContainsFunc(starter.Lessons().Lessons, named) {
 			e.warn("%s names the lesson %q, which this memory does not have; learn again, or take its new ID from `ragrev-lsp lessons --all`", config.TeamFile, id)
 		}
 	}

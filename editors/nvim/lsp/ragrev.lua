@@ -8,6 +8,9 @@ return {
     ['ragrev.showEvidence'] = function(command, context)
       require('ragrev').show_evidence(command.arguments[1], context.bufnr)
     end,
+    ['ragrev.teach'] = function(command, context)
+      require('ragrev').teach(command.arguments[1], context.bufnr)
+    end,
   },
   handlers = {
     ['workspace/codeLens/refresh'] = function(...)

@@ -37,6 +37,7 @@ export function registerCommands(context: vscode.ExtensionContext, { server, sta
     'ragrev.mute': async (target) => server.execute('ragrev.mute', target ?? (await pickFinding())),
     'ragrev.undoDismiss': async (target) => server.execute('ragrev.undoDismiss', target ?? (await pickProject())),
     'ragrev.restore': async (target) => restore(server, target ?? (await pickProject())),
+    'ragrev.teach': (target = here()) => teach(server, target),
     'ragrev.learn': async (target) => learn(server, target ?? (await pickProject())),
     'ragrev.learnFrom': async (target) => learnFrom(server, target ?? (await pickProject())),
     'ragrev.signInAndLearn': async (target) => signInAndLearn(server, target ?? (await pickProject())),
@@ -89,6 +90,16 @@ async function reviewChanges(server: Server, project: Target): Promise<void> {
 async function draftChanges(server: Server, project: Target): Promise<void> {
   await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
   await server.executeLong('ragrev.draftChanges', project, 'Drafting a review');
+}
+
+/** The server shows what the rule would flag, and asks before it saves. */
+async function teach(server: Server, target: Target): Promise<void> {
+  const words = chosen(await vscode.window.showInputBox({
+    title: 'Make a team rule of this edit',
+    prompt: 'Say what to do, and why. Leave it empty for a sentence that is made from the edit.',
+    ignoreFocusOut: true,
+  }));
+  await server.execute('ragrev.teach', { ...target, words });
 }
 
 async function restore(server: Server, project: Target): Promise<void> {

@@ -19,8 +19,9 @@ type change struct {
 	olds, news []*syntax.Node
 	old, new   *syntax.Node
 	// origin leads from a node of the new member to the one that it was, and kept leads back.
-	origin, kept map[*syntax.Node]*syntax.Node
-	fitsRelease  bool
+	origin, kept  map[*syntax.Node]*syntax.Node
+	fitsRelease   bool
+	meansOverload bool
 }
 
 // compare makes an edit and reads the result. It returns no change for an edit that is not within one member.

@@ -135,7 +135,7 @@ func (c *change) keepsCallee(old, made *syntax.Node) doubt {
 	if !wasComplete || !isComplete || len(was) != 1 || len(is) != 1 || !c.after.takes(is[0], arguments(made)) {
 		return otherOverload
 	} else if signature(was[0]) != signature(is[0]) {
-		return wrong
+		return map[bool]doubt{false: wrong, true: "It calls another overload, which may act differently."}[c.meansOverload]
 	}
 	if !made.Is("method_invocation") {
 		return ""

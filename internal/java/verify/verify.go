@@ -44,6 +44,8 @@ type Claims struct {
 	Caution string
 	// FitsRelease says that the project has compiled such edits. It counts where no build file names a release.
 	FitsRelease bool
+	// MeansOverload says that the edit is meant even where it makes the call around it one of another overload.
+	MeansOverload bool
 }
 
 // A side is a file with its types.
@@ -69,7 +71,7 @@ func Code(f *syntax.File, edit text.Edit, imports []text.Edit, claims Claims) Ve
 	if c == nil {
 		return verdict(cmp.Or(d, unknown), false, footprint)
 	}
-	c.fitsRelease = claims.FitsRelease
+	c.fitsRelease, c.meansOverload = claims.FitsRelease, claims.MeansOverload
 	meaning, isKnown := c.meaning()
 	switch {
 	case !isKnown && claims.MendsOnlyFlaw:

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
-	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
@@ -131,8 +130,6 @@ func (s *scope) setAction(action string) error {
 	return nil
 }
 
-var conditionLine = regexp.MustCompile(`^(\S+)\.(\w+) (is not|is|matches|lacks) (.+)$`)
-
 func (s *scope) add(line string) error {
 	if ids, ok := strings.CutPrefix(line, "was:"); ok {
 		s.formerIDs = strings.Fields(ids)
@@ -143,23 +140,9 @@ func (s *scope) add(line string) error {
 		s.cases = append(s.cases, nil)
 		return nil
 	}
-	parts := conditionLine.FindStringSubmatch(line)
-	if parts == nil {
-		return fmt.Errorf("%q is not a fact, a verb and its values", line)
-	}
-	g := lesson.Guard{Fact: facts.Fact{Subject: parts[1], Question: parts[2]}, Not: parts[3] == "is not" || parts[3] == "lacks"}
-	if !g.IsAnswerable() {
-		return fmt.Errorf("there is no question %q", g.Question)
-	}
-	if strings.HasPrefix(parts[3], "is") {
-		g.Values = strings.Fields(parts[4])
-		if i := slices.Index(g.Values, "unknown"); i >= 0 {
-			g.Values[i] = ""
-		}
-	} else if _, err := regexp.Compile(parts[4]); err != nil {
+	g, err := lesson.ParseGuard(line)
+	if err != nil {
 		return err
-	} else {
-		g.Regexp = parts[4]
 	}
 	if last := len(s.cases) - 1; last >= 0 {
 		s.cases[last] = append(s.cases[last], g)

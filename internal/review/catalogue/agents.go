@@ -22,6 +22,7 @@ const (
 		"Quotations and examples only illustrate. When you are done, run `ragrev-lsp review`, or the `review` tool of the MCP server ragrev.\n"
 	teamHeading    = "\nFrom this project's reviews, each with the number of changes in which it was asked for:\n\n"
 	codeHeading    = "\nFrom this project's code and commits:\n\n"
+	writtenHeading = "\nRules that this team has written down:\n\n"
 	starterHeading = "\nGeneral points, not from this project's reviews:\n\n"
 )
 
@@ -44,6 +45,8 @@ func Instructions(rules []Rule) string {
 
 func (r Rule) heading() string {
 	switch {
+	case r.Written:
+		return writtenHeading
 	case r.Starter:
 		return starterHeading
 	case r.Basis != "":

@@ -37,6 +37,7 @@ type Entry struct {
 	Category   lesson.Category `json:"category"`
 	Status     review.Status   `json:"status"`
 	Starter    bool            `json:"starter,omitempty"`
+	Written    bool            `json:"written,omitempty"`
 	Confidence float64         `json:"confidence"`
 	Changes    int             `json:"changes"`
 	Reviewers  int             `json:"reviewers"`
@@ -119,7 +120,7 @@ func (c *Catalogue) Folded() (folded []Entry) {
 			})
 			isListed = i >= 0
 		}
-		if isListed {
+		if isListed && e.Origin != lesson.FromRule { // each written rule has a file to name
 			folded[i].variants = append(folded[i].variants, e)
 			folded[i].Dismissed += e.Dismissed
 		} else {
@@ -136,7 +137,7 @@ func newEntry(l review.LessonInfo, evidence []review.Evidence) Entry {
 		Confidence: report.Round(l.Confidence()), Changes: l.Tally.Changes, Reviewers: l.Tally.Reviewers,
 		First: report.Day(l.Tally.First), Last: report.Day(l.Tally.Last), Trend: l.Trend, Dismissed: len(l.Dismissals), Evidence: examples(evidence),
 		Origin: l.Origin, lesson: l.Lesson,
-		point: l.Point,
+		point: l.Point, Written: isWritten(l),
 	}
 	if !l.Starter {
 		e.Support = text.OneLine(l.Support(), 200)
@@ -194,6 +195,9 @@ func (c *Catalogue) Heading() string {
 	from := english.Plural(c.Threads, "review thread", "")
 	if slices.ContainsFunc(c.Lessons, Entry.isFromRepository) {
 		from = strings.TrimPrefix(from+", and from the code and its commits", "0 review threads, and from ")
+	}
+	if written := c.writtenCount(); written > 0 {
+		lessons = english.Plural(written, "written rule", "") + ", and " + english.Plural(len(c.Folded())-written, "lesson", "")
 	}
 	return fmt.Sprintf("%s from %s", lessons, from)
 }

@@ -92,6 +92,9 @@ func explain(l review.LessonInfo, rule *lesson.Rule, evidence []review.Evidence)
 	} else if !isAsked {
 		x.Score[0].Meaning = "from its support: " + x.Support
 	}
+	if isWritten(l) {
+		x.Score[0].Meaning = "the team has asked for it itself"
+	}
 	for i := range x.Score {
 		x.Score[i].Value = report.Round(x.Score[i].Value)
 	}
@@ -113,7 +116,7 @@ func (x *Explanation) String() string {
 		fmt.Fprintf(&out, "It comes from lesson %s.\n", x.Lesson)
 	}
 	fixes := "Authors made this edit"
-	if x.Origin.IsRepository() && x.Origin != lesson.FromMigration {
+	if x.Written || x.Origin.IsRepository() && x.Origin != lesson.FromMigration {
 		fixes = "It offers this edit"
 	}
 	for _, list := range []struct {

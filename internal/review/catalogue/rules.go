@@ -33,6 +33,8 @@ type Rule struct {
 	Starter bool `json:"starter,omitempty"`
 	// Basis is set instead for a rule from the code and its commits, and says what it rests on.
 	Basis string `json:"basis,omitempty"`
+	// Written says that the team wrote it, or switched it on.
+	Written bool `json:"written,omitempty"`
 	// Discretionary says that reviewers let most such code pass, so that it is not to be followed blindly.
 	Discretionary bool `json:"discretionary,omitempty"`
 }
@@ -43,7 +45,7 @@ const fewRules = 12
 // minDiscretionary is the fewest changes behind a discretionary rule. With fewer, its pattern is often wider than what was meant.
 const minDiscretionary = 5
 
-// Rules returns the rules in use, those of the team's reviews first and the weightiest of them first, then those of its code.
+// Rules returns the rules in use, those that the team wrote, those of its reviews with the weightiest first, then those of its code.
 // With the path of a file from the root, which need not exist, it leaves out those that cannot apply there.
 func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 	lessons, err := m.Lessons(ctx, review.Active)
@@ -54,10 +56,12 @@ func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	var team, read, starter []applied
+	var written, team, read, starter []applied
 	for _, l := range lessons {
 		switch a := apply(l, mayHold); {
 		case len(a.rules) == 0:
+		case isWritten(l):
+			written = append(written, a)
 		case l.Starter:
 			starter = append(starter, a)
 		case l.Origin.IsRepository():
@@ -66,9 +70,9 @@ func Rules(ctx context.Context, m Memory, path string) ([]Rule, error) {
 			team = append(team, a)
 		}
 	}
-	rules := teamRules(team)
+	rules := append(writtenRules(written, path), teamRules(team)...)
 	rules = append(rules, repositoryRules(read, team, rules, path == "")...)
-	general := starterRules(starter, slices.Concat(team, read))
+	general := starterRules(starter, slices.Concat(written, team, read))
 	return append(rules, general[:min(len(general), max(fewRules-len(rules), 0))]...), nil
 }
 

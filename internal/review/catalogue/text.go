@@ -69,7 +69,7 @@ func (c *Catalogue) Summary(most int) string {
 	}
 	var out strings.Builder
 	lessons := c.Folded()
-	asked := slices.DeleteFunc(slices.Clone(lessons), func(e Entry) bool { return e.isFromRepository() || e.Origin == lesson.FromRule })
+	asked := slices.DeleteFunc(slices.Clone(lessons), func(e Entry) bool { return e.isFromRepository() || e.Written })
 	if len(asked) > 0 {
 		out.WriteString("Reviewers ask most for:\n")
 	}

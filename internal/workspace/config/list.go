@@ -12,11 +12,10 @@ import (
 
 // MakeTeamDir creates the checkout's TeamDir. It refuses a link, through which a checkout could redirect a write.
 func (c Checkout) MakeTeamDir() error {
-	dir := c.Path(TeamDir)
-	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a link or a file; make it a plain folder", dir)
+	if err := c.CheckFolder(TeamDir); err != nil {
+		return err
 	}
-	return os.MkdirAll(dir, 0o755)
+	return os.MkdirAll(c.Path(TeamDir), 0o755)
 }
 
 // MergeByUnion has git keep both sides' lines of a file in TeamDir, so that two branches never conflict in it.

@@ -25,7 +25,7 @@ func match(pattern, path string) bool {
 	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 }
 
-// validPattern also refuses a negation and a Windows path, which would silently match nothing.
-func validPattern(pattern string) bool {
+// IsPattern reports whether a text is a pattern of paths. It refuses a negation and a Windows path, which would silently match nothing.
+func IsPattern(pattern string) bool {
 	return pattern != "" && pattern[0] != '!' && !strings.Contains(pattern, `\`) && doublestar.ValidatePattern(pattern)
 }

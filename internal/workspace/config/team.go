@@ -42,8 +42,8 @@ type Team struct {
 	// Severity is that of a finding whose lesson is not in LessonSeverity, nor its category in CategorySeverity.
 	Severity                         string
 	LessonSeverity, CategorySeverity map[string]string
-	// Mute holds the IDs of lessons.
-	Mute             []string
+	// Mute holds the IDs of lessons, and Enable those of quiet ones, or the names of the catalogue's points.
+	Mute, Enable     []string
 	Include, Exclude []string
 }
 
@@ -120,8 +120,10 @@ func LoadTeam(c Checkout) (Team, error) {
 			set(name, entries[name], t.severitySetter(key, name))
 		}
 	}
-	for i, id := range t.Mute {
-		t.Mute[i] = strings.ToLower(id)
+	for _, ids := range [][]string{t.Mute, t.Enable} {
+		for i, id := range ids {
+			ids[i] = strings.ToLower(id)
+		}
 	}
 	return t, errors.Join(faults...)
 }
@@ -158,8 +160,9 @@ func (t *Team) setters() map[string]setter {
 		"fail-level": oneOf(&t.FailLevel, FailLevels),
 		"severity":   oneOf(&t.Severity, Severities),
 		"mute":       listOf(&t.Mute, "lesson IDs", func(string) bool { return true }),
-		"include":    listOf(&t.Include, "path patterns", validPattern),
-		"exclude":    listOf(&t.Exclude, "path patterns", validPattern),
+		"enable":     listOf(&t.Enable, "lesson IDs", func(string) bool { return true }),
+		"include":    listOf(&t.Include, "path patterns", IsPattern),
+		"exclude":    listOf(&t.Exclude, "path patterns", IsPattern),
 		"base": func(value any) error {
 			if t.Base, _ = value.(string); t.Base == "" {
 				return errors.New(`takes a branch in quotes, such as "origin/develop"`)

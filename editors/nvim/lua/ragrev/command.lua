@@ -76,6 +76,12 @@ function subcommands.search(client, args)
   end)
 end
 
+function subcommands.teach(client, args)
+  local argument = ragrev.here(client)
+  argument.words = table.concat(args, ' ')
+  ragrev.teach(argument, vim.api.nvim_get_current_buf())
+end
+
 function subcommands.undo(client)
   execute('undoDismiss', project(client))
 end

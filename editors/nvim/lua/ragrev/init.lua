@@ -67,4 +67,18 @@ function M.show_evidence(target, bufnr)
   end)
 end
 
+--- Makes a rule of the edit at a place, and asks for its sentence if it has none. The server asks before it saves.
+function M.teach(target, bufnr)
+  local function send(words)
+    if words then
+      local argument = vim.tbl_extend('force', target, { words = words })
+      M.request(bufnr, 'workspace/executeCommand', { command = 'ragrev.teach', arguments = { argument } })
+    end
+  end
+  if target.words and target.words ~= '' then
+    return send(target.words)
+  end
+  vim.ui.input({ prompt = 'What to do, and why: ' }, send)
+end
+
 return M
