@@ -41,9 +41,10 @@ func helperEnd(tokens []lex.Token, i int) int {
 	rest := tokens[i:min(len(tokens), i+maxHeader+maxTokens)]
 	open := slices.IndexFunc(rest, func(t lex.Token) bool { return t.Text == "{" || t.Text == ";" })
 	for j, depth := open, 0; open >= 0 && j < len(rest) && rest[open].Text == "{"; j++ {
-		if rest[j].Text == "{" {
+		switch rest[j].Text {
+		case "{":
 			depth++
-		} else if rest[j].Text == "}" {
+		case "}":
 			depth--
 		}
 		if depth == 0 && j-open > minTokens && j-open <= maxTokens {
