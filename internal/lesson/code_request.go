@@ -101,7 +101,7 @@ func (codeStrategy) fix(m Match) (proposal, bool) {
 	propose := func(edit text.Edit, fits bool) proposal {
 		// A team's authors have compiled what they merged, also where a known point now stands for their edit.
 		isTeamsEdit := m.Origin == FromReviews || m.Origin == FromMigration || len(m.FormerAsks) > 0 && slices.Contains(m.FormerAsks, m.Actions[0])
-		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit, MeansOverload: m.Origin == FromRule}
+		claims := verify.Claims{MendsOnlyFlaw: m.MendsOnlyFlaw && fits, Caution: m.Caution, FitsRelease: isTeamsEdit, MeansOverload: m.Origin == FromRule || m.Origin == FromMigration}
 		imports := importEdits(f, needed, edit)
 		return proposal{edit, imports, fits, verify.Code(f, edit, imports, claims)}
 	}

@@ -174,7 +174,11 @@ func (e Entry) Counts() string {
 		parts = append(parts, fmt.Sprintf("and %d more, which `--format json` lists", len(e.variants)))
 	} else {
 		for _, v := range e.variants {
-			parts = append(parts, "also "+v.ID+" on "+v.Where)
+			if v.Where == e.Where {
+				parts = append(parts, "also "+v.ID)
+			} else {
+				parts = append(parts, "also "+v.ID+" on "+v.Where)
+			}
 		}
 	}
 	if e.Status != review.Active {
