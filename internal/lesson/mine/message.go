@@ -26,9 +26,9 @@ var (
 		`(?:style|minor|optional|suggestion)(?:\s+nit(?:pick)?\b|\s*\)|\s*[:;,.-]+\s))[\s:;,.)-]*`)
 	// hedge matches an aside that weakens a request.
 	hedge = regexp.MustCompile(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)[,:]?\s+)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
-	// directive matches words that say what to do, as a bare verdict or a question does not.
-	directive = regexp.MustCompile(`(?i)^(?:add|remove|drop|delete|use|prefer|make|mark|move|put|wrap|replace|rename|avoid|inline|keep|write|call|pass|do not|don'?t|never|always|no)\b|` +
-		`\b(?:should|must|prefers?|instead|rather than|use)\b`)
+	// verdict matches a judgement that leaves the author to guess what to do, unless it comes with a directive.
+	verdict   = regexp.MustCompile(`(?i)\b(?:not (?:needed|necessary|required)|unnecessary|unneeded|redundant|wrong|ugly|odd|strange|weird)\b`)
+	directive = regexp.MustCompile(`(?i)\b(?:add|remove|drop|delete|use|prefer|make|move|replace|rename|avoid|inline|write|should|must|instead)\b`)
 	// because matches where a comment turns to its reason.
 	because = regexp.MustCompile(`(?i)[,;:(]?\s\(?(?:because|since|as (?:it|this|they|we)|so that|otherwise|or (?:it|else)|to (?:avoid|prevent|keep|make))\b|[,;:.] (?:it|that|this|they)\b`)
 	quoted  = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
@@ -53,7 +53,7 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 	best, bestScore := "", 0.0
 	for _, a := range asks {
 		sentence := toSentence(a.text)
-		if !standsAlone(sentence, isGeneral) || !directive.MatchString(sentence) {
+		if !standsAlone(sentence, isGeneral) || verdict.MatchString(sentence) && !directive.MatchString(sentence) {
 			continue
 		}
 		var shared, likeness, size float64
