@@ -86,13 +86,13 @@ func (e *Engine) threadsFor(ctx context.Context, s Subject) (earlier, similar []
 		if e.team == nil || !e.isSearchable(s.Doc, m) {
 			continue
 		}
-		explaining, old, historyErr := e.history(ctx, s.Doc, m)
-		matches, matchErr := e.applying(ctx, s.Doc, m, slices.Concat(explaining, old))
-		hits, searchErr := e.retrieved(ctx, s.Doc, m, maxSimilar+len(explaining)+len(old))
+		p, historyErr := e.history(ctx, s.Doc, m)
+		matches, matchErr := e.applying(ctx, s.Doc, m, p)
+		hits, searchErr := e.retrieved(ctx, s.Doc, m, maxSimilar+len(p.current)+len(p.outdated))
 		if err := cmp.Or(historyErr, matchErr, searchErr); err != nil {
 			return nil, nil, err
 		}
-		current, outdated = append(current, explaining...), append(outdated, old...)
+		current, outdated = append(current, p.current...), append(outdated, p.outdated...)
 		applying, retrieved = append(applying, matches...), append(retrieved, hits...)
 	}
 	if len(s.Members) > 1 { // or the first member would have them all

@@ -6,29 +6,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/diff"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/memory/precedent"
+	"github.com/ragrev/ragrev-lsp/internal/review/vet"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
-// minSameMethod is the similarity by which a moved or renamed method is known.
-const minSameMethod = 0.6
+// minSameMethod is the similarity by which a moved or renamed method is known, and minWholeCopy
+// that from which a comment on all of some code is about this code too.
+const minSameMethod, minWholeCopy = 0.6, 0.8
 
-// history returns every thread on a member: those that still explain it, and then the
-// outdated ones, each newest first. It must be called with the team's index acquired.
-func (e *Engine) history(ctx context.Context, doc *Document, m *javaparse.Member) (current, outdated []neighbour, _ error) {
+// A past is the threads on a member's own code.
+type past struct {
+	// current still explain it, and outdated do not. Each has the newest first.
+	current, outdated []neighbour
+	// onCopies are on the whole of code that is nearly the same.
+	onCopies []neighbour
+}
+
+// history finds every thread on a member. It must be called with the team's index acquired.
+func (e *Engine) history(ctx context.Context, doc *Document, m *javaparse.Member) (p past, _ error) {
 	all, err := e.neighboursIn(ctx, e.team, doc, m, false)
-	all = slices.DeleteFunc(all, func(n neighbour) bool { return !n.sameMethod })
 	slices.SortStableFunc(all, func(a, b neighbour) int { return b.Date.Compare(a.Date) })
 	code := spacedWords(doc.code(m))
 	for _, n := range all {
-		if stillExplains(n.Thread, code) {
-			current = append(current, n)
-		} else {
-			outdated = append(outdated, n)
+		switch {
+		case n.sameMethod && stillExplains(n.Thread, code):
+			p.current = append(p.current, n)
+		case n.sameMethod:
+			p.outdated = append(p.outdated, n)
+		case n.Line == 0 && n.similarity >= minWholeCopy && holdsForCopy(n.Thread, doc.code(m)):
+			p.onCopies = append(p.onCopies, n)
 		}
 	}
-	return current, outdated, err
+	return p, err
+}
+
+// holdsForCopy reports whether a comment stands alone, and a copy of its code is no closer to the answer than to the original.
+func holdsForCopy(t *thread.Thread, member string) bool {
+	likeness := func(code string) float64 {
+		return diff.Similarity(lex.Texts(lex.Code(member)), lex.Texts(lex.Code(code)))
+	}
+	isMet := t.Revision != nil && likeness(t.Revision.Code) > likeness(t.Code)
+	return !isMet && t.Outcome() != thread.Declined && precedent.StandsAlone(t.Comment) && !vet.NamesOtherCode(t.Comment, member, vet.Recommended(t))
 }
 
 // stillExplains reports whether a member has most of the lines that a thread was on, or of those that answered it.

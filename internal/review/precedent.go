@@ -36,20 +36,20 @@ func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Mem
 	if e.team == nil || !e.isSearchable(doc, m) {
 		return nil, nil
 	}
-	current, outdated, err := e.history(ctx, doc, m)
+	p, err := e.history(ctx, doc, m)
 	if err != nil {
 		return nil, err
 	}
-	applying, err := e.applying(ctx, doc, m, slices.Concat(current, outdated))
+	applying, err := e.applying(ctx, doc, m, p)
 	if err != nil {
 		return nil, err
 	}
 
 	var findings []Finding
 	suppressor := e.suppressor(doc, scope)
-	for i, n := range slices.Concat(applying, current, outdated) {
+	for i, n := range slices.Concat(applying, p.current, p.outdated) {
 		f := e.precedentFinding(doc, m, n)
-		f.Outdated, f.Dismissed = i >= len(applying)+len(current), suppressor.dismissed(f.request, f.location)
+		f.Outdated, f.Dismissed = i >= len(applying)+len(p.current), suppressor.dismissed(f.request, f.location)
 		line := doc.Lines.Line(f.Span.Start)
 		isLeftOut := !n.sameMethod && (len(findings) >= maxPrecedents && !scope.unlimited || suppressor.ignored(line, line))
 		if !isLeftOut && (!f.Dismissed || scope.Dismissed) {
@@ -60,16 +60,16 @@ func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Mem
 }
 
 // applying returns the threads, outside a member's history, whose comment can be said of it. It must be called with the team's index acquired.
-func (e *Engine) applying(ctx context.Context, doc *Document, m *javaparse.Member, history []neighbour) ([]neighbour, error) {
+func (e *Engine) applying(ctx context.Context, doc *Document, m *javaparse.Member, p past) ([]neighbour, error) {
 	model, err := e.team.Precedents()
 	if err != nil || m.Kind == javaparse.Type { // a type's members get their own
-		return nil, err
+		return p.onCopies, err
 	}
 	own := map[int64]bool{}
-	for _, n := range history {
+	for _, n := range slices.Concat(p.current, p.outdated) {
 		own[n.ID] = true
 	}
-	var found []neighbour
+	found := slices.Clone(p.onCopies)
 	for _, match := range model.Matches(doc.text(text.Span{Start: m.Doc.Start, End: m.End}), func(id int64) bool { return own[id] }) {
 		t, err := e.team.Thread(ctx, match.ID)
 		if err != nil {
