@@ -170,8 +170,9 @@ func TestDamagedIndex(t *testing.T) {
 	u := newUser(t)
 	u.withEncoder()
 	u.taught()
-	// A precedent that only repeats the lesson is not shown, so one thread says something else.
-	u.write("../other.jsonl", strings.Replace(history("Other", 1), "This field is never reassigned, so make it final.", "Would a set suit these better than a list?", 1))
+	// A precedent that only repeats the lesson is not shown, so one thread is on this very field.
+	onCart := strings.NewReplacer("OtherNo0", "Cart", "This field is never reassigned, so make it final.", "Would a set suit these better than a list?")
+	u.write("../other.jsonl", onCart.Replace(history("Other", 1)))
 	u.ok("learn", "../other.jsonl")
 	sound, memory := u.files(u.store), filepath.Join(u.store, "store.sqlite")
 	must(t, os.RemoveAll(u.cache)) // the vectors are in the store, and loading the encoder takes long
