@@ -224,6 +224,18 @@ func TestADeletionIsNotAskedOfWhatIsUsed(t *testing.T) {
 	}
 }
 
+func TestATeamKeepsItsFixForAKnownPointThatHasNone(t *testing.T) {
+	h := &minetest.History{}
+	for i := range 6 {
+		h.Ask(t, "Use StringBuilder, not StringBuffer", minetest.Class(fmt.Sprintf(
+			"void f%d(int k) {\n«StringBuffer text%[1]d = new StringBuffer()»StringBuilder text%[1]d = new StringBuilder()»;\ntext%[1]d.append(k);\n}", i)))
+	}
+	got := check(t, open(t, h, t.TempDir()), "A.java", "String g() {\n  StringBuffer out = new StringBuffer();\n  out.append(1);\n  return out.toString();\n}")
+	if len(got) != 1 || !got[0].HasAutomaticFix() {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestALeakIsFixedWhereverClosingMayThrow(t *testing.T) {
 	e := open(t, minetest.Finals(t, 5), t.TempDir())
 	const leak = "\n  FileReader in = new FileReader(path);\n  parser.read(in);\n"

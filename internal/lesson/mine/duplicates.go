@@ -37,6 +37,12 @@ func (m *miner) removeDuplicates(candidates []*candidate) []*candidate {
 				outranksAll = outranksAll && m.outranks(c, other)
 			}
 		}
+		if i := slices.IndexFunc(kept, func(other *candidate) bool { return c.addsFixTo(other, shared[other]) }); i >= 0 {
+			c.Actions = []string{c.Action()}
+			c.succeed(kept[i], true)
+			kept[i] = c
+			continue
+		}
 		if c.point == nil && float64(covered) >= duplicateShare*float64(len(claims)) && !outranksAll {
 			for other, n := range shared {
 				if 2*n > len(claims) {
@@ -56,6 +62,13 @@ func (m *miner) removeDuplicates(candidates []*candidate) []*candidate {
 		kept = append(kept, c)
 	}
 	return kept
+}
+
+// addsFixTo reports whether a learned candidate has the team's own fix for a point of the catalogue
+// that has none, and about the same asks, of which they share some number.
+func (c *candidate) addsFixTo(known *candidate, shared int) bool {
+	lacksFix := known.point != nil && !known.point.isStarter() && known.Kind == lesson.Code && len(known.Fixes) == 0
+	return lacksFix && c.point == nil && len(c.Fixes) > 0 && float64(shared) >= duplicateShare*float64(max(len(c.asks), len(known.asks)))
 }
 
 func (c *candidate) isKnown() int {

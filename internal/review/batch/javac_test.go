@@ -12,10 +12,13 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/verify"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
+	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
@@ -115,9 +118,13 @@ func jobTaught(t *testing.T, lessons string) *Job {
 		}
 	}
 	if lessons != "" {
-		if learned := must(mine.Learn(t.Context(), h.Store(t, dir), mine.Options{})); len(learned.Lessons) == 0 {
+		// A known point would take the place of some, and its guards would keep the traps from being tried.
+		s := h.Store(t, dir)
+		learned := must(mine.Learn(t.Context(), s, mine.Options{}))
+		if len(learned.Lessons) == 0 {
 			t.Fatalf("nothing is learned from %s", lessons)
 		}
+		must(0, index.Update(t.Context(), s, progress.Discard, func() (*lesson.Collection, error) { return learned, nil }))
 	}
 	engine := must(review.Open(t.Context(), review.Options{Store: dir, RebuildIndex: learn.RebuildIndex, NoStarter: lessons != ""}))
 	t.Cleanup(func() { engine.Close() })
