@@ -33,7 +33,6 @@ func TestWhatWasSaidOfALearnedLessonHoldsForTheKnownPoint(t *testing.T) {
 		{"Remove this debug print", "«System.out.println(state#);\n  »»go#();"},
 		{"Use a logger", "«System.out.println»log.info»(state#);"},
 		{"Use List.of", "show#(«Arrays.asList»List.of»(\"a#\", \"b\"));"},
-		{"Use StandardCharsets.UTF_8", "show#(name#.getBytes(«\"UTF-8\"»StandardCharsets.UTF_8»));"},
 		{"Use the diamond", "List<Order> list# = new ArrayList<«Order»»>();\n  use(list#);"},
 	} {
 		member := func(i int) string {

@@ -142,7 +142,8 @@ func (p *knownPoint) locate(f *syntax.File, near text.Span) (site facts.Site, ok
 		}
 		if m, matches := p.matchAt(f, n); matches {
 			isAbove := n.IsMember() && f.Doc(n).Start <= near.End && near.End <= m.Span.Start
-			if isOn := m.Span.Start <= near.End && near.Start <= m.Span.End; isOn || isAbove {
+			startsOn := near.Start <= n.Start && n.Start <= near.End // a body without braces is pointed at by the line before
+			if isOn := m.Span.Start <= near.End && near.Start <= m.Span.End; isOn || isAbove || startsOn {
 				site, ok = m.Site, true
 			}
 		}
