@@ -126,6 +126,11 @@ func (e *Engine) enablable(id string) (named []*lesson.Lesson) {
 		if named = lesson.Named(e.team.Lessons.Lessons, id); len(named) > 0 {
 			return named
 		}
+		for _, l := range e.team.Lessons.Lessons {
+			if l.Origin == lesson.FromReuse && l.Point == id {
+				named = append(named, l)
+			}
+		}
 	}
 	for _, l := range starter.Catalogue().Lessons {
 		if l.HasID(id) || strings.EqualFold(l.Point, id) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/jdk"
+	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -97,6 +98,11 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 	}
 	isNamesake := importedName(successor) == importedName(imported)
 	if e.left == 0 && m.mayBeUpgrade([]string{oldClass}, []string{newClass}) {
+		return nil
+	}
+	// A class of the project that merely stood where a library's did, such as a constant in place of a matcher, is no successor.
+	isRelated := slices.ContainsFunc(lex.Parts(importedName(successor)), func(word string) bool { return slices.Contains(lex.Parts(importedName(imported)), word) })
+	if !isRelated && m.today.Declarer(oldClass) == nil && m.today.Declarer(newClass) != nil {
 		return nil
 	}
 	// A class of the JDK may suit elsewhere, whatever one sweep made of it.

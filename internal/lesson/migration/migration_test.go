@@ -120,6 +120,18 @@ func TestAClassThatIsMovedOffNamesItsSuccessor(t *testing.T) {
 	}
 }
 
+func TestAClassOfTheProjectSucceedsOnlyALibraryClassOfALikeName(t *testing.T) {
+	for name, want := range map[string]bool{"SafeVector": true, "Basket": false} {
+		old, updated := form{"java.util.Vector", "Vector all = null;"}, form{"p.own." + name, name + " all = null;"}
+		commits := moving(old, updated)
+		commits[0].Files["src/p/own/"+name+".java"] = "package p.own;\npublic class " + name + " { }"
+		r, lessons := learn(t, commits)
+		if matches := review(t, r, lessons, "src/p/New.java", old); (len(matches) > 0) != want {
+			t.Errorf("%s: %+v", name, matches)
+		}
+	}
+}
+
 func TestWhatIsRemovedForGoodNeedsManyCommits(t *testing.T) {
 	old, classes := form{"java.util.Stack", "use(new Stack<>());"}, []string{"A", "B", "C", "D", "E", "F"}
 	for _, count := range []int{5, 6} {

@@ -31,7 +31,8 @@ const (
 	minUses, minUsers = 2, 2
 	// usesPerCopy is how many uses there must be for each copy that the code has today.
 	usesPerCopy = 3
-	confidence  = 0.15
+	// confidence is below the threshold, since too few of these findings have been shown to be wanted. A team can switch them on.
+	confidence = 0.07
 )
 
 // A member is a helper or a constant.

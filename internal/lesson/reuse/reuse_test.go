@@ -15,7 +15,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
-	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/reuse"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/repotest"
 )
@@ -68,7 +67,7 @@ func fixed(t *testing.T, r *repo.Repository, lessons *lesson.Set, path, source s
 		t.Fatal(err, source)
 	}
 	types.Attach(f, r.World(path))
-	matches := lessons.Find(f, nil, rank.Threshold)
+	matches := lessons.Find(f, nil, 0)
 	if len(matches) == 0 {
 		return ""
 	}
