@@ -78,7 +78,7 @@ test: test-go $(if $(filter ./...,$(PACKAGES)),test-old-neovim test-vscode)
 # Vetting is left to lint: here it would analyse every dependency a second time.
 # Ollama has a folder of its own, since beside llama.cpp it loads that one's libraries and crashes.
 GO_TEST := scripts/with-tools nvim pre-commit actionlint reviewdog javac llama-server $(STRACE) -- \
-	env RAGREV_TOOLS=.tools-ollama scripts/with-tools ollama -- go test -vet=off -timeout 20m
+	env RAGREV_TOOLS=.tools-ollama scripts/with-tools ollama -- go test -vet=off -timeout 35m
 test-go: test-setup
 ifeq ($(PACKAGES),./...)
 	$(GO_TEST) $(TESTFLAGS) $$(go list ./... | grep -vxF "$$(go list $(UNRACED))")

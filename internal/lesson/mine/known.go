@@ -5,6 +5,7 @@ import (
 	regexpsyntax "regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
@@ -30,7 +31,7 @@ var knownFacts = []facts.Fact{{Subject: facts.Self, Question: "test"}, facts.Acc
 type knownPoint struct {
 	*lesson.Lesson
 	matchAt lesson.Matcher
-	askedAs *regexp.Regexp
+	askedAs func() *regexp.Regexp // compiled when first needed, since a small history needs few
 	// A comment that askedAs matches has one of the cues, unless there are none. Looking for them first is far quicker.
 	cues []string
 	// names are in any code that it matches.
@@ -43,7 +44,8 @@ func knownPoints(lessons []*lesson.Lesson) (points []*knownPoint) {
 		if l.AskedAs == "" || err != nil {
 			continue
 		}
-		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: regexp.MustCompile("(?i)" + l.AskedAs), cues: requiredWords(expression)}
+		askedAs := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + l.AskedAs) })
+		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: askedAs, cues: requiredWords(expression)}
 		for _, leaf := range l.Shape.Leaves() {
 			if leaf.IsName() && !syntax.Capitalised(leaf.Text) { // a static import leaves out the class
 				p.names = append(p.names, leaf.Text)
@@ -103,7 +105,7 @@ func (m *miner) pointsNamedBy(t *thread.Thread, readings []reading) (named []*kn
 			continue
 		}
 		hasCue := p.cues == nil || slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) })
-		if hasCue && !slices.ContainsFunc(p.names, func(name string) bool { return !strings.Contains(t.Code, name) }) && p.askedAs.MatchString(prose) {
+		if hasCue && !slices.ContainsFunc(p.names, func(name string) bool { return !strings.Contains(t.Code, name) }) && p.askedAs().MatchString(prose) {
 			named = append(named, p)
 		}
 	}
