@@ -207,6 +207,18 @@ type Fix struct {
 	Imports []string `json:"imports,omitempty"`
 }
 
+// AddFixesOfCases adds the fixes of some rules that are about to be appended to the lesson's, perhaps not for the first time.
+func (l *Lesson) AddFixesOfCases(fixes []Fix) {
+	for _, fix := range fixes {
+		if fix.Rule > 0 {
+			fix.Rule += len(l.Rules)
+		} else if len(l.Rules) > 0 {
+			continue // it is for every rule, and is there already
+		}
+		l.Fixes = append(l.Fixes, fix)
+	}
+}
+
 // HasID reports whether an ID names the lesson.
 func (l *Lesson) HasID(id string) bool { return id == l.ID || slices.Contains(l.Aliases, id) }
 

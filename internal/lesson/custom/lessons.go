@@ -42,15 +42,8 @@ func (s *survey) lessonsOf(c *choice, customs []verdict, enforcer string) (lesso
 func (s *survey) addRules(l *lesson.Lesson, verdicts []verdict) {
 	cases, fixes := l.Rules, l.Fixes
 	l.Rules, l.Fixes, l.Tally = nil, nil, verdicts[0].tally()
-	for i, v := range verdicts {
-		for _, fix := range fixes {
-			if fix.Rule > 0 {
-				fix.Rule += len(l.Rules)
-			} else if i > 0 {
-				continue // it is for every rule, and is there already
-			}
-			l.Fixes = append(l.Fixes, fix)
-		}
+	for _, v := range verdicts {
+		l.AddFixesOfCases(fixes)
 		for _, each := range cases {
 			l.Rules = append(l.Rules, lesson.Rule{
 				Guards: slices.Concat(s.guardsOf(v.region), each.Guards), NeedsFix: each.NeedsFix, Comment: v.ask(), Examples: v.examples(s.repository.Commit),

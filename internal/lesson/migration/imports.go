@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/jdk"
-	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -101,7 +100,7 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 		return nil
 	}
 	// A class of the project that merely stood where a library's did, such as a constant in place of a matcher, is no successor.
-	isRelated := slices.ContainsFunc(lex.Parts(importedName(successor)), func(word string) bool { return slices.Contains(lex.Parts(importedName(imported)), word) })
+	isRelated := sharesWord(importedName(successor), importedName(imported))
 	if !isRelated && m.today.Declarer(oldClass) == nil && m.today.Declarer(newClass) != nil {
 		return nil
 	}

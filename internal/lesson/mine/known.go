@@ -136,7 +136,8 @@ func (p *knownPoint) locate(f *syntax.File, near text.Span) (site facts.Site, ok
 	// The span reaches the next line, since a comment is often on the annotation or the Javadoc above a declaration.
 	reach := text.Span{Start: near.Start, End: near.End + 1}
 	if rest := f.Source[min(reach.End, len(f.Source)):]; p.Kind != lesson.Line {
-		reach.End += strings.IndexByte(rest+"\n", '\n')
+		nextLine, _, _ := strings.Cut(rest, "\n")
+		reach.End += len(nextLine)
 	}
 	targets.Visit(f, []text.Span{reach}, func(n *syntax.Node, _ *knownPoint) {
 		if ok {
@@ -197,14 +198,7 @@ func boundKnown(candidates []*candidate) {
 func (c *candidate) knownRules() {
 	c.Fixes = nil
 	for _, l := range c.leaves {
-		for _, fix := range c.point.Fixes {
-			if fix.Rule > 0 {
-				fix.Rule += len(c.Rules)
-			} else if len(c.Rules) > 0 {
-				continue // it is for every rule, and is there already
-			}
-			c.Fixes = append(c.Fixes, fix)
-		}
+		c.AddFixesOfCases(c.point.Fixes)
 		for _, known := range c.point.Rules {
 			r := l.rule
 			r.Guards, r.Comment, r.NeedsFix = slices.Concat(r.Guards, known.Guards), known.Comment, known.NeedsFix
