@@ -145,9 +145,9 @@ lint: $(NODE_MODULES)
 	$(if $(PYTHON_SOURCE),scripts/with-tools mypy -- mypy $(PYTHON_SOURCE))
 
 # Times this project beside its peers. For example: make bench BENCH=draft BENCHFLAGS='--threads 1'
-# Needs a conda client, and JAVA_HOME set to a JDK with lib/src.zip.
-bench: .bench/env/environment.yml
-	PATH="$(CURDIR)/.bench/env/bin:$$PATH" .bench/env/bin/python scripts/bench/table.py $(BENCH) $(BENCHFLAGS)
+# Needs a conda client, Maven, JAVA_HOME set to a JDK with lib/src.zip, and MIRROR to a mirror with Gerrit's review notes.
+bench: build .bench/env/environment.yml
+	JDK_SOURCE='$(JDK_SOURCE)' PATH="$(CURDIR)/.bench/env/bin:$$PATH" .bench/env/bin/python scripts/bench/table.py $(BENCH) $(BENCHFLAGS)
 
 .bench/env/environment.yml: scripts/bench/environment.yml
 	@conda=$$(command -v micromamba || command -v mamba || command -v conda) || { echo 'make bench needs micromamba, mamba or conda' >&2; exit 1; }; \

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -13,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import rows
 from huggingface_hub import hf_hub_download
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = rows.ROOT
 
 # Before any peer is loaded.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -103,7 +103,5 @@ def ours(args: argparse.Namespace, folder: Path) -> Iterator[Callable[[dict[str,
 def report(
     args: argparse.Namespace, work: str, peer: str, mine: Sequence[float], theirs: Sequence[float], **more: object
 ) -> None:
-    a, b = statistics.median(mine), statistics.median(theirs)
-    times = {"ours_seconds": round(a, 3), "peer_seconds": round(b, 3), "ratio": round(b / a, 2)}
     clock = {"clock": "CPU"} if args.cpu_time else {}
-    print(json.dumps({"work": work, "peer": peer, "threads": args.threads, **clock, **more, **times}), flush=True)
+    rows.report(work, peer, mine, theirs, threads=args.threads, **clock, **more)

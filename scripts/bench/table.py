@@ -11,7 +11,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ["retrieval", "embed", "draft", "beam"]
+NAMES = [
+    # Editing
+    # Reviewing
+    # Learning
+    "retrieval",
+    # Models
+    "embed",
+    "draft",
+    "beam",
+]
 COLUMNS = {"work": "Work", "peer": "Peer", "ours_seconds": "Ours (s)", "peer_seconds": "Peer (s)", "ratio": "Ratio"}
 
 
