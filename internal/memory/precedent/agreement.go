@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -33,7 +32,7 @@ func newVocabulary() *vocabulary { return &vocabulary{numbers: map[string]int32{
 
 func (v *vocabulary) add(t *thread.Thread) wording {
 	prose, _ := thread.CutSuggestion(t.Comment)
-	words, quoted, inMember := stems(prose), counts(stems(t.Commented())), counts(stems(t.Code))
+	words, isQuoted, isInMember := stems(prose), stemFinder(t.Commented()), stemFinder(t.Code)
 	var w wording
 	for _, word := range words[:min(len(words), maxWords)] {
 		n, isKnown := v.numbers[word]
@@ -42,8 +41,10 @@ func (v *vocabulary) add(t *thread.Thread) wording {
 			v.numbers[word], v.uses, v.echoes = n, append(v.uses, 0), append(v.echoes, 0)
 		}
 		v.uses[n]++
-		v.echoes[n] += min(inMember[word], 1)
-		if quoted[word] == 0 || lex.IsKeyword(word) {
+		if isInMember(word) {
+			v.echoes[n]++
+		}
+		if !isQuoted(word) || lex.IsKeyword(word) {
 			w = append(w, n)
 		}
 	}
@@ -71,27 +72,6 @@ func (v *vocabulary) isTopic(word string) bool {
 	const minEchoes = 0.35
 	n, isKnown := v.numbers[word]
 	return isKnown && float64(v.echoes[n]) > minEchoes*float64(v.uses[n])
-}
-
-// stems returns the distinct words of prose or code without their endings, and keywords as they are.
-func stems(s string) []string {
-	var all []string
-	seen := map[string]bool{}
-	for _, word := range lex.Parts(s) {
-		if len(word) < 3 || isFunctionWord[word] {
-			continue
-		}
-		for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
-			if stem, found := strings.CutSuffix(word, ending); found && len(stem) >= 3 && !lex.IsKeyword(word) {
-				word = stem
-				break
-			}
-		}
-		if !seen[word] {
-			seen[word], all = true, append(all, word)
-		}
-	}
-	return all
 }
 
 // agreement returns the cosine of two wordings.
@@ -139,10 +119,18 @@ func (m *Model) findPeers(examples []example) {
 		position  int32
 		agreement float64
 	}
+	lengths := make([]float64, len(m.Threads))
+	for i, t := range m.Threads {
+		lengths[i] = m.squaredLength(t.Words)
+	}
+	own := make([]float64, len(m.WordWeights)) // the squared weights of one thread's words, and else 0
 	comparedWith, countedFor := make([]int, len(examples)), make([]int, len(examples)) // by thread and by change: the last i+1
 	for i, t := range m.Threads {
 		words := slices.DeleteFunc(slices.Clone(t.Words), func(word int32) bool { return len(users[word]) < 2 })
 		slices.SortStableFunc(words, func(a, b int32) int { return len(users[a]) - len(users[b]) })
+		for j, word := range t.Words {
+			own[word] = m.squaredLength(t.Words[j : j+1])
+		}
 		var found []peer
 		for _, word := range words[:min(len(words), comparedWords)] {
 			at, _ := slices.BinarySearch(users[word], int32(i))
@@ -152,10 +140,17 @@ func (m *Model) findPeers(examples []example) {
 					continue
 				}
 				comparedWith[other] = i + 1
-				if a := m.agreement(t.Words, m.Threads[other].Words); a >= minAgreement {
+				shared := 0.0
+				for _, word := range m.Threads[other].Words {
+					shared += own[word]
+				}
+				if a := shared / math.Sqrt(lengths[i]*lengths[other]); a >= minAgreement {
 					found = append(found, peer{other, a})
 				}
 			}
+		}
+		for _, word := range t.Words {
+			own[word] = 0
 		}
 		slices.SortStableFunc(found, func(a, b peer) int { return cmp.Compare(b.agreement, a.agreement) })
 		e := &examples[i]

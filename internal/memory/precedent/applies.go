@@ -27,7 +27,7 @@ func (m *Model) Matches(member string, skip func(id int64) bool) []Match {
 	c := read(member)
 	p := place{code: c, body: c.bodyStart(), names: counts(texts(c.tokens)), words: counts(stems(member))}
 	best, features := map[int]Match{}, map[[2]int][]uint32{}
-	for _, o := range m.patterns.find(c) {
+	for _, o := range m.patterns.find(nil, c.numbered(m.patterns.numbers.lookUp)) {
 		for _, i := range m.patterns.subjects[o.pattern] {
 			s := &m.Subjects[i]
 			core, id := o.start+s.Core, m.Threads[s.Thread].ID

@@ -41,14 +41,24 @@ type code struct {
 	comments []token
 }
 
-func read(source string) *code {
+func read(source string) *code { return new(code).load(source) }
+
+// load replaces the text, and uses the memory of the old one again.
+func (c *code) load(source string) *code {
+	if c.lines != nil && c.lines.Content() == source {
+		return c
+	}
 	all := lex.All(source)
-	c := &code{lines: text.NewLines(source), tokens: make([]token, 0, len(all))}
+	c.lines, c.tokens, c.comments = text.NewLines(source), slices.Grow(c.tokens[:0], len(all)), c.comments[:0]
+	line, next := 0, c.lines.Span(1).Start
 	for _, t := range all {
+		for t.Start >= next {
+			line, next = line+1, c.lines.Span(line+2).Start
+		}
 		if t.Kind == lex.Comment {
-			c.comments = append(c.comments, token{Token: t, line: c.lines.Line(t.Start)})
+			c.comments = append(c.comments, token{Token: t, line: line})
 		} else {
-			c.tokens = append(c.tokens, token{Token: t, line: c.lines.Line(t.Start), shape: shapeOf(t)})
+			c.tokens = append(c.tokens, token{Token: t, line: line, shape: shapeOf(t)})
 		}
 	}
 	statement, previous := 0, 0 // where this statement and the one before it start
@@ -71,6 +81,9 @@ func read(source string) *code {
 }
 
 func shapeOf(t lex.Token) string {
+	if t.Kind == lex.Symbol {
+		return t.Text
+	}
 	first, size := utf8.DecodeRuneInString(t.Text)
 	switch {
 	case t.Kind == lex.String && len(t.Text) == len(`"a"`) && first == '"':
@@ -126,6 +139,16 @@ func (c *code) bodyStart() int {
 		}
 	}
 	return len(c.tokens)
+}
+
+// count returns how often some tokens have the texts or the forms of a pattern.
+func (c *code) count(pattern []string) (n int) {
+	for i := 0; i+len(pattern) <= len(c.tokens); i++ {
+		if slices.EqualFunc(c.tokens[i:i+len(pattern)], pattern, func(t token, s string) bool { return t.form == s || t.Text == s }) {
+			n++
+		}
+	}
+	return n
 }
 
 func texts(tokens []token) []string {

@@ -2,9 +2,12 @@ package precedent
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
+	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
 var (
@@ -31,6 +34,59 @@ var (
 func StandsAlone(comment string) bool {
 	prose, _ := thread.CutSuggestion(comment)
 	return !ofItsReview.MatchString(prose) && !thread.IsPraise(prose)
+}
+
+// stems returns the distinct words of prose or code without their endings, and keywords as they are.
+func stems(s string) []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, word := range lex.Parts(s) {
+		if word = stem(word); word != "" && !seen[word] {
+			seen[word], all = true, append(all, word)
+		}
+	}
+	return all
+}
+
+// stem returns "" for a word that names nothing. Unlike a stemmer for English, it leaves the start of a name as code spells it.
+func stem(word string) string {
+	if len(word) < 3 || isFunctionWord[word] {
+		return ""
+	}
+	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
+		if stem, found := strings.CutSuffix(word, ending); found && len(stem) >= 3 && !lex.IsKeyword(word) {
+			return stem
+		}
+	}
+	return word
+}
+
+// stemFinder returns a test of whether a word is among stems(s). For a few words it is far cheaper, since it splits only the names that hold them.
+func stemFinder(s string) func(word string) bool {
+	if utf8.RuneCountInString(s) != len(s) || !utf8.ValidString(s) { // the lower case of such a text may have other offsets
+		all := counts(stems(s))
+		return func(word string) bool { return all[word] > 0 }
+	}
+	lower := strings.ToLower(s)
+	isLetter := func(i int) bool { return 0 <= i && i < len(lower) && 'a' <= lower[i] && lower[i] <= 'z' }
+	return func(word string) bool {
+		for end := 0; ; {
+			skipped := strings.Index(lower[end:], word)
+			if skipped < 0 {
+				return false
+			}
+			start := end + skipped
+			for end = start + len(word); isLetter(end); {
+				end++
+			}
+			for isLetter(start - 1) {
+				start--
+			}
+			if slices.ContainsFunc(lex.Parts(s[start:end]), func(part string) bool { return stem(part) == word }) {
+				return true
+			}
+		}
+	}
 }
 
 func setOf(words string) map[string]bool {

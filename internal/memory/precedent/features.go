@@ -21,7 +21,14 @@ const (
 // names, runs of tokens, the words of their strings and comments, and their layout.
 func (c *code) features(first, last int) []uint32 {
 	var all []uint32
-	add := func(parts ...string) { all = append(all, crc32.ChecksumIEEE([]byte(strings.Join(parts, " ")))) }
+	var joined []byte
+	add := func(parts ...string) {
+		joined = joined[:0]
+		for _, part := range parts {
+			joined = append(append(joined, part...), ' ')
+		}
+		all = append(all, crc32.ChecksumIEEE(joined[:len(joined)-1]))
+	}
 	addWords := func(kind, s string) {
 		words := lex.Parts(s)
 		for _, word := range words[:min(len(words), maxLineWords)] {
@@ -40,15 +47,15 @@ func (c *code) features(first, last int) []uint32 {
 		}
 	}
 	for i := max(start-maxRun+1, 0); i < end && start < end; i++ {
-		shapes, forms := "", ""
+		var shapes, forms [1 + maxRun]string
 		if i < start {
-			shapes, forms = "after:", "after:"
+			shapes[0], forms[0] = "after:", "after:"
 		}
 		for j := i; j < min(i+maxRun, len(c.tokens)); j++ {
-			shapes, forms = shapes+" "+c.tokens[j].shape, forms+" "+c.tokens[j].form
+			shapes[1+j-i], forms[1+j-i] = c.tokens[j].shape, c.tokens[j].form
 			if j > i && j >= start {
-				add(shapes)
-				add(forms)
+				add(shapes[:2+j-i]...)
+				add(forms[:2+j-i]...)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ package precedent
 import (
 	"bytes"
 	"encoding/gob"
+	"hash/maphash"
 	"iter"
 	"slices"
 
@@ -44,13 +45,34 @@ type trained struct {
 type example struct {
 	change   int
 	features []uint32
+	// before and after are the tokens of its member, of which those from start to end were commented on. Without a revision, after is nil.
+	before, after []numbered
+	start, end    int
 	// peers has an agreeing thread from each of some other changes.
 	peers []int32
 }
 
-// Train learns from threads that come newest first. It reads them twice.
+// members keeps the tokens of each member once, however many threads are about it.
+type members struct {
+	numbers numbering
+	seed    maphash.Seed
+	byHash  map[uint64][]numbered
+}
+
+// tokensOf loads a member into c only if it is new.
+func (m *members) tokensOf(source string, c *code) []numbered {
+	hash := maphash.String(m.seed, source)
+	if m.byHash[hash] == nil {
+		m.byHash[hash] = c.load(source).numbered(m.numbers.add)
+	}
+	return m.byHash[hash]
+}
+
+// Train learns from threads that come newest first.
 func Train(threads iter.Seq2[*thread.Thread, error]) (*Model, error) {
 	m, words, changes := &Model{}, newVocabulary(), map[string]int{}
+	seen := members{numbering{}, maphash.MakeSeed(), map[uint64][]numbered{}}
+	before, after := &code{}, &code{}
 	var examples []example
 	for t, err := range threads {
 		if err != nil {
@@ -62,9 +84,13 @@ func Train(threads iter.Seq2[*thread.Thread, error]) (*Model, error) {
 		if !isKnown || t.Change == "" {
 			change, changes[t.Change] = len(examples), len(examples)
 		}
-		before := read(t.Code)
-		e := example{change: change, features: before.features(commentedLines(t))}
-		if s, ok := subjectOf(t, before); ok {
+		before.load(t.Code)
+		e := example{change: change, features: before.features(commentedLines(t)), before: seen.tokensOf(t.Code, before)}
+		e.start, e.end = before.on(t.Line-1, min(t.EndLine, t.Line+maxCommentedLines)-1)
+		if t.Revision != nil {
+			e.after = seen.tokensOf(t.Revision.Code, after)
+		}
+		if s, ok := subjectOf(t, before, after); ok {
 			s.Thread, s.Features = len(examples), e.features
 			m.Subjects = append(m.Subjects, s)
 		}
@@ -73,11 +99,12 @@ func Train(threads iter.Seq2[*thread.Thread, error]) (*Model, error) {
 	m.WordWeights = words.weights(len(examples))
 	m.findPeers(examples)
 	m.weighFeatures(examples)
-	m.patterns = newTrie(m.Subjects)
+	m.countEvidence(examples, seen.numbers)
 	for i := range m.Subjects {
 		m.Subjects[i].Topics = slices.DeleteFunc(m.Subjects[i].Topics, func(word string) bool { return !words.isTopic(word) })
 	}
-	return m, m.countEvidence(threads, examples)
+	m.patterns = newTrie(m.Subjects, numbering{})
+	return m, nil
 }
 
 // Encode returns what Decode reads.
@@ -93,7 +120,7 @@ func Decode(data []byte) (*Model, error) {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&m.stored); err != nil {
 		return nil, err
 	}
-	m.patterns = newTrie(m.Subjects)
+	m.patterns = newTrie(m.Subjects, numbering{})
 	return m, nil
 }
 

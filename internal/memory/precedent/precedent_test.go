@@ -216,3 +216,17 @@ func FuzzThread(f *testing.F) {
 		}
 	})
 }
+
+func FuzzStemFinder(f *testing.F) {
+	f.Add("void parseHTTPHeaders(String UNPARSED_head) { /* parsing the heads */ }", "parse header http unparsed head string ring the void")
+	f.Add("int größeOfLists, İtems;", "größe list items")
+	f.Add("classes\xffclass", "class")
+	f.Fuzz(func(t *testing.T, code, prose string) {
+		all, has := stems(code), stemFinder(code)
+		for _, word := range slices.Concat(all, stems(prose)) {
+			if has(word) != slices.Contains(all, word) {
+				t.Errorf("%q is found in %q: %v", word, code, has(word))
+			}
+		}
+	})
+}

@@ -38,14 +38,13 @@ func (m *Model) weighFeatures(examples []example) {
 	type tally struct{ threads, pairs, shared int }
 	tallies := map[uint32]tally{}
 	for _, e := range examples {
-		for _, hash := range e.features {
+		shared := make([]int, len(e.features))
+		for _, peer := range e.peers {
+			countShared(shared, e.features, examples[peer].features)
+		}
+		for i, hash := range e.features {
 			t := tallies[hash]
-			t.threads, t.pairs = t.threads+1, t.pairs+len(e.peers)
-			for _, peer := range e.peers {
-				if _, isShared := slices.BinarySearch(examples[peer].features, hash); isShared {
-					t.shared++
-				}
-			}
+			t.threads, t.pairs, t.shared = t.threads+1, t.pairs+len(e.peers), t.shared+shared[i]
 			tallies[hash] = t
 		}
 	}
@@ -69,6 +68,18 @@ func (m *Model) weighFeatures(examples []example) {
 				return cmp.Compare(float64(b.Weight)*priors[b.Thread], float64(a.Weight)*priors[a.Thread])
 			})
 			f.Postings = slices.Clone(f.Postings[:maxPostings])
+		}
+	}
+}
+
+// countShared adds 1 to the count of each feature that the others have too. Both lists are in order.
+func countShared(counts []int, features, others []uint32) {
+	for i, hash := range features {
+		for len(others) > 0 && others[0] < hash {
+			others = others[1:]
+		}
+		if len(others) > 0 && others[0] == hash {
+			counts[i]++
 		}
 	}
 }

@@ -71,21 +71,26 @@ type answer struct {
 }
 
 // subjectOf fails for a comment that does not stand alone, was not acted on, or cannot be tied to an edit.
-func subjectOf(t *thread.Thread, before *code) (subject, bool) {
+// It may load the answer into after.
+func subjectOf(t *thread.Thread, before, after *code) (subject, bool) {
 	prose, _ := thread.CutSuggestion(t.Comment)
 	length := len(strings.Fields(prose))
 	isBrief := t.EndLine-t.Line < maxCommentedLines && 2 <= length && length <= maxCommentWords
-	if t.Line == 0 || !isBrief || !StandsAlone(prose) || ofItsSetting.MatchString(prose) {
+	if t.Line == 0 || !isBrief {
 		return subject{}, false
 	}
-	a := answerTo(t, prose, before)
+	a := answerTo(t, prose, before, after)
 	if a == nil {
 		return subject{}, false
 	}
 	remedy := a.remedy()
 	how, from, to := a.core(remedy)
 	isBare := how != byName && len(remedy) == 0 && length < minUnnamedWords
-	if from >= to || to-from > maxCore || isBare || !a.isJudgedInPlace(from, to, remedy) {
+	isSmall := from < to && to-from <= maxCore
+	if !isSmall || isBare || !a.isJudgedInPlace(from, to, remedy) {
+		return subject{}, false
+	}
+	if !StandsAlone(prose) || ofItsSetting.MatchString(prose) { // last, since these cost most
 		return subject{}, false
 	}
 	core := before.tokens[from:to]
@@ -113,11 +118,11 @@ func subjectOf(t *thread.Thread, before *code) (subject, bool) {
 	hasName := slices.ContainsFunc(core, func(t token) bool { return t.isVocabulary() && !t.isLiteral() })
 	s.NeedsCallee = !hasName && (len(s.Remedy) > 0 || !core[0].isLiteral())
 	s.Remedy = append(s.Remedy, a.spelledOut(prose, core)...)
-	inMember, asked := stems(t.Code), stems(strings.Join(remedy, " "))
+	isInMember, asked := stemFinder(t.Code), stems(strings.Join(remedy, " "))
 	for _, word := range stems(prose) {
 		switch {
 		case lex.IsKeyword(word), slices.Contains(asked, word):
-		case slices.Contains(inMember, word):
+		case isInMember(word):
 			s.Words = append(s.Words, word)
 		default:
 			s.Topics = append(s.Topics, word)
@@ -126,34 +131,49 @@ func subjectOf(t *thread.Thread, before *code) (subject, bool) {
 	return s, len(s.Pattern) > 1
 }
 
-func answerTo(t *thread.Thread, prose string, before *code) *answer {
-	a := &answer{Thread: t, before: before, mentions: lex.Mentions(prose)}
+// answerTo returns nil if the comment was declined, or its lines are known to have stayed.
+func answerTo(t *thread.Thread, prose string, before, after *code) *answer {
+	a := &answer{Thread: t, before: before}
 	a.start, a.end = before.on(t.Line-1, t.EndLine-1)
 	switch {
 	case a.start == a.end || t.Outcome() == thread.Declined:
 		return nil
 	case t.Suggestion != nil:
-		a.after = read(t.Code[:before.tokens[a.start].Start] + *t.Suggestion + "\n" + t.Code[before.tokens[a.end-1].End():])
+		a.after = after.load(t.Code[:before.tokens[a.start].Start] + *t.Suggestion + "\n" + t.Code[before.tokens[a.end-1].End():])
 	case t.Revision != nil && t.Revision.Changed:
-		a.after = read(t.Revision.Code)
+		a.after = after.load(t.Revision.Code)
 	case t.Revision == nil || t.Outcome() == thread.Fixed:
 		a.after = before
 	default:
 		return nil
 	}
 	old, updated := texts(before.tokens), texts(a.after.tokens)
+	a.hunks = slices.DeleteFunc(diff.Hunks(old, updated), func(h diff.Hunk) bool { return !touches(h, a.start, a.end) })
+	if a.after != before && len(a.hunks) == 0 {
+		return nil
+	}
 	a.had, a.has = counts(old), counts(updated)
-	a.words = counts(strings.FieldsFunc(strings.ToLower(prose), func(r rune) bool { return r < '0' || r > '9' && r < 'a' && r != '_' || r > 'z' }))
-	a.hunks = slices.DeleteFunc(diff.Hunks(old, updated), func(h diff.Hunk) bool {
-		return h.Old > a.end || h.OldEnd < a.start || h.Old < h.OldEnd && (h.Old == a.end || h.OldEnd == a.start)
-	})
+	a.mentions, a.words = lex.Mentions(prose), counts(strings.FieldsFunc(strings.ToLower(prose), separatesWords))
 	return a
+}
+
+// touches reports whether a hunk replaces any of a range of tokens, or inserts in it or at its edge.
+func touches(h diff.Hunk, start, end int) bool {
+	if h.Old == h.OldEnd {
+		return start <= h.Old && h.Old <= end
+	}
+	return h.Old < end && start < h.OldEnd
+}
+
+func separatesWords(r rune) bool {
+	isDigit, isLetter := '0' <= r && r <= '9', 'a' <= r && r <= 'z'
+	return !isDigit && !isLetter && r != '_'
 }
 
 // names reports whether the comment names a token. Some keywords are too common in prose to tell.
 func (a *answer) names(t token) bool {
 	word := strings.ToLower(t.Text)
-	isProse := len(word) < 3 || isFunctionWord[word] || word == "new" || word == "class" || word == "return"
+	isProse := len(word) < 3 || isFunctionWord[word] || isCommonKeyword[word]
 	if t.Text == `""` {
 		return strings.Contains(a.Comment, t.Text)
 	}
@@ -242,6 +262,8 @@ var (
 	needsOtherCode = setOf("public protected private static")
 	// isStructure has the keywords that are as often right as wrong, whatever is next to them.
 	isStructure = setOf("if for while do switch case default try catch finally return throw break continue this new void class")
+	// isCommonKeyword has those that prose uses in other senses.
+	isCommonKeyword = setOf("new class return")
 	// isConstruct has the operators that reviewers ask to have written another way.
 	isConstruct = setOf("+ ? ->")
 )
@@ -288,7 +310,7 @@ func (a *answer) pattern(from, to int) (pattern []string, core int) {
 				pattern = append(pattern, t.form)
 			}
 		}
-		if only := newTrie([]subject{{Pattern: pattern}}); a.after == a.before || len(only.find(a.after)) < len(only.find(a.before)) {
+		if a.after == a.before || len(pattern) > 0 && a.after.count(pattern) < a.before.count(pattern) {
 			return pattern, from - start
 		}
 	}
