@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"time"
 
@@ -45,6 +46,7 @@ type Repository struct {
 	reader     *git.Reader
 	unreadable map[string]bool
 	closeIndex func()
+	derived    sync.Map // by type
 }
 
 // A File is a Java file at the tip.
@@ -222,6 +224,12 @@ func (r *Repository) readIndex(ctx context.Context, opts Options) *project.Index
 		r.notes = append(r.notes, fmt.Sprintf("The project's declarations could not be indexed (%v), so what needs their types was not learned.", err))
 	}
 	return x
+}
+
+// Derived returns the repository's one value of a type, which several learners share. The first call makes it.
+func Derived[T any](r *Repository, derive func() (T, error)) (T, error) {
+	once, _ := r.derived.LoadOrStore(reflect.TypeFor[T](), sync.OnceValues(derive))
+	return once.(func() (T, error))()
 }
 
 // Notes say what could not be read so far, in whole sentences.

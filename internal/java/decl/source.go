@@ -28,7 +28,7 @@ func UnitOf(f *syntax.File) *Unit {
 	unit := &Unit{Modules: f.Modules()}
 	for _, n := range f.Root.Children {
 		if items := n.Items(); n.Is("package_declaration") && len(items) > 0 {
-			unit.Package = strings.Join(syntax.Tokens(items[len(items)-1]), "")
+			unit.Package = syntax.Joined(items[len(items)-1])
 		}
 	}
 	for _, i := range f.Imports() {

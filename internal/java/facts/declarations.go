@@ -118,7 +118,7 @@ func explained(f file, n node) string {
 
 // libraries lists the packages and classes that the file imports, with the qualifier of a call.
 func libraries(f file, n node) string {
-	paths := []string{strings.Join(syntax.Tokens(n.Child("object")), "")}
+	paths := []string{syntax.Joined(n.Child("object"))}
 	for _, i := range f.Imports() {
 		paths = append(paths, i.Path)
 	}

@@ -23,7 +23,7 @@ func importName(n node) (name string, isStatic bool) {
 	if isStatic = parts[0].Is("static"); isStatic {
 		parts = parts[1:]
 	}
-	return strings.Join(syntax.Tokens(parts...), ""), isStatic
+	return syntax.Joined(parts...), isStatic
 }
 
 // sorted says whether an import is in its place among those on the lines around it. Of two that are

@@ -229,7 +229,7 @@ func code(_ file, n node) string {
 	if n.Text != "" {
 		return n.Text
 	}
-	return strings.Join(syntax.Tokens(n), "")
+	return syntax.Joined(n)
 }
 
 // word returns the first word of a name, or with -1 its last.

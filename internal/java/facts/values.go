@@ -207,7 +207,7 @@ func confirmed(f file, n node) string {
 				return later.Start > statement.Child("consequence").End && isSameCode(later, operand)
 			}) != nil
 		}
-		exit := strings.Trim(strings.Join(syntax.Tokens(statement.Child("consequence")), ""), "{;}")
+		exit := strings.Trim(syntax.Joined(statement.Child("consequence")), "{;}")
 		if isOneOf(exit, "returntrue", "return0") && !bare(left).Is("string_literal") && !bare(right).Is("string_literal") && isUsedLater(left) && isUsedLater(right) {
 			return "yes"
 		}

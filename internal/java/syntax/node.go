@@ -116,6 +116,18 @@ func Tokens(nodes ...*Node) []string {
 	return tokens
 }
 
+// Joined returns the text of the nodes' leaves with nothing between them, as in "java.util.List".
+func Joined(nodes ...*Node) string { return string(appendLeaves(make([]byte, 0, 128), nodes)) }
+
+func appendLeaves(joined []byte, nodes []*Node) []byte {
+	for _, n := range nodes {
+		if n != nil {
+			joined = appendLeaves(append(joined, n.Text...), n.Children)
+		}
+	}
+	return joined
+}
+
 // Role says where a node stands, as in "if_statement.condition".
 func (n *Node) Role() string {
 	if n.Parent == nil {

@@ -43,7 +43,7 @@ func (i Import) Name() string { return i.Path[strings.LastIndexByte(i.Path, '.')
 func (f *File) Modules() (names []string) {
 	for _, n := range f.Root.Children {
 		if n.Is("module_import_declaration") {
-			names = append(names, strings.Join(Tokens(n.Child("module")), ""))
+			names = append(names, Joined(n.Child("module")))
 		}
 	}
 	if f.IsCompact {
@@ -57,7 +57,7 @@ func (f *File) Imports() []Import {
 	var imports []Import
 	for _, n := range f.Root.Children {
 		if n.Is("import_declaration") {
-			imports = append(imports, Import{n, strings.Join(Tokens(n.Children[1:len(n.Children)-1]...), ""), n.Children[1].Is("static")})
+			imports = append(imports, Import{n, Joined(n.Children[1:len(n.Children)-1]...), n.Children[1].Is("static")})
 			if last := &imports[len(imports)-1]; last.Static {
 				last.Path = strings.TrimPrefix(last.Path, "static")
 			}

@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -60,37 +61,59 @@ func sampleEdits(r *repo.Repository) (sample []sampledEdit) {
 	return sample
 }
 
-// A version is a file before or after an edit, with the sites on the lines that the edit changed.
-type version struct {
-	*text.Lines
+// An editReading is what a sampled edit shows, or why it shows nothing.
+type editReading struct {
+	sampledEdit
+	sides   map[*choice]editSides
+	problem error
+}
+
+// A change is the lines that an edit removed and added.
+type change struct {
+	hunks         []diff.Hunk
+	before, after changedLines
+}
+
+// changedLines are those of a version that an edit changed, with the sites on them once they are found.
+type changedLines struct {
+	*version
+	spans  []text.Span
 	sites  map[*choice][]site
 	isTest bool
 }
 
-func (s *survey) readEdit(e sampledEdit) (map[*choice]editSides, error) {
-	var before, after version
-	var err error
-	if before.Lines, err = s.text(e.OldBlob); err != nil {
-		return nil, err
-	} else if after.Lines, err = s.text(e.NewBlob); err != nil {
-		return nil, err
+// changeOf also tells both versions what is wanted of them.
+func changeOf(vs versions, e repo.Edit) (change, error) {
+	before, after := changedLines{version: vs.of(e.OldBlob)}, changedLines{version: vs.of(e.NewBlob)}
+	if err := cmp.Or(before.err, after.err); err != nil {
+		return change{}, err
 	}
 	hunks := hunksOf(before.Lines, after.Lines)
-	var removed, added []text.Span
 	for _, h := range hunks {
-		removed, added = appendLines(removed, before.Lines, h.Old, h.OldEnd), appendLines(added, after.Lines, h.New, h.NewEnd)
+		before.spans, after.spans = appendLines(before.spans, before.Lines, h.Old, h.OldEnd), appendLines(after.spans, after.Lines, h.New, h.NewEnd)
 	}
-	if err := s.findSites(&before, e.Path, removed); err != nil {
-		return nil, err
-	} else if err := s.findSites(&after, e.Path, added); err != nil {
-		return nil, err
+	before.wanted, after.wanted = append(before.wanted, before.spans...), append(after.wanted, after.spans...)
+	return change{hunks, before, after}, nil
+}
+
+func (s *survey) readEdit(vs versions, e sampledEdit, ch change) (map[*choice]editSides, error) {
+	before, after := ch.before, ch.after
+	for _, v := range []*changedLines{&before, &after} {
+		if len(v.spans) == 0 {
+			continue
+		}
+		f, err := vs.parse(v.version)
+		if err != nil {
+			return nil, err
+		}
+		v.sites, v.isTest = s.finder.find(f, v.Lines, v.spans, maxSitesOfEdit), facts.IsTest(f)
 	}
 	found := map[*choice]editSides{}
-	for _, v := range []version{after, before} {
+	for _, v := range []changedLines{after, before} {
 		for c := range v.sites {
 			if _, isDone := found[c]; !isDone {
 				sides := editSides{sampledEdit: e, place: place{e.module, v.isTest}, gained: gains(before.sites[c], after.sites[c])}
-				for _, h := range hunks {
+				for _, h := range ch.hunks {
 					sides.rewrites = append(sides.rewrites, rewritesIn(h, c, before, after)...)
 				}
 				found[c] = sides
@@ -98,17 +121,6 @@ func (s *survey) readEdit(e sampledEdit) (map[*choice]editSides, error) {
 		}
 	}
 	return found, nil
-}
-
-func (s *survey) findSites(v *version, path string, spans []text.Span) error {
-	if len(spans) == 0 {
-		return nil
-	}
-	f, err := s.parse(path, v.Lines, spans)
-	if err == nil {
-		v.sites, v.isTest = s.finder.find(f, v.Lines, spans, maxSitesOfEdit), facts.IsTest(f)
-	}
-	return err
 }
 
 // hunksOf compares lines with their white space. All that changes up to the last import is one hunk,
@@ -161,7 +173,7 @@ func gains(before, after []site) map[string]int {
 }
 
 // rewritesIn returns a rewrite for each pair of sides of which a hunk has less of one and more of the other, on a like line.
-func rewritesIn(h diff.Hunk, c *choice, before, after version) (found []rewrite) {
+func rewritesIn(h diff.Hunk, c *choice, before, after changedLines) (found []rewrite) {
 	within := func(sites []site, first, end int) []site {
 		return slices.DeleteFunc(slices.Clone(sites), func(s site) bool { return s.line < first || s.line >= end })
 	}

@@ -16,8 +16,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
-	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
-	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
 
 // The size of the samples, which bounds the cost.
@@ -26,8 +24,6 @@ const (
 	maxEdits = 600
 	// maxEditsOfCommit keeps a sweep from filling the sample. Evidence is counted by commit anyway.
 	maxEditsOfCommit = 3
-	// maxBytes leaves out a file that would cost as much as a hundred others.
-	maxBytes = 300 << 10
 )
 
 const (
@@ -81,8 +77,6 @@ func (f fileSides) keeps(side string) bool {
 	return has && len(f.first) == 1
 }
 
-var errTooLarge = errors.New("it is over 300 KiB")
-
 func surveyOf(ctx context.Context, r *repo.Repository, all []*choice, reporter progress.Reporter) (*survey, error) {
 	s := &survey{repository: r, finder: newSiteFinder(all), files: map[*choice][]fileSides{}, edits: map[*choice][]editSides{}, isCounted: map[string]bool{}}
 	for _, c := range r.Commits {
@@ -96,44 +90,78 @@ func surveyOf(ctx context.Context, r *repo.Repository, all []*choice, reporter p
 	slices.Sort(s.modules)
 	s.modules = slices.Compact(s.modules)
 	files, edits := sampleFiles(r.Files), sampleEdits(r)
-	task := reporter.Start("Counting customs", int64(len(files)+len(edits)), progress.Items)
-	defer task.Done()
+	byPath := map[string]*fileSamples{}
+	samplesOf := func(path string) *fileSamples {
+		if byPath[path] == nil {
+			byPath[path] = &fileSamples{}
+		}
+		return byPath[path]
+	}
+	inEdits := make([]editReading, len(edits))
+	for _, f := range files {
+		samplesOf(f.Path).file = f
+	}
+	for i, e := range edits {
+		inEdits[i].sampledEdit = e
+		samplesOf(e.Path).edits = append(samplesOf(e.Path).edits, &inEdits[i])
+	}
 
-	inFiles, inEdits := make([]map[*choice]fileSides, len(files)), make([]map[*choice]editSides, len(edits))
-	problems := make([]error, len(files)+len(edits))
+	task := reporter.Start("Counting customs", int64(len(byPath)), progress.Items)
+	defer task.Done()
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range problems {
+	for path, samples := range byPath {
 		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if j := i - len(files); j < 0 {
-				inFiles[i], problems[i] = s.readFile(files[i])
-			} else {
-				inEdits[j], problems[i] = s.readEdit(edits[j])
-			}
-			task.Add(1)
-			return nil
+			defer task.Add(1)
+			return s.read(ctx, versions{r, path, map[string]*version{}}, samples)
 		})
 	}
 	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	for i, sides := range inFiles {
-		s.isCounted[files[i].Path] = problems[i] == nil
-		s.noteProblem(files[i].Path, problems[i])
-		for c, f := range sides {
+	for _, file := range files {
+		samples := byPath[file.Path]
+		s.isCounted[file.Path] = samples.problem == nil
+		s.noteProblem(file.Path, samples.problem)
+		for c, f := range samples.sides {
 			s.files[c] = append(s.files[c], f)
 		}
 	}
-	for i, sides := range inEdits {
-		s.noteProblem(edits[i].Path, problems[len(files)+i])
-		for c, e := range sides {
+	for _, reading := range inEdits {
+		s.noteProblem(reading.Path, reading.problem)
+		for c, e := range reading.sides {
 			s.edits[c] = append(s.edits[c], e)
 		}
 	}
 	return s, nil
+}
+
+// fileSamples are the edits of one file that are in the sample, and the file if it is, with what they show.
+type fileSamples struct {
+	file    *repo.File
+	sides   map[*choice]fileSides
+	problem error
+	edits   []*editReading
+}
+
+func (s *survey) read(ctx context.Context, vs versions, samples *fileSamples) error {
+	changes := make([]change, len(samples.edits))
+	for i, e := range samples.edits {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		changes[i], e.problem = changeOf(vs, e.Edit)
+	}
+	if samples.file != nil && ctx.Err() == nil {
+		samples.sides, samples.problem = s.readFile(vs, samples.file)
+	}
+	for i, e := range samples.edits {
+		if e.problem == nil && ctx.Err() == nil {
+			e.sides, e.problem = s.readEdit(vs, e.sampledEdit, changes[i])
+			changes[i].after.file = nil // older edits have older versions
+		}
+	}
+	return ctx.Err()
 }
 
 func (s *survey) noteProblem(path string, err error) {
@@ -168,37 +196,18 @@ func (s *survey) weightAt(date time.Time) float64 {
 	return math.Exp2(-float64(max(s.now.Sub(date), 0)) / float64(halfLife))
 }
 
-// text returns a blob's lines. No blob has none.
-func (s *survey) text(blob string) (*text.Lines, error) {
-	source, err := s.repository.Text(blob)
-	if len(source) > maxBytes {
-		return nil, errTooLarge
-	}
-	return text.NewLines(source), err
-}
-
-func (s *survey) parse(path string, lines *text.Lines, spans []text.Span) (*syntax.File, error) {
-	f, err := syntax.Parse(path, lines.Content(), spans...)
-	if err == nil {
-		types.Attach(f, s.repository.World(path))
-	}
-	return f, err
-}
-
-func (s *survey) readFile(file *repo.File) (map[*choice]fileSides, error) {
-	lines, err := s.text(file.Blob)
-	if err != nil {
-		return nil, err
-	}
-	f, err := s.parse(file.Path, lines, nil)
+func (s *survey) readFile(vs versions, file *repo.File) (map[*choice]fileSides, error) {
+	v := vs.of(file.Blob)
+	v.isWhole = true
+	f, err := vs.parse(v)
 	if err != nil {
 		return nil, err
 	}
 	found, at := map[*choice]fileSides{}, place{file.Module, facts.IsTest(f)}
-	for c, sites := range s.finder.find(f, lines, nil, 1) {
+	for c, sites := range s.finder.find(f, v.Lines, nil, 1) {
 		first := map[string]quote{}
 		for _, site := range slices.Backward(sites) {
-			first[site.side] = quoteOf(lines, site.line)
+			first[site.side] = quoteOf(v.Lines, site.line)
 		}
 		found[c] = fileSides{file, at, max(s.weightAt(file.Changed), minWeight), first}
 	}

@@ -185,15 +185,16 @@ func tellingName(names []string) string {
 func (m *miner) countLeft(ctx context.Context, lessons []*lesson.Lesson, e *evidence) (isChecked bool, err error) {
 	var suspects []survey.Suspect
 	age := map[string]int{}
+	isWanted := func(f *survey.File) bool {
+		_, isListed := age[f.Path]
+		return !isListed && isInScope(e.edits, f)
+	}
 	for _, l := range lessons {
-		own, err := m.today.Suspects(ctx, l)
+		own, err := m.today.Suspects(ctx, l, isWanted)
 		if err != nil {
 			return false, err
 		}
 		for _, s := range own {
-			if _, isListed := age[s.Path]; isListed || !isInScope(e.edits, s.File) {
-				continue
-			}
 			suspects, age[s.Path] = append(suspects, s), len(m.commits)
 			for _, span := range s.Spans {
 				if writer := m.writerOf(s.Path, linesAround(s.Source, span)); writer >= 0 {

@@ -7,14 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ragrev/ragrev-lsp/internal/base/diff"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
-	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
-	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
-	"github.com/ragrev/ragrev-lsp/internal/lesson/survey"
 )
 
 const (
@@ -80,8 +76,7 @@ func readHistory(ctx context.Context, r *repo.Repository, reporter progress.Repo
 	}
 	task := reporter.Start("Comparing commits", progress.Unknown, progress.Items)
 	defer task.Done()
-	type version struct{ blob, source string }
-	earliest := map[string]version{} // what one commit found in a file, the one before it left there
+	earliest := map[string]*version{} // what one commit found in a file, the one before it left there
 	edits, size := 0, 0
 	for i, c := range r.Commits {
 		if edits >= maxEdits || size >= maxBytes {
@@ -90,18 +85,18 @@ func readHistory(ctx context.Context, r *repo.Repository, reporter progress.Repo
 		h.commits = r.Commits[:i+1]
 		t := tally{map[string]int{}, map[string][]uint64{}}
 		for _, e := range spread(c.Edits, maxEditsOfCommit) {
-			old, err := survey.Text(ctx, r, e.OldBlob)
-			updated := earliest[e.Path].source
-			if err == nil && earliest[e.Path].blob != e.NewBlob {
-				updated, err = survey.Text(ctx, r, e.NewBlob)
+			old, err := readVersion(ctx, r, e.Path, e.OldBlob)
+			updated := earliest[e.Path]
+			if err == nil && (updated == nil || updated.blob != e.NewBlob) {
+				updated, err = readVersion(ctx, r, e.Path, e.NewBlob)
 			}
 			if err != nil {
 				return nil, err
 			}
-			earliest[e.Path] = version{e.OldBlob, old}
-			edits, size = edits+1, size+len(old)+len(updated)
-			if (old == "") == (e.OldBlob == "") && (updated == "") == (e.NewBlob == "") { // else one could not be read
-				h.readEdit(&edit{e, i, facts.IsTestCode(e.Path, old) || facts.IsTestCode(e.Path, updated)}, old, updated, t)
+			earliest[e.Path] = old
+			edits, size = edits+1, size+len(old.source)+len(updated.source)
+			if old.isRead() && updated.isRead() {
+				h.readEdit(&edit{e, i, old.isTest || updated.isTest}, old, updated, t)
 			}
 		}
 		h.addGains(i, t)
@@ -152,40 +147,10 @@ func (h *history) writerOf(file, lines string) int {
 	return writer
 }
 
-// A line is one of code, with the names of classes, methods and constants on it.
-type line struct {
-	text.Span
-	tokens []lex.Token
-	names  []string
-}
-
-func linesOf(source string, lines *text.Lines, from, to int) (all []line) {
-	for i := from; i < to; i++ {
-		l := line{Span: lines.Span(i)}
-		code := strings.TrimSpace(l.Of(source))
-		if strings.HasPrefix(code, "*") || strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "package ") {
-			continue
-		}
-		l.tokens = lex.Code(code)
-		for j, t := range l.tokens {
-			isCalled := j+1 < len(l.tokens) && l.tokens[j+1].Text == "(" || j > 0 && l.tokens[j-1].Text == "::"
-			if t.Kind == lex.Word && (isCalled || syntax.Capitalised(t.Text)) && !lex.IsKeyword(t.Text) {
-				l.names = append(l.names, t.Text)
-			}
-		}
-		if len(l.tokens) > 0 {
-			all = append(all, l)
-		}
-	}
-	return all
-}
-
-func (h *history) readEdit(e *edit, old, updated string, t tally) {
-	oldLines, newLines := text.NewLines(old), text.NewLines(updated)
+func (h *history) readEdit(e *edit, old, updated *version, t tally) {
 	net, successors := map[string]int{}, map[string][]string{}
 	var added []line
-	for _, d := range diff.Lines(old, updated) {
-		before, after := linesOf(old, oldLines, d.Old, d.OldEnd), linesOf(updated, newLines, d.New, d.NewEnd)
+	for before, after := range changedLines(old.source, updated.source) {
 		for _, name := range namesOn(before) {
 			net[name]--
 		}
@@ -202,7 +167,7 @@ func (h *history) readEdit(e *edit, old, updated string, t tally) {
 		}
 	}
 	for name, count := range net {
-		if t.net[name] += count; count < 0 && updated != "" {
+		if t.net[name] += count; count < 0 && updated.source != "" {
 			name = strings.Clone(name)
 			h.losses[name] = append(h.losses[name], e.commit)
 		}
@@ -210,7 +175,7 @@ func (h *history) readEdit(e *edit, old, updated string, t tally) {
 	for _, l := range added {
 		for _, name := range l.names {
 			if net[name] > 0 {
-				t.lines[name] = append(t.lines[name], h.lineKey(e.Path, l.Of(updated)))
+				t.lines[name] = append(t.lines[name], h.lineKey(e.Path, l.Of(updated.source)))
 			}
 		}
 	}
@@ -282,8 +247,11 @@ func callBeforeChange(old, updated []lex.Token) (name string) {
 }
 
 // readImports is given the names that were written in the place of each name, and all those on changed lines.
-func (h *history) readImports(e *edit, old, updated string, successors map[string][]string, changed map[string]int, t tally) {
-	before, after := survey.HeadOf(old).Imports, survey.HeadOf(updated).Imports
+func (h *history) readImports(e *edit, old, updated *version, successors map[string][]string, changed map[string]int, t tally) {
+	before, after := old.imports, updated.imports
+	if slices.Equal(before, after) {
+		return
+	}
 	added := surplus(after, before)
 	for _, imported := range added {
 		t.net[imported]++
@@ -299,7 +267,7 @@ func (h *history) readImports(e *edit, old, updated string, successors map[strin
 			}
 		}
 		// An import may go although its name stays: for a wildcard, or because the file has moved.
-		if updated != "" && name != "*" && (d.successors != nil || !hasName(updated, name)) {
+		if updated.source != "" && name != "*" && (d.successors != nil || !hasName(updated.source, name)) {
 			h.drops[imported] = append(h.drops[imported], d)
 		}
 	}

@@ -36,7 +36,7 @@ func Learn(ctx context.Context, r *repo.Repository, reporter progress.Reporter) 
 	if m.history, err = readHistory(ctx, r, reporter); err != nil {
 		return nil, nil, err
 	}
-	if m.today, err = survey.New(ctx, r); err != nil {
+	if m.today, err = survey.Of(ctx, r); err != nil {
 		return nil, nil, err
 	}
 	if lessons, err = m.expressionLessons(ctx); err != nil {

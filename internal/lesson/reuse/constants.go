@@ -18,6 +18,8 @@ const (
 	maxRivals = 20
 )
 
+var withoutSeparators = strings.NewReplacer("_", "", ".", "")
+
 type constant struct {
 	*member
 	field decl.Field
@@ -30,7 +32,7 @@ type constant struct {
 func isDistinctive(t lex.Token) bool {
 	switch {
 	case t.Kind == lex.Number:
-		digits := strings.Trim(strings.NewReplacer("_", "", ".", "").Replace(strings.ToLower(t.Text)), "0xl")
+		digits := strings.Trim(withoutSeparators.Replace(strings.ToLower(t.Text)), "0xl")
 		isBitLimit := slices.Contains([]string{"16384", "32767", "32768", "65535", "65536", "1048576", "2147483647"}, digits)
 		return len(digits) >= minDigits && !isBitLimit && len(slices.Compact([]byte(digits))) > 2 && !strings.HasPrefix("123456789", digits)
 	case t.Kind != lex.String || !strings.HasPrefix(t.Text, `"`) || strings.HasPrefix(t.Text, `"""`):

@@ -82,12 +82,14 @@ func (c *census) helperLessons(ctx context.Context) (lessons []*lesson.Lesson, i
 		l := byFile[m.file][m.offset]
 		if l == nil {
 			continue
+		} else if !m.isShared() { // so other files' copies do not bear on it
+			lessons = append(lessons, l)
+			continue
 		}
-		suspects, err := c.Suspects(ctx, l)
+		suspects, err := c.Suspects(ctx, l, func(f *survey.File) bool { return f != m.file && f.IsTest == m.file.IsTest })
 		if err != nil {
 			return nil, false, err
 		}
-		suspects = slices.DeleteFunc(suspects, func(s survey.Suspect) bool { return !m.isShared() || s.File == m.file || s.IsTest != m.file.IsTest })
 		if usesPerCopy*len(suspects) > m.uses() { // too many copies would show that the team does not mind them
 			sample := suspects[:min(len(suspects), maxCheckedOfHelper)]
 			if checked += len(sample); checked > maxChecked {

@@ -70,7 +70,7 @@ type census struct {
 
 // Learn returns a lesson for each helper and constant worth offering, and notes on what it left out.
 func Learn(ctx context.Context, r *repo.Repository, reporter progress.Reporter) (lessons []*lesson.Lesson, notes []string, err error) {
-	today, err := survey.New(ctx, r)
+	today, err := survey.Of(ctx, r)
 	if err != nil {
 		return nil, nil, err
 	}

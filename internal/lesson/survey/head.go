@@ -19,12 +19,15 @@ func HeadOf(source string) (h Head) {
 			isInComment = !strings.Contains(line, "*/")
 			continue
 		}
-		statement, _, isWhole := strings.Cut(line, ";")
-		switch words := strings.Fields(statement); {
+		var words []string
+		if statement, _, isWhole := strings.Cut(line, ";"); isWhole {
+			words = strings.Fields(statement)
+		}
+		switch {
 		case strings.HasPrefix(line, "//"):
-		case isWhole && len(words) == 2 && words[0] == "package":
+		case len(words) == 2 && words[0] == "package":
 			h.Package = strings.Clone(words[1])
-		case isWhole && len(words) >= 2 && words[0] == "import":
+		case len(words) >= 2 && words[0] == "import":
 			h.Imports = append(h.Imports, strings.Clone(strings.Join(words[1:], " ")))
 		case strings.Contains(line, "{"):
 			return h

@@ -38,8 +38,8 @@ func (s *Survey) Using(names ...string) (files []*File) {
 	return files
 }
 
-// Suspects returns the files in which a lesson may match, going by their text alone. It finds none for a target with no word.
-func (s *Survey) Suspects(ctx context.Context, l *lesson.Lesson) (suspects []Suspect, err error) {
+// Suspects returns those of the wanted files in which a lesson may match, going by their text alone. It finds none for a target with no word.
+func (s *Survey) Suspects(ctx context.Context, l *lesson.Lesson, isWanted func(*File) bool) (suspects []Suspect, err error) {
 	word, pieces := l.Word(), piecesOf(l.Shape)
 	if word == "" {
 		return nil, nil
@@ -51,7 +51,7 @@ func (s *Survey) Suspects(ctx context.Context, l *lesson.Lesson) (suspects []Sus
 		}
 	}
 	for _, f := range s.Using(names...) {
-		if roots := l.Substitute.Roots; roots != nil && !slices.Contains(roots, f.Root) {
+		if roots := l.Substitute.Roots; !isWanted(f) || roots != nil && !slices.Contains(roots, f.Root) {
 			continue
 		}
 		suspect := Suspect{File: f}

@@ -53,8 +53,12 @@ type Survey struct {
 // A home is a package in one source root or, with none, in a library.
 type home struct{ pkg, root string }
 
-// New reads the head of each file.
-func New(ctx context.Context, r *repo.Repository) (*Survey, error) {
+// Of returns the survey of a repository. The first call makes it, by reading the head of each file.
+func Of(ctx context.Context, r *repo.Repository) (*Survey, error) {
+	return repo.Derived(r, func() (*Survey, error) { return read(ctx, r) })
+}
+
+func read(ctx context.Context, r *repo.Repository) (*Survey, error) {
 	s := &Survey{
 		World: r.World(""), repo: r, byPath: map[string]*File{}, byClass: map[string]*File{},
 		importers: map[string][]*File{}, users: map[home]map[string]bool{}, testRoots: map[string][]string{},

@@ -28,7 +28,7 @@ func FuzzHeadOf(f *testing.F) {
 }
 
 func TestRootsAreThoseShownToReachAClass(t *testing.T) {
-	s, err := New(t.Context(), repotest.Build(t, repotest.Commit{Files: repotest.Files{
+	s, err := Of(t.Context(), repotest.Build(t, repotest.Commit{Files: repotest.Files{
 		"core/src/main/java/core/Util.java":  "package core;\npublic class Util {}",
 		"core/src/test/java/core/Check.java": "package core;\nimport lib.Truth;\npublic class Check {}",
 		"web/src/main/java/web/Page.java":    "package web;\nimport core.Util;\nclass Page {}",
