@@ -2,6 +2,7 @@ package javaparse
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -85,13 +86,16 @@ func (m *Member) Statements() []Span {
 // MemberAt returns the innermost member that holds offset in its span or its
 // comment, or nil. The offset just past a member counts, as a cursor there does.
 func (f *File) MemberAt(offset int) *Member {
-	var found *Member
-	for _, m := range f.Members {
-		if m.Doc.Start <= offset && offset <= m.End {
-			found = m
-		}
+	// The last member whose comment starts by then is at the offset, or is inside any that is.
+	i := sort.Search(len(f.Members), func(i int) bool { return f.Members[i].Doc.Start > offset })
+	if i == 0 {
+		return nil
 	}
-	return found
+	m := f.Members[i-1]
+	for m != nil && offset > m.End {
+		m = m.Parent
+	}
+	return m
 }
 
 func isStatement(n *Node) bool {

@@ -139,7 +139,7 @@ func isSafeModifierChange(r Request, f *syntax.File, n *syntax.Node) bool {
 			return false
 		}
 		classAllowsStatic := n.Class().Class() == nil || n.Class().Has("static")
-		isQualifiedSomewhere := strings.Contains(f.Source, "::"+n.Name()) || strings.Contains(f.Source, "."+n.Name())
+		isQualifiedSomewhere := f.Contains("::"+n.Name()) || f.Contains("."+n.Name())
 		return classAllowsStatic && !isQualifiedSomewhere
 	}
 	return r.Add == "@Override" && isObjectMethod(f, n)

@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,21 +18,26 @@ func (m Match) isSuppressed() bool {
 		return false
 	}
 	if n.Is(syntax.LineKind) {
-		f.Root.Walk(func(around *syntax.Node) bool {
-			isAround := around.Start <= m.Span.Start && m.Span.Start < around.End
-			if isAround {
-				n = around
-			}
-			return isAround
-		})
-	} else if i := slices.IndexFunc(f.Root.Children, (*syntax.Node).IsType); i >= 0 && n.Is("import_declaration") {
-		n = f.Root.Children[i]
+		n = f.Root.Innermost(m.Span.Start)
+	} else if n.Is("import_declaration") {
+		n = cmp.Or(firstType(f), n)
 	}
 	return n.Enclosing(func(declaration *syntax.Node) bool {
 		return slices.ContainsFunc(declaration.Modifiers(), func(annotation *syntax.Node) bool {
 			return slices.ContainsFunc(suppressedKeys(f, annotation), m.isNamedBy)
 		})
 	}) != nil
+}
+
+// firstType returns the first of a file's top-level types, or nil.
+func firstType(f *syntax.File) *syntax.Node {
+	type key struct{}
+	return syntax.Remember(f, key{}, func() *syntax.Node {
+		if i := slices.IndexFunc(f.Root.Children, (*syntax.Node).IsType); i >= 0 {
+			return f.Root.Children[i]
+		}
+		return nil
+	})
 }
 
 // suppressedKeys returns the strings of a @SuppressWarnings, or of SpotBugs's annotation for the same.

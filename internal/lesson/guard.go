@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
 // A Guard requires a fact to have one of the values or, with Not, none of them. A type's subtypes count as that type.
@@ -44,15 +45,24 @@ func ParseGuard(line string) (Guard, error) {
 }
 
 func allHold(guards []Guard, site facts.Site) bool {
-	return !slices.ContainsFunc(guards, func(g Guard) bool { return !g.holds(site) })
+	for i := range guards {
+		if !guards[i].holds(site) {
+			return false
+		}
+	}
+	return true
 }
 
-func (g Guard) holds(site facts.Site) bool {
+func (g *Guard) holds(site facts.Site) bool {
 	if g.Regexp == "" {
 		return site.AnswersAny(g.Fact, g.Values) != g.Not
 	}
-	pattern := compiled(g.Regexp)
-	return pattern != nil && pattern.MatchString(site.Answer(g.Fact)) != g.Not
+	type key struct {
+		pattern *regexp.Regexp
+		answer  string
+	}
+	asked := key{compiled(g.Regexp), site.Answer(g.Fact)}
+	return asked.pattern != nil && syntax.Remember(site.File, asked, func() bool { return asked.pattern.MatchString(asked.answer) }) != g.Not
 }
 
 var regexps sync.Map

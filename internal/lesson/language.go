@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
@@ -50,27 +51,12 @@ func canBeFinal(f *syntax.File, n *syntax.Node) bool {
 	}
 	for _, declarator := range append([]*syntax.Node{n}, n.Children...) {
 		if declarator == n || declarator.Is("variable_declarator") {
-			if v := f.Variable(declarator); v == nil || f.Usage(v).Assigned != syntax.Once || isSetAfterDelegating(f, v) {
+			if v := f.Variable(declarator); v == nil || f.Usage(v).Assigned != syntax.Once || facts.IsSetAfterDelegating(f, v) {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-// isSetAfterDelegating reports whether a constructor assigns a field after calling another, which would have had to set it if it were final.
-func isSetAfterDelegating(f *syntax.File, v *syntax.Variable) bool {
-	if v.Kind != syntax.Field || v.Value != nil {
-		return false
-	}
-	sets := func(n *syntax.Node) bool { return n.Is("assignment_expression") && f.Variable(n.Child("left")) == v }
-	return slices.ContainsFunc(v.Declaration.Class().Members(), func(member *syntax.Node) bool {
-		if !member.Is("constructor_declaration") {
-			return false
-		}
-		statements := member.Child("body").Items()
-		return len(statements) > 0 && statements[0].Child("constructor").Is("this") && member.Find(sets) != nil
-	})
 }
 
 func canBeStatic(f *syntax.File, n *syntax.Node) bool {

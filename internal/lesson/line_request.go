@@ -1,7 +1,6 @@
 package lesson
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -43,8 +42,10 @@ func (lineStrategy) fix(m Match) (proposal, bool) {
 
 func findTrait(f *syntax.File, line *syntax.Node, label string) *syntax.Trait {
 	traits := f.Traits(line)
-	if i := slices.IndexFunc(traits, func(t syntax.Trait) bool { return t.Label == label }); i >= 0 {
-		return &traits[i]
+	for i := range traits {
+		if traits[i].Label == label {
+			return &traits[i]
+		}
 	}
 	return nil
 }

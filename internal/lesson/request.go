@@ -146,6 +146,7 @@ func (l *Lesson) Verifiability() Verifiability { return l.Kind.strategy().verifi
 
 // labelsAreMet is isMet for the kinds that change labels.
 func labelsAreMet(r Request, site facts.Site) bool {
-	labels := " " + strings.Join(site.File.Labels(site.Node), " ") + " "
+	type key struct{ declaration *syntax.Node }
+	labels := syntax.Remember(site.File, key{site.Node}, func() string { return " " + strings.Join(site.File.Labels(site.Node), " ") + " " })
 	return traitsAreMet(r, func(label string) bool { return strings.Contains(labels, " "+label+" ") })
 }

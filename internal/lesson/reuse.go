@@ -22,9 +22,6 @@ type Reused struct {
 	IsLocal bool `json:"is_local,omitempty"`
 }
 
-// Squeezed returns code without its white space.
-func Squeezed(code string) string { return strings.Join(strings.Fields(code), "") }
-
 func (l *Lesson) isReuse() bool { return l.Substitute != nil && l.Substitute.Reused != nil }
 
 func (m Match) reusedMember() (owner *decl.Class, name string) {
@@ -52,15 +49,14 @@ func (m Match) canReuse(covered []*syntax.Node, holes pattern.Holes, references 
 func (m Match) canUseConstant(owner *decl.Class, name string) bool {
 	f, n, r := m.Site.File, m.Site.Node, types.For(m.Site.File)
 	field := r.Field(decl.Named(owner.Name), name)
-	if field == nil || field.Value != n.Text || !field.Has(decl.Static) || !field.Has(decl.Final) || !field.Type.Is(r.Of(n).Name) {
+	isConstant := field != nil && field.Has(decl.Static) && field.Has(decl.Final)
+	if !isConstant || field.Value != n.Text || !field.Type.Is(r.Of(n).Name) {
 		return false
 	}
 	// Where the file has a constant of its own for the value, nothing says which of the two is meant.
-	hasRival := f.HasOfKind(f.Root, func(declarator *syntax.Node) bool {
-		isConstant := declarator.Parent.Is("constant_declaration") || declarator.Parent.Is("field_declaration") && declarator.Parent.Has("final")
-		return isConstant && declarator.Child("value") != nil && declarator.Child("value").Text == n.Text &&
-			(declarator.Name() != name || r.Declared(declarator.Class()) != owner)
-	}, "variable_declarator")
+	hasRival := slices.ContainsFunc(constantsByValue(f)[n.Text], func(declarator *syntax.Node) bool {
+		return declarator.Name() != name || r.Declared(declarator.Class()) != owner
+	})
 	isSuppression := n.Enclosing(func(a *syntax.Node) bool { return a.Is("annotation") && strings.HasPrefix(a.Name(), "Suppress") }) != nil
 	if hasRival || isSuppression || n.Class() == nil {
 		return false
@@ -69,19 +65,43 @@ func (m Match) canUseConstant(owner *decl.Class, name string) bool {
 	return owner.Path != f.Path || n.Member().IsMethod()
 }
 
+// constantsByValue returns the declarators of a file's final fields, by their literals.
+func constantsByValue(f *syntax.File) map[string][]*syntax.Node {
+	type key struct{}
+	return syntax.Remember(f, key{}, func() map[string][]*syntax.Node {
+		all := map[string][]*syntax.Node{}
+		for _, declarator := range f.OfKind(f.Root, "variable_declarator") {
+			field, value := declarator.Parent, declarator.Child("value")
+			if value != nil && (field.Is("constant_declaration") || field.Is("field_declaration") && field.Has("final")) {
+				all[value.Text] = append(all[value.Text], declarator)
+			}
+		}
+		return all
+	})
+}
+
+// isUnchanged reports whether a helper's file still declares it as it did.
+func (m Match) isUnchanged(owner *decl.Class) bool {
+	type key struct{ path, declaration string }
+	f, asked := m.Site.File, key{owner.Path, m.Substitute.Reused.Declaration}
+	return syntax.Remember(f, asked, func() bool {
+		source := f.Source
+		if world := types.For(f).World(); owner.Path != f.Path && world != nil {
+			source, _ = world.Source(owner.Path)
+		}
+		return strings.Contains(text.Squeezed(source), asked.declaration)
+	})
+}
+
 // helper returns the method, unless it has changed or a call with some arguments might mean another.
 func (m Match) helper(owner *decl.Class, name string, arguments []*syntax.Node) *types.Method {
 	f, r, reused := m.Site.File, types.For(m.Site.File), m.Substitute.Reused
-	source := f.Source
-	if owner.Path != f.Path && r.World() != nil {
-		source, _ = r.World().Source(owner.Path)
-	}
 	methods, _ := r.Methods(decl.Named(owner.Name), name)
 	methods = slices.DeleteFunc(methods, func(other types.Method) bool { return len(other.Params) != len(arguments) })
 	i := slices.IndexFunc(methods, func(other types.Method) bool {
 		return slices.EqualFunc(other.Params, reused.Params, func(t decl.Type, spelled string) bool { return t.String() == spelled })
 	})
-	if i < 0 || !methods[i].Has(decl.Static) || !canAccess(f, methods[i].Header, owner) || !strings.Contains(Squeezed(source), reused.Declaration) {
+	if i < 0 || !methods[i].Has(decl.Static) || !canAccess(f, methods[i].Header, owner) || !m.isUnchanged(owner) {
 		return nil
 	}
 	isExact := slices.EqualFunc(arguments, methods[i].Params, func(argument *syntax.Node, t decl.Type) bool { return r.Of(argument).Name == t.Name })
@@ -107,7 +127,15 @@ func isSeparable(f *syntax.File, covered, arguments []*syntax.Node) bool {
 		v := f.Variable(n)
 		return n.Is("identifier") && v != nil && span.Contains(v.Name.Span)
 	}
-	isUsedOutside := first.Member().Find(func(n *syntax.Node) bool { return !span.Contains(n.Span) && isInnerVariable(n) }) != nil
+	isUsedOutside := slices.ContainsFunc(covered, func(part *syntax.Node) bool {
+		return part.Find(func(name *syntax.Node) bool {
+			if !isInnerVariable(name) {
+				return false
+			}
+			after := text.Span{Start: span.End, End: f.Variable(name).Scope.End}
+			return slices.ContainsFunc(f.IdentifiersIn(after, name.Text), isInnerVariable)
+		}) != nil
+	})
 	return !isUsedOutside && !slices.ContainsFunc(arguments, func(argument *syntax.Node) bool { return argument.Find(isInnerVariable) != nil })
 }
 
@@ -133,8 +161,11 @@ func (m Match) fitsHelper(helper *types.Method, covered, arguments []*syntax.Nod
 	if r.IsConstant(n) == types.Yes || n.Field == "left" && n.Parent.Is("assignment_expression") {
 		return false
 	}
-	return n.Parent.Is("expression_statement") || bound.isSame(helper.Result, r.Of(n)) ||
-		!helper.Result.IsPrimitive() && !n.Parent.Is("argument_list") && bound.isSame(helper.Result, r.Target(n))
+	if n.Parent.Is("expression_statement") || bound.isSame(helper.Result, r.Of(n)) {
+		return true
+	}
+	mayBeWider := !helper.Result.IsPrimitive() && !n.Parent.Is("argument_list") // where no boxing and no overload depends on it
+	return mayBeWider && bound.isSame(helper.Result, r.Target(n))
 }
 
 // typeBindings has the type that each of a helper's type variables stands for at a site.
@@ -142,10 +173,10 @@ type typeBindings map[string]string
 
 // accepts reports whether a parameter takes an argument as it is: with no boxing or widening, which could change what the body does.
 func (b typeBindings) accepts(r *types.Resolver, param, argument decl.Type) bool {
-	switch {
+	switch areClasses := !param.IsVariable && param.Dims == 0 && !param.IsPrimitive() && !argument.IsPrimitive(); {
 	case !argument.IsKnown() || argument.Is("null") || argument.Dims != param.Dims:
 		return false
-	case param.IsVariable || param.Dims > 0 || param.IsPrimitive() || argument.IsPrimitive() || param.Name == argument.Name:
+	case !areClasses || param.Name == argument.Name:
 		return b.isSame(param, argument)
 	}
 	return param.Is(types.Object) || b.isSame(param, r.As(argument, param.Name))
@@ -193,7 +224,8 @@ func isPlainValue(f *syntax.File, n *syntax.Node) bool {
 		object := n.Child("object")
 		return field.Has(decl.Final) && (object == nil || object.Is("this") || r.NamesClass(object))
 	}
-	return n.Is("this", "class_literal") || n.Is("identifier") && f.Variable(n) != nil || r.IsConstant(n) == types.Yes
+	isVariable := n.Is("identifier") && f.Variable(n) != nil
+	return isVariable || n.Is("this", "class_literal") || r.IsConstant(n) == types.Yes
 }
 
 // isEvaluatedFirst reports whether a part of some code is evaluated exactly once, and before any of some calls is made.
@@ -219,7 +251,8 @@ func (m Match) reusedName() (written string, needed []string) {
 	owner, name := m.reusedMember()
 	isImported := slices.ContainsFunc(f.Imports(), func(im syntax.Import) bool { return im.Static && im.Path == owner.Name+"."+name })
 	v := f.Lookup(name, n.Start)
-	if r.Declared(n.Class()) == owner && (v == nil || v.Kind == syntax.Field) || isImported && !declares(f, name) {
+	isOwnMember := r.Declared(n.Class()) == owner && (v == nil || v.Kind == syntax.Field)
+	if isOwnMember || isImported && !declares(f, name) {
 		return name, nil
 	}
 	written = strings.TrimPrefix(owner.Name, owner.Package+".") + "." + name

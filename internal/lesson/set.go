@@ -3,7 +3,7 @@ package lesson
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
@@ -11,77 +11,28 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
 
-// A TargetIndex finds, for a node, the few of many targets that it could be.
-type TargetIndex[T any] struct {
-	byKind map[[2]string][]T // by the target's kind, else by its parent's; with neither, it is any declaration that has modifiers
-}
-
-// Add files a value under a target.
-func (s *TargetIndex[T]) Add(target Target, value T) {
-	if s.byKind == nil {
-		s.byKind = map[[2]string][]T{}
-	}
-	key := [2]string{target.Shape[0].Kind}
-	if key[0] == "" {
-		key[1], _, _ = strings.Cut(target.Role, ".")
-	}
-	s.byKind[key] = append(s.byKind[key], value)
-}
-
-// Visit calls visit for each node that touches one of the spans, which are in
-// order, with each value that is filed under a target that it could be. Nil spans are the whole file.
-func (s *TargetIndex[T]) Visit(f *syntax.File, spans []text.Span, visit func(*syntax.Node, T)) {
-	f.Root.Walk(func(n *syntax.Node) bool {
-		if n.Parent == nil {
-			return true
-		}
-		if n.IsSyntax() && !n.IsEmptyStatement() || n.Kind == "ERROR" || !text.Touches(spans, n.Span) {
-			return false
-		}
-		for _, key := range [][2]string{{n.Kind}, {"", n.Parent.Kind}, {}} {
-			for _, value := range s.byKind[key] {
-				if key[0] != "" || key[1] != "" && !n.IsSyntax() || len(n.Modifiers()) > 0 {
-					visit(n, value)
-				}
-			}
-		}
-		return true
-	})
-	if values := s.byKind[[2]string{syntax.LineKind}]; len(values) > 0 {
-		for _, line := range f.Lines() {
-			if text.Touches(spans, text.Span{Start: line.Start, End: line.End + 1}) {
-				for _, value := range values {
-					visit(line, value)
-				}
-			}
-		}
-	}
-}
-
 // A Set is a memory's lessons. It may be used from several goroutines.
 type Set struct {
 	Lessons []*Lesson
-	targets TargetIndex[spelledLesson]
-	// byWord has the lessons of which there may be thousands, in place of targets; see Target.Word.
-	byWord map[string][]*Lesson
+	targets TargetIndex[*spelledLesson]
 }
 
-// A spelledLesson is a lesson with the ways to write its target.
+// A spelledLesson is a lesson with the ways to write its target, which most reviews need of few lessons.
 type spelledLesson struct {
 	*Lesson
-	spellings []pattern.Spelling
+	spelled func() []pattern.Spelling
+}
+
+func (l *Lesson) withSpellings() *spelledLesson {
+	return &spelledLesson{l, sync.OnceValue(func() []pattern.Spelling { return l.spellings(l.Shape) })}
 }
 
 // NewSet prepares lessons for matching.
 func NewSet(lessons []*Lesson) *Set {
-	s := &Set{Lessons: lessons, byWord: map[string][]*Lesson{}}
+	s := &Set{Lessons: lessons}
 	for _, l := range lessons {
-		switch {
-		case l.Retired, l.EnforcedBy != "":
-		case l.Substitute != nil && l.Word() != "":
-			s.byWord[l.Word()] = append(s.byWord[l.Word()], l)
-		default:
-			s.targets.Add(l.Target, spelledLesson{l, l.spellings(l.Shape)})
+		if !l.Retired && l.EnforcedBy == "" {
+			s.targets.AddLesson(l, l.withSpellings())
 		}
 	}
 	return s
@@ -103,7 +54,8 @@ func (m Match) AsksSameAs(other Match) bool {
 	a, b := m.Site.Node, other.Site.Node
 	if m.Kind != Code || other.Kind != Code {
 		addsSame, removesSame := m.Add != "" && m.Add == other.Add, m.Remove != "" && m.Remove == other.Remove
-		return a == b && (addsSame || removesSame) || m.insertsWhatIsNamedBy(other) || other.insertsWhatIsNamedBy(m)
+		insertsSame := m.insertsWhatIsNamedBy(other) || other.insertsWhatIsNamedBy(m)
+		return a == b && (addsSame || removesSame) || insertsSame
 	}
 	return a.Overlaps(b.Span) && slices.ContainsFunc(m.Actions, func(action string) bool { return slices.Contains(other.Actions, action) })
 }
@@ -119,7 +71,7 @@ func (m Match) IsAboutUnused() bool {
 // spans. They are in the order of the code.
 func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []Match {
 	var matches []Match
-	try := func(n *syntax.Node, l spelledLesson) {
+	try := func(n *syntax.Node, l *spelledLesson) {
 		if l.Confidence() < minConfidence {
 			return
 		}
@@ -129,12 +81,6 @@ func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []M
 		}
 	}
 	s.targets.Visit(f, spans, try)
-	if count := len(matches); len(s.byWord) > 0 {
-		targets := s.targetsIn(f)
-		if targets.Visit(f, spans, try); len(matches) > count {
-			slices.SortStableFunc(matches, func(a, b Match) int { return a.Site.Node.Start - b.Site.Node.Start })
-		}
-	}
 	return matches
 }
 
@@ -145,12 +91,12 @@ func (l *Lesson) MatchAt(f *syntax.File, n *syntax.Node) (Match, bool) { return 
 type Matcher func(*syntax.File, *syntax.Node) (Match, bool)
 
 // Matcher prepares the lesson to be tried at many nodes.
-func (l *Lesson) Matcher() Matcher { return spelledLesson{l, l.spellings(l.Shape)}.matchAt }
+func (l *Lesson) Matcher() Matcher { return l.withSpellings().matchAt }
 
 // matchAt takes, of the spellings that match, the one with the surest rule, and then with the first.
-func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
+func (l *spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
 	m, rule := Match{Lesson: l.Lesson}, -1
-	for _, spelling := range l.spellings {
+	for _, spelling := range l.spelled() {
 		site, ok := l.siteAt(f, n, spelling)
 		if !ok {
 			continue
@@ -164,14 +110,17 @@ func (l spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
 		return Match{}, false
 	}
 	m.Span, m.Fixes = l.Anchor(f, n), l.fixesAt(m.Site, rule)
-	return m, (!m.Rule.NeedsFix || len(m.Fixes) > 0) && !m.isSuppressed() && m.suitsRelease() && m.canSubstitute()
+	lacksFix := m.Rule.NeedsFix && len(m.Fixes) == 0
+	return m, !lacksFix && !m.isSuppressed() && m.suitsRelease() && m.canSubstitute()
 }
 
 // ruleAt returns the position of the rule that holds at a site, or -1.
 func (l *Lesson) ruleAt(site facts.Site) int {
 	// Such a lesson says where code is at fault, so the tokens of its edit need not be looked for.
 	isStated := l.Origin.IsStated() && l.Kind == Code
-	if !isStated && l.IsMet(site) || !allHold(l.Guards, site) || !l.IsPossible(site) && !l.vouchesForAccess(site) {
+	if !isStated && l.IsMet(site) || !allHold(l.Guards, site) {
+		return -1
+	} else if !l.IsPossible(site) && !l.vouchesForAccess(site) {
 		return -1
 	}
 	return slices.IndexFunc(l.Rules, func(r Rule) bool { return allHold(r.Guards, site) })
@@ -181,7 +130,8 @@ func (l *Lesson) ruleAt(site facts.Site) int {
 // annotation may need the wider one is a guess, and the team knows its frameworks.
 func (l *Lesson) vouchesForAccess(site facts.Site) bool {
 	n := site.Node
-	return l.Origin == FromRule && l.Kind == Declaration && l.Remove != "" && l.narrowsAccess(n) && len(n.Annotations()) > 0 && !n.Has("@Override")
+	isWrittenNarrowing := l.Origin == FromRule && l.Kind == Declaration && l.Remove != "" && l.narrowsAccess(n)
+	return isWrittenNarrowing && len(n.Annotations()) > 0 && !n.Has("@Override")
 }
 
 // hasUnknownAnnotation reports whether a site has an annotation that the evidence never had, and that could matter.

@@ -120,18 +120,3 @@ func (t Target) Word() (word string) {
 	}
 	return word
 }
-
-// targetsIn returns those of the lessons that are filed by a word whose word a file has.
-func (s *Set) targetsIn(f *syntax.File) (targets TargetIndex[spelledLesson]) {
-	isAdded := map[string]bool{}
-	f.Root.Walk(func(n *syntax.Node) bool {
-		if lessons := s.byWord[n.Text]; lessons != nil && !isAdded[n.Text] {
-			isAdded[n.Text] = true
-			for _, l := range lessons {
-				targets.Add(l.Target, spelledLesson{l, l.spellings(l.Shape)})
-			}
-		}
-		return true
-	})
-	return targets
-}

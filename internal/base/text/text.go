@@ -157,3 +157,6 @@ func Touches(spans []Span, span Span) bool {
 	i, _ := slices.BinarySearchFunc(spans, span.Start, func(s Span, offset int) int { return s.End - offset })
 	return spans == nil || i < len(spans) && spans[i].Start < span.End
 }
+
+// Squeezed returns a text without its white space.
+func Squeezed(s string) string { return strings.Join(strings.Fields(s), "") }

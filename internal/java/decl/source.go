@@ -2,8 +2,10 @@ package decl
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
@@ -27,7 +29,9 @@ func Qualify(pkg, name string) string { return strings.TrimPrefix(pkg+"."+name, 
 func UnitOf(f *syntax.File) *Unit {
 	unit := &Unit{Modules: f.Modules()}
 	for _, n := range f.Root.Children {
-		if items := n.Items(); n.Is("package_declaration") && len(items) > 0 {
+		if !n.Is("package_declaration") {
+			continue
+		} else if items := n.Items(); len(items) > 0 {
 			unit.Package = syntax.Joined(items[len(items)-1])
 		}
 	}
@@ -47,7 +51,8 @@ var kinds = map[string]Kind{"interface_declaration": Interface, "enum_declaratio
 func FromNode(f *syntax.File, unit *Unit, n *syntax.Node, name string) []*Class {
 	c := &Class{Header: headerOf(n, name), Kind: kinds[n.Kind], Package: unit.Package, Unit: unit, TypeParams: TypeParamsOf(n), Supers: supersOf(n)}
 	classes := []*Class{c}
-	for _, m := range n.Members() {
+	members := n.Members()
+	for _, m := range members {
 		switch {
 		case m.IsType() && m.Name() != "":
 			classes = append(classes, FromNode(f, unit, m, name+"."+m.Name())...)
@@ -59,24 +64,22 @@ func FromNode(f *syntax.File, unit *Unit, n *syntax.Node, name string) []*Class 
 			c.Methods = append(c.Methods, MethodOf(m))
 		}
 	}
-	c.IsPartial = hasBrokenMember(f, n)
+	c.IsPartial = hasBrokenMember(f, n, members)
 	classes = append(classes, addLombokMembers(c)...)
 	addImpliedMembers(c, n)
 	return classes
 }
 
 // hasBrokenMember reports whether a syntax problem lies in a class, but in no method's body.
-func hasBrokenMember(f *syntax.File, class *syntax.Node) bool {
-	for _, p := range f.Problems {
-		inBody := func(m *syntax.Node) bool {
-			body := m.Child("body")
-			return body != nil && body.Start < p.Start && p.End < body.End
-		}
-		if class.Start <= p.End && p.Start <= class.End && !slices.ContainsFunc(class.Members(), inBody) {
+func hasBrokenMember(f *syntax.File, class *syntax.Node, members []*syntax.Node) bool {
+	return slices.ContainsFunc(f.ProblemsIn(class.Span), func(p text.Span) bool {
+		i := sort.Search(len(members), func(i int) bool { return members[i].Start >= p.Start }) - 1
+		if i < 0 {
 			return true
 		}
-	}
-	return false
+		body := members[i].Child("body")
+		return body == nil || p.Start <= body.Start || body.End <= p.End
+	})
 }
 
 var keywords = map[string]Modifiers{"public": Public, "protected": Protected, "private": Private, "static": Static, "final": Final, "abstract": Abstract}
@@ -128,9 +131,10 @@ func typesIn(clause *syntax.Node) (types []Type) {
 
 // TypeOf returns a type as it is written, or the unknown one for a node that is no type.
 func TypeOf(n *syntax.Node) Type {
-	switch items := n.Items(); {
-	case n.Is("integral_type", "floating_point_type", "boolean_type", "void_type", "type_identifier", "identifier"):
+	if n.Is("type_identifier", "integral_type", "floating_point_type", "boolean_type", "void_type", "identifier") {
 		return Named(n.Text)
+	}
+	switch items := n.Items(); {
 	case n.Is("array_type"):
 		return WithDimensions(TypeOf(n.Child("element")), n)
 	case n.Is("wildcard"):

@@ -65,9 +65,12 @@ func logger(f file, n node) string {
 
 // logs says whether a class, or one around it, has a logger.
 func logs(f file, class node) string {
+	type key struct{ class node }
 	for ; class != nil; class = class.Class() {
-		if class.Has(placeholderLoggers...) || class.Has(otherLoggers...) ||
-			slices.ContainsFunc(class.Members(), func(m node) bool { return m.Is("field_declaration") && logger(f, m) != "" }) {
+		hasField := syntax.Remember(f, key{class}, func() bool {
+			return slices.ContainsFunc(f.MembersOfKind(class, "field_declaration"), func(m node) bool { return logger(f, m) != "" })
+		})
+		if hasField || class.Has(placeholderLoggers...) || class.Has(otherLoggers...) {
 			return "yes"
 		}
 	}

@@ -29,11 +29,11 @@ func dictated(f file, method node) string {
 		return "yes"
 	}
 	if method.Is("constructor_declaration") {
-		isOverloaded := slices.ContainsFunc(class.Members(), func(other node) bool { return other != method && other.Kind == method.Kind })
-		return yesOrNo(isOverloaded && !method.Has("public") || strings.Contains(f.Source, name+"::new") || len(class.Annotations()) > 0)
+		isOverloaded := slices.ContainsFunc(f.MembersOfKind(class, method.Kind), func(other node) bool { return other != method })
+		return yesOrNo(isOverloaded && !method.Has("public") || f.Contains(name+"::new") || len(class.Annotations()) > 0)
 	}
 	isClosed := method.Has("private", "static") || (method.Has("final") || class.Has("final")) && types.For(f).Overrides(method) == types.No
-	return yesOrNo(!isClosed || strings.Contains(f.Source, "::"+name))
+	return yesOrNo(!isClosed || f.Contains("::"+name))
 }
 
 // inherited says whether a method is marked as overriding another, or is known to.
@@ -85,7 +85,7 @@ func reassigned(f file, v *syntax.Variable) string {
 
 // launches says whether the file has a main method.
 func launches(f file, _ node) string {
-	return yesOrNo(f.Count("main") > 0 && slices.ContainsFunc(f.Identifiers("main"), func(n node) bool { return n.Parent.Is("method_declaration") }))
+	return yesOrNo(slices.ContainsFunc(f.Identifiers("main"), func(n node) bool { return n.Parent.Is("method_declaration") }))
 }
 
 // heading returns a declaration's annotations, and the comments above it.
@@ -112,15 +112,25 @@ func explained(f file, n node) string {
 	if len(words) < 2 || n.Member() == nil { // one word may be there by chance
 		return "no"
 	}
-	said := strings.ToLower(strings.ReplaceAll(comments(f, n.Member()), " ", ""))
-	return yesOrNo(strings.Contains(said, strings.ToLower(strings.Join(words, ""))))
+	type key struct {
+		member node
+		words  string
+	}
+	asked := key{n.Member(), strings.ToLower(strings.Join(words, ""))}
+	return syntax.Remember(f, asked, func() string {
+		return yesOrNo(strings.Contains(strings.ToLower(strings.ReplaceAll(comments(f, asked.member), " ", "")), asked.words))
+	})
 }
 
 // libraries lists the packages and classes that the file imports, with the qualifier of a call.
 func libraries(f file, n node) string {
-	paths := []string{syntax.Joined(n.Child("object"))}
-	for _, i := range f.Imports() {
-		paths = append(paths, i.Path)
-	}
-	return strings.Join(paths, " ")
+	type key string
+	qualifier := syntax.Joined(n.Child("object"))
+	return syntax.Remember(f, key(qualifier), func() string {
+		paths := []string{qualifier}
+		for _, i := range f.Imports() {
+			paths = append(paths, i.Path)
+		}
+		return strings.Join(paths, " ")
+	})
 }

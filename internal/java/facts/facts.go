@@ -41,6 +41,9 @@ var Access = Fact{Self, "access"}
 // Used is the fact of whether the file refers to what a site declares.
 var Used = Fact{Self, "used"}
 
+// Test is the fact of whether a site is in test code.
+var Test = Fact{Self, "test"}
+
 // Namesake is the fact of whether a site calls or creates a class that only has the name of one of the JDK's.
 var Namesake = Fact{Self, "namesake"}
 
@@ -111,7 +114,7 @@ var aboutContext = []struct {
 // Facts lists the facts that can be asked at a site.
 func (s Site) Facts() []Fact {
 	if s.Node.Kind == syntax.LineKind {
-		return []Fact{{Self, "holds"}, {Self, "test"}}
+		return []Fact{{Self, "holds"}, Test}
 	}
 	subjects := []string{Self}
 	for i := range min(len(s.Holes), maxHoles) {
@@ -174,7 +177,8 @@ func PathWords(name string) []string {
 
 // IsTest reports whether a file is test code, by its path or its imports.
 func IsTest(f *syntax.File) bool {
-	return isTestPath(f.Path) || f.Count("junit")+f.Count("testng") > 0
+	type key string
+	return syntax.Remember(f, key(f.Path), func() bool { return isTestPath(f.Path) || f.Count("junit")+f.Count("testng") > 0 })
 }
 
 // IsTestCode is IsTest for a file that is not parsed.

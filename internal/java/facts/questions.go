@@ -70,12 +70,14 @@ var questions = map[string]question{
 	"receiver": func(_ file, n node) string { return strings.ToLower(n.Child("object").Name()) },
 	"test":     func(f file, _ node) string { return yesOrNo(IsTest(f)) },
 	"nested":   func(_ file, n node) string { return yesOrNo(n.Class() != nil) },
-	"lines":    func(f file, n node) string { return smallCount(strings.Count(n.Of(f.Source), "\n") + 1) },
+	"lines": func(f file, n node) string {
+		return smallCount(len(strings.SplitN(n.Of(f.Source), "\n", maxCounted+1)))
+	},
 	"loop":     func(_ file, n node) string { return yesOrNo(within(n, loops...) != nil) },
 	"count":    func(_ file, n node) string { return count(n) },
 	"position": func(_ file, n node) string { return position(n) },
 	"prose":    func(_ file, n node) string { return prose(n) },
-	"fields":   func(_ file, n node) string { return fields(n) },
+	"fields":   fields,
 	"within": func(_ file, n node) string {
 		return kind(within(n, "catch_clause", "finally_clause", "lambda_expression", "synchronized_statement", "try_with_resources_statement"))
 	},
@@ -188,8 +190,11 @@ func yesOrNo(answer bool) string {
 	return "no"
 }
 
+// maxCounted is the largest count that an answer spells out.
+const maxCounted = 3
+
 func smallCount(n int) string {
-	if n > 3 {
+	if n > maxCounted {
 		return "many"
 	}
 	return strconv.Itoa(n)
@@ -268,7 +273,13 @@ func within(n node, kinds ...string) node {
 func count(n node) string {
 	for _, list := range []node{n.Child("arguments"), n.Child("parameters"), n} {
 		if list.Is("argument_list", "formal_parameters", "block", "type_arguments") {
-			return smallCount(len(list.Items()))
+			items := 0
+			for i := 0; i < len(list.Children) && items <= maxCounted; i++ {
+				if !list.Children[i].IsSyntax() {
+					items++
+				}
+			}
+			return smallCount(items)
 		}
 	}
 	return ""
@@ -322,13 +333,13 @@ func prose(n node) string {
 	return yesOrNo(strings.Contains(n.Text, " "))
 }
 
-func fields(class node) string {
+func fields(f file, class node) string {
 	if !class.Is("class_declaration") {
 		return ""
 	}
 	answer := "none"
-	for _, m := range class.Members() {
-		if m.Is("field_declaration") && !m.Has("static") {
+	for _, m := range f.MembersOfKind(class, "field_declaration") {
+		if !m.Has("static") {
 			answer = "final"
 			if !m.Has("final") {
 				return "mutable"

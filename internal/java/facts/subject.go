@@ -59,7 +59,7 @@ func (s Site) start(name string) *syntax.Node {
 		}
 		return bare(s.Node.Child(field))
 	}
-	if hole, err := strconv.Atoi(strings.TrimPrefix(name, "$")); err == nil && hole >= 1 && hole <= len(s.Holes) && len(s.Holes[hole-1]) == 1 {
+	if hole, _ := numberIn(strings.TrimPrefix(name, "$")); hole >= 1 && hole <= len(s.Holes) && len(s.Holes[hole-1]) == 1 {
 		if n := s.Holes[hole-1][0]; n.Is("argument_list") && len(n.Children) == 3 {
 			return bare(n.Children[1]) // a lone argument says more than its list
 		}
@@ -87,8 +87,8 @@ func step(f file, n node, name string) node {
 		}
 		return n.Parent.Children[n.Index+1]
 	}
-	position, err := strconv.Atoi(name)
-	if err != nil && name != "last" {
+	position, isNumber := numberIn(name)
+	if !isNumber && name != "last" {
 		return bare(n.Child(name))
 	}
 	if arguments := n.Child("arguments"); arguments != nil {
@@ -102,6 +102,15 @@ func step(f file, n node, name string) node {
 		return nil
 	}
 	return bare(items[position-1])
+}
+
+// numberIn is strconv.Atoi, without the cost of an error for a word.
+func numberIn(name string) (_ int, isNumber bool) {
+	if name == "" || name[0] > '9' {
+		return 0, false
+	}
+	number, err := strconv.Atoi(name)
+	return number, err == nil
 }
 
 // bare returns an expression without its parentheses.
@@ -140,15 +149,14 @@ func held(f file, n node) node {
 
 // uses returns the expressions that refer to a variable, in order.
 func uses(f file, v *syntax.Variable) (found []node) {
-	f.Root.Walk(func(n node) bool {
-		if n.Is("identifier") && n.Text == v.Name.Text && n != v.Name && f.Variable(n) == v {
+	for _, n := range f.IdentifiersIn(v.Scope, v.Name.Text) {
+		if n != v.Name && f.Variable(n) == v {
 			if n.Field == "field" {
 				n = n.Parent
 			}
 			found = append(found, n)
 		}
-		return n.Overlaps(v.Scope)
-	})
+	}
 	return found
 }
 

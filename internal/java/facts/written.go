@@ -70,11 +70,41 @@ func settled(f file, v *syntax.Variable) string {
 	if v.Value != nil {
 		return "yes"
 	}
-	constructors := slices.DeleteFunc(v.Declaration.Class().Members(), func(m node) bool { return !m.Is("constructor_declaration") })
-	sets := func(statement node) bool {
-		return statement.Child("constructor").Is("this") || statement.Is("expression_statement") && f.Variable(statement.Children[0].Child("left")) == v
+	constructors := f.MembersOfKind(v.Declaration.Class(), "constructor_declaration")
+	return yesOrNo(len(constructors) > 0 && !slices.ContainsFunc(constructors, func(c node) bool {
+		isStatementOfBody := func(assignment node) bool {
+			return assignment.Parent.Is("expression_statement") && assignment.Parent.Parent == c.Child("body")
+		}
+		return !delegates(f, c) && !slices.ContainsFunc(assignmentsIn(f, c, v), isStatementOfBody)
+	}))
+}
+
+// IsSetAfterDelegating reports whether a constructor assigns a field after calling another, which would have had to set it if it were final.
+func IsSetAfterDelegating(f *syntax.File, v *syntax.Variable) bool {
+	return v.Kind == syntax.Field && v.Value == nil && slices.ContainsFunc(f.MembersOfKind(v.Declaration.Class(), "constructor_declaration"), func(c node) bool {
+		return delegates(f, c) && len(assignmentsIn(f, c, v)) > 0
+	})
+}
+
+// delegates reports whether a constructor calls another of its class.
+func delegates(f file, constructor node) bool {
+	body := constructor.Child("body")
+	return f.HasOfKind(body, func(call node) bool {
+		return call.Parent == body && call.Child("constructor").Is("this")
+	}, "explicit_constructor_invocation")
+}
+
+// assignmentsIn returns the assignments to a variable that are in some code.
+func assignmentsIn(f file, code node, v *syntax.Variable) (found []node) {
+	for _, n := range f.IdentifiersIn(code.Span, v.Name.Text) {
+		if n.Field == "field" {
+			n = n.Parent
+		}
+		if n.Field == "left" && n.Parent.Is("assignment_expression") && f.Variable(n) == v {
+			found = append(found, n.Parent)
+		}
 	}
-	return yesOrNo(len(constructors) > 0 && !slices.ContainsFunc(constructors, func(c node) bool { return !slices.ContainsFunc(c.Child("body").Items(), sets) }))
+	return found
 }
 
 // utility says of a class with only static members whether it is "open" to being created, or "closed" by a private constructor.
@@ -101,11 +131,11 @@ func utility(_ file, class node) string {
 }
 
 // overloaded says whether a method's or a constructor's class has another of its name.
-func overloaded(_ file, n node) string {
+func overloaded(f file, n node) string {
 	if !n.IsMethod() {
 		return ""
 	}
-	return yesOrNo(slices.ContainsFunc(n.Parent.Children, func(other node) bool { return other != n && other.Kind == n.Kind && other.Name() == n.Name() }))
+	return yesOrNo(len(f.MembersNamed(n.Parent, n.Kind, n.Name())) > 1)
 }
 
 var parameterTag = regexp.MustCompile(`(?m)^[ \t/*]*@param\s+(\w+)`)

@@ -98,9 +98,9 @@ func scan(source string, comments bool) []Token {
 func next(s string) (Kind, int) {
 	switch c := s[0]; {
 	case isDigit(c):
-		return Number, run(s, func(c byte) bool { return isWordByte(c) || c == '.' })
-	case isWordByte(c):
-		return Word, run(s, isWordByte)
+		return Number, run(s, func(c byte) bool { return IsWordByte(c) || c == '.' })
+	case IsWordByte(c):
+		return Word, run(s, IsWordByte)
 	case strings.HasPrefix(s, "//"):
 		return Comment, run(s, func(c byte) bool { return c != '\n' && c != '\r' })
 	case strings.HasPrefix(s, "/*"):
@@ -152,6 +152,7 @@ func quoted(s string) (size int, isClosed bool) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func isWordByte(c byte) bool {
+// IsWordByte reports whether a byte can be part of a name.
+func IsWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
 }

@@ -48,7 +48,8 @@ func (f *File) placementTraits(line *Node, visible text.Span, tokens []lex.Token
 // emptyLineTraits leaves out the ends of a top-level type, where most styles allow an empty line.
 func (f *File) emptyLineTraits(above, line, below *Node) []Trait {
 	whole := text.Span{Start: line.Start, End: below.Start}
-	if opening := lex.Texts(f.TokensOn(above)); len(opening) > 1 && opening[len(opening)-1] == "{" {
+	if tokens := f.TokensOn(above); len(tokens) > 1 && tokens[len(tokens)-1].Text == "{" {
+		opening := lex.Texts(tokens)
 		opensStatements := slices.Contains([]string{")", "else", "try", "finally", "do", "->"}, opening[len(opening)-2]) || slices.Contains(opening, "throws")
 		if opensStatements && !slices.Contains(opening, "new") && !slices.Contains(opening, "record") {
 			return []Trait{{Label: "empty line at the start of a block", Span: whole, Removable: true}}

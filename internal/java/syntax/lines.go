@@ -42,6 +42,7 @@ func (f *File) Lines() []*Node {
 		f.lines = &Node{Span: f.Root.Span, Kind: "lines", Parent: f.Root}
 		lines := text.NewLines(f.Source)
 		nodes := make([]Node, lines.Count())
+		f.lines.Children = make([]*Node, 0, len(nodes))
 		for i := range nodes {
 			nodes[i] = Node{Span: lines.Span(i), Kind: LineKind}
 			f.lines.add(&nodes[i]).Parent = f.lines
@@ -101,8 +102,9 @@ func (f *File) Traits(line *Node) []Trait {
 	} else if body != "" && len(indent) > 1 {
 		traits = append(traits, Trait{Label: "indentation by spaces", Span: visible})
 	}
+	width := columns(body)
 	for _, limit := range []int{80, 100, 120} {
-		if columns(body) > limit && columns(indent)+unbreakable(line, tokens) <= limit {
+		if width > limit && columns(indent)+unbreakable(line, tokens) <= limit {
 			traits = append(traits, Trait{Label: "line longer than " + strconv.Itoa(limit) + " columns", Span: visible})
 		}
 	}
@@ -135,6 +137,9 @@ func unbreakable(line *Node, tokens []lex.Token) (width int) {
 // readsAsCode reports whether a comment is a line that ends as code does. Code never has three names in a row.
 func readsAsCode(comment string) bool {
 	body, ok := strings.CutPrefix(strings.TrimSpace(comment), "//")
+	if !ok || body == "" || !strings.Contains(";{}", body[len(body)-1:]) {
+		return false
+	}
 	names := 0
 	for _, t := range lex.Code(body) {
 		names++
@@ -144,12 +149,15 @@ func readsAsCode(comment string) bool {
 			return false
 		}
 	}
-	return ok && body != "" && strings.Contains(";{}", body[len(body)-1:])
+	return true
 }
 
 // isHeader reports whether a comment comes before all code, as a licence does.
 func (f *File) isHeader(comment lex.Token) bool {
-	code := slices.IndexFunc(f.everyToken, func(t lex.Token) bool { return t.Kind != lex.Comment })
+	type key struct{}
+	code := Remember(f, key{}, func() int {
+		return slices.IndexFunc(f.everyToken, func(t lex.Token) bool { return t.Kind != lex.Comment })
+	})
 	return code >= 0 && comment.Start < f.everyToken[code].Start
 }
 
@@ -157,7 +165,9 @@ func (f *File) tokenTraits(tokens []lex.Token) (traits []Trait) {
 	for i, t := range tokens {
 		span := text.Span{Start: t.Start, End: t.End()}
 		if t.Kind == lex.Comment {
-			if word := marker.FindStringSubmatch(t.Text); word != nil {
+			if t.Text[1] != '/' {
+				continue
+			} else if word := marker.FindStringSubmatch(t.Text); word != nil {
 				traits = append(traits, Trait{Label: MarkerPrefix + word[1], Span: span})
 			} else if i == 0 && readsAsCode(t.Text) && !f.isHeader(t) {
 				traits = append(traits, Trait{Label: deadCode, Span: span})

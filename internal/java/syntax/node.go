@@ -1,7 +1,9 @@
 package syntax
 
 import (
+	"hash/maphash"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,9 +24,26 @@ type Node struct {
 	Index int
 	// Hash is equal for equal trees, within one process.
 	Hash uint64
+	// Words has those of its names and literals.
+	Words Words
 	// IsModifier is set on a declaration's modifiers, which include its annotations.
 	IsModifier bool
+
+	// These follow from Kind and Text, and are asked for too often to compare strings.
+	isSyntax bool
+	group    group
 }
+
+// Words stands for a set of names and literals, within one process. It may seem to have some that it has not.
+type Words uint64
+
+// WordsOf returns the set of one name or literal.
+func WordsOf(word string) Words { return wordsOfHash(maphash.String(seed, word)) }
+
+func wordsOfHash(hash uint64) Words { return 1<<(hash%64) | 1<<(hash/64%64) }
+
+// MayHave is false only if one of the others is missing.
+func (w Words) MayHave(others Words) bool { return w&others == others }
 
 // Is reports whether the node is of one of the kinds.
 func (n *Node) Is(kinds ...string) bool { return n != nil && slices.Contains(kinds, n.Kind) }
@@ -65,19 +84,47 @@ func (n *Node) Find(test func(*Node) bool) (found *Node) {
 // HasOfKind reports whether a node of one of some kinds, at or below n, passes a test. Unlike
 // Find it visits no other node, so it can be asked at each of many places in one huge member.
 func (f *File) HasOfKind(n *Node, test func(*Node) bool, kinds ...string) bool {
-	if f.byKind == nil {
-		f.byKind = map[string][]*Node{}
-		f.Root.Walk(func(each *Node) bool {
-			f.byKind[each.Kind] = append(f.byKind[each.Kind], each)
-			return true
-		})
-	}
-	byStart := func(each *Node, at int) int { return each.Start - at }
 	return n != nil && slices.ContainsFunc(kinds, func(kind string) bool {
-		first, _ := slices.BinarySearchFunc(f.byKind[kind], n.Start, byStart)
-		end, _ := slices.BinarySearchFunc(f.byKind[kind], n.End, byStart)
-		return slices.ContainsFunc(f.byKind[kind][first:end], func(each *Node) bool { return each.End <= n.End && test(each) })
+		return slices.ContainsFunc(f.OfKind(n, kind), func(each *Node) bool { return each.End <= n.End && test(each) })
 	})
+}
+
+// OfKind returns the nodes of a kind that start within n, in order. The caller must not change them.
+func (f *File) OfKind(n *Node, kind string) []*Node {
+	type key string
+	return startingIn(n.Span, Remember(f, key(kind), func() (all []*Node) {
+		for each := range f.all() {
+			if each.Kind == kind {
+				all = append(all, each)
+			}
+		}
+		return all
+	}))
+}
+
+// startingIn returns those of some nodes, which are in order, that start in a span.
+func startingIn(span text.Span, nodes []*Node) []*Node {
+	byStart := func(n *Node, at int) int { return n.Start - at }
+	first, _ := slices.BinarySearchFunc(nodes, span.Start, byStart)
+	end, _ := slices.BinarySearchFunc(nodes, span.End, byStart)
+	return slices.Clip(nodes[first:max(first, end)])
+}
+
+// ChildrenAround returns the children of n that touch a span, even only at an end. The caller must not change them.
+func (n *Node) ChildrenAround(span text.Span) []*Node {
+	first := sort.Search(len(n.Children), func(i int) bool { return n.Children[i].End >= span.Start })
+	rest := n.Children[first:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].Start > span.End })]
+}
+
+// Innermost returns the least node at or below n that has the byte at an offset, or else n.
+func (n *Node) Innermost(offset int) *Node {
+	for _, child := range n.ChildrenAround(text.Span{Start: offset, End: offset}) {
+		if offset < child.End {
+			return child.Innermost(offset)
+		}
+	}
+	return n
 }
 
 // HasDescendant reports whether n, or a node below it, is of one of the kinds.
@@ -137,9 +184,7 @@ func (n *Node) Role() string {
 }
 
 // IsSyntax reports whether the node is a bare keyword, operator or punctuation.
-func (n *Node) IsSyntax() bool {
-	return n.Text == n.Kind && !n.Is("this", "super", "true", "false", "identifier")
-}
+func (n *Node) IsSyntax() bool { return n.isSyntax }
 
 // IsEmptyStatement reports whether the node is a semicolon that stands where a statement or a member could.
 func (n *Node) IsEmptyStatement() bool {
@@ -151,7 +196,13 @@ func (n *Node) Items() []*Node {
 	if n == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(n.Children), (*Node).IsSyntax)
+	items := make([]*Node, 0, len(n.Children))
+	for _, child := range n.Children {
+		if !child.isSyntax {
+			items = append(items, child)
+		}
+	}
+	return items
 }
 
 // Modifiers returns a declaration's modifiers and annotations.
@@ -225,25 +276,16 @@ func (n *Node) Name() string {
 }
 
 // IsType reports whether the node declares a type.
-func (n *Node) IsType() bool {
-	return n.Is("class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration")
-}
+func (n *Node) IsType() bool { return n.isIn(typeGroup) }
 
 // IsMethod reports whether the node declares a method or a constructor.
-func (n *Node) IsMethod() bool {
-	return n.Is("method_declaration", "constructor_declaration", "compact_constructor_declaration")
-}
+func (n *Node) IsMethod() bool { return n.isIn(methodGroup) }
 
 // IsMember reports whether the node is a type or stands directly in one.
-func (n *Node) IsMember() bool {
-	return n.IsType() || n.IsMethod() || n.Is("field_declaration", "constant_declaration", "enum_constant",
-		"static_initializer", "annotation_type_element_declaration", "import_declaration", "module_import_declaration", "package_declaration")
-}
+func (n *Node) IsMember() bool { return n.isIn(typeGroup | methodGroup | otherMemberGroup) }
 
 // IsStatement reports whether the node is a statement other than a block.
-func (n *Node) IsStatement() bool {
-	return n != nil && (strings.HasSuffix(n.Kind, "_statement") || n.Is("local_variable_declaration", "explicit_constructor_invocation"))
-}
+func (n *Node) IsStatement() bool { return n.isIn(statementGroup) }
 
 // IsStatementOrMember reports whether the node is a statement other than a block, or a member.
 func (n *Node) IsStatementOrMember() bool { return n.IsStatement() || n.IsMember() }
@@ -255,10 +297,10 @@ func (n *Node) IsNestedStatement() bool {
 }
 
 // IsBlock reports whether the node's children are a sequence of statements or members.
-func (n *Node) IsBlock() bool {
-	return n.Is("block", "constructor_body", "switch_block_statement_group", "switch_block", "class_body",
-		"interface_body", "enum_body_declarations", "program")
-}
+func (n *Node) IsBlock() bool { return n.isIn(blockGroup) }
+
+// IsClassBody reports whether the node is the braces of a type, named or not, with all between them.
+func (n *Node) IsClassBody() bool { return n.isIn(classBodyGroup) }
 
 // Member returns the member at or around n, or nil.
 func (n *Node) Member() *Node { return n.Enclosing((*Node).IsMember) }
@@ -268,9 +310,7 @@ func (n *Node) Class() *Node {
 	if n == nil {
 		return nil
 	}
-	body := n.Parent.Enclosing(func(a *Node) bool {
-		return a.Is("class_body", "interface_body", "enum_body", "annotation_type_body")
-	})
+	body := n.Parent.Enclosing((*Node).IsClassBody)
 	if body == nil {
 		return nil
 	}

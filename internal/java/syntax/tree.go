@@ -6,7 +6,9 @@ package syntax
 
 import (
 	"hash/maphash"
+	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -32,15 +34,16 @@ type File struct {
 	// Resolver is where package types keeps what it knows of the file.
 	Resolver any
 
-	docs      map[*Node]text.Span
-	free      []Node
-	variables map[string][]*Variable
-	names     map[string][]*Node
-	byKind    map[string][]*Node
-	tokens    []lex.Token
-	positions map[string][]int
-	mentions  map[string]int
-	literals  map[string]int
+	// nodes are in source order, in slices that never move. The children of each are a part of links.
+	nodes [][]Node
+	links []*Node
+	docs  map[*Node]text.Span
+
+	remembered map[any]any
+	searches   int
+	names      map[string]*name
+	tokens     []lex.Token
+	positions  map[string][]int
 
 	lines      *Node
 	everyToken []lex.Token
@@ -107,23 +110,72 @@ func CompleteFile(code string) (source string, offset int) {
 	return header + code + closing + "\n}", len(header)
 }
 
-func (f *File) convert(from *javaparse.Node, parent *Node) *Node {
-	if len(f.free) == 0 {
-		f.free = make([]Node, 256)
+// slab is how many nodes, or links to them, are allocated at a time.
+const slab = 256
+
+func (f *File) newNode() *Node {
+	if len(f.nodes) == 0 || len(f.nodes[len(f.nodes)-1]) == cap(f.nodes[len(f.nodes)-1]) {
+		f.nodes = append(f.nodes, make([]Node, 0, min(slab, 32<<min(len(f.nodes), 8))))
 	}
-	n := &f.free[0]
-	f.free = f.free[1:]
-	*n = Node{Span: text.Span(from.Span), Kind: from.Kind, Field: from.Field, Parent: parent}
+	last := &f.nodes[len(f.nodes)-1]
+	*last = (*last)[:len(*last)+1]
+	return &(*last)[len(*last)-1]
+}
+
+// newChildren returns an empty slice with room for those of a node, whose modifiers are children too.
+func (f *File) newChildren(from *javaparse.Node) (children []*Node) {
+	room := len(from.Children)
+	if first := from.Children[0]; first.Kind == "modifiers" {
+		room += len(first.Children)
+	}
+	if len(f.links) < room {
+		f.links = make([]*Node, max(room, slab))
+	}
+	children, f.links = f.links[:0:room], f.links[room:]
+	return children
+}
+
+// all yields every node of the tree, as a walk would.
+func (f *File) all() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, some := range f.nodes {
+			for i := range some {
+				if !yield(&some[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Types returns the declarations of all types that have a name, in order.
+func (f *File) Types() (types []*Node) {
+	for n := range f.all() {
+		if n.IsType() {
+			types = append(types, n)
+		}
+	}
+	return types
+}
+
+func (f *File) convert(from *javaparse.Node, parent *Node) *Node {
+	n := f.newNode()
+	n.Span, n.Kind, n.Field, n.Parent = text.Span(from.Span), from.Kind, from.Field, parent
 	if f.IsCompact && n.Kind == "local_variable_declaration" && parent.Parent == nil {
 		n.Kind = "field_declaration"
 	}
-	n.Hash = maphash.String(seed, n.Kind)
+	n.Hash, n.group = maphash.String(seed, n.Kind), groupOf(n.Kind)
 	if len(from.Children) == 0 || n.Kind == "string_literal" || n.Kind == "integral_type" || n.Kind == "floating_point_type" {
 		n.Text = n.Of(f.Source)
-		n.Hash ^= 31 * maphash.String(seed, n.Text)
+		hash := n.Hash
+		if n.isSyntax = n.Text == n.Kind && isSyntaxKind(n.Kind); !n.isSyntax {
+			hash = maphash.String(seed, n.Text)
+			n.Words = wordsOfHash(hash)
+		}
+		n.Hash ^= 31 * hash
 		return n
 	}
-	n.Children = make([]*Node, 0, len(from.Children))
+	n.Children = f.newChildren(from)
 	var doc text.Span
 	for _, child := range from.Children {
 		switch {
@@ -149,7 +201,7 @@ func (f *File) convert(from *javaparse.Node, parent *Node) *Node {
 
 func (n *Node) add(child *Node) *Node {
 	child.Index = len(n.Children)
-	n.Children = append(n.Children, child)
+	n.Children, n.Words = append(n.Children, child), n.Words|child.Words
 	n.Hash = (n.Hash<<7 | n.Hash>>57 + child.Hash) * 0x9e3779b97f4a7c15
 	return child
 }
@@ -163,19 +215,43 @@ func (f *File) Doc(n *Node) text.Span {
 }
 
 // HasProblemIn reports whether there is a syntax problem within a span.
-func (f *File) HasProblemIn(span text.Span) bool {
-	return slices.ContainsFunc(f.Problems, func(p javaparse.Span) bool { return p.Start <= span.End && span.Start <= p.End })
+func (f *File) HasProblemIn(span text.Span) bool { return len(f.ProblemsIn(span)) > 0 }
+
+// ProblemsIn returns the stretches of wrong syntax that touch a span, in order. Problems that overlap make one stretch.
+func (f *File) ProblemsIn(span text.Span) []text.Span {
+	if len(f.Problems) == 0 {
+		return nil
+	}
+	type key struct{}
+	all := Remember(f, key{}, func() (merged []text.Span) {
+		for _, p := range slices.SortedFunc(slices.Values(f.Problems), func(a, b javaparse.Span) int { return a.Start - b.Start }) {
+			if last := len(merged) - 1; last >= 0 && p.Start <= merged[last].End {
+				merged[last].End = max(merged[last].End, p.End)
+			} else {
+				merged = append(merged, text.Span(p))
+			}
+		}
+		return merged
+	})
+	all = all[sort.Search(len(all), func(i int) bool { return all[i].End >= span.Start }):]
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].Start > span.End })]
 }
 
 // At returns the nodes that start at an offset, outermost first, and then any line that does.
 func (f *File) At(offset int) []*Node {
 	var found []*Node
-	f.Root.Walk(func(n *Node) bool {
-		if n.Start == offset && n != f.Root {
-			found = append(found, n)
+	for n := f.Root; n != nil && n.Start <= offset && offset < n.End; {
+		children := n.ChildrenAround(text.Span{Start: offset, End: offset})
+		n = nil
+		for _, child := range children {
+			if child.Start == offset {
+				found = append(found, child)
+			}
+			if offset < child.End {
+				n = child
+			}
 		}
-		return n.Start <= offset && offset < n.End
-	})
+	}
 	if lines := f.Lines(); len(lines) > 0 {
 		if i, ok := slices.BinarySearchFunc(lines, offset, func(line *Node, at int) int { return line.Start - at }); ok {
 			found = append(found, lines[i])

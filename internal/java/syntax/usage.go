@@ -1,11 +1,12 @@
 package syntax
 
 import (
+	"index/suffixarray"
 	"slices"
+	"sort"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
@@ -36,17 +37,34 @@ type Usage struct {
 // assigningAnnotations are the annotations on a class that generate assignments to its fields.
 var assigningAnnotations = []string{"@Data", "@Setter", "@Builder", "@SuperBuilder", "@AllArgsConstructor", "@NoArgsConstructor"}
 
-// positionsOf returns the positions of a word among the tokens.
+// positionsOf returns the positions of a word, or of a literal with its quotes, among the tokens.
 func (f *File) positionsOf(word string) []int {
 	if f.positions == nil {
-		f.tokens, f.positions = lex.Code(f.Source), map[string][]int{}
-		for i, t := range f.tokens {
-			if t.Kind == lex.Word {
-				f.positions[t.Text] = append(f.positions[t.Text], i)
-			}
-		}
+		f.readTokens()
 	}
 	return f.positions[word]
+}
+
+func (f *File) readTokens() {
+	f.tokens, f.positions = lex.Code(f.Source), map[string][]int{}
+	for i, t := range f.tokens {
+		if t.Kind == lex.Word || t.Kind == lex.String {
+			f.positions[t.Text] = append(f.positions[t.Text], i)
+		}
+	}
+}
+
+// positionsIn returns those of a word's positions that are in a span.
+func (f *File) positionsIn(span text.Span, word string) []int {
+	all := f.positionsOf(word)
+	all = all[sort.Search(len(all), func(i int) bool { return f.tokens[all[i]].Start >= span.Start }):]
+	return all[:sort.Search(len(all), func(i int) bool { return f.tokens[all[i]].Start >= span.End })]
+}
+
+// hasPosition reports whether one of a word's positions passes the test that a question names.
+func (f *File) hasPosition(question, word string, test func(int) bool) bool {
+	type key struct{ question, word string }
+	return Remember(f, key{question, word}, func() bool { return slices.ContainsFunc(f.positionsOf(word), test) })
 }
 
 // Count returns how often a word occurs in the file's code.
@@ -54,53 +72,64 @@ func (f *File) Count(word string) int { return len(f.positionsOf(word)) }
 
 // Mentions returns how often a word occurs anywhere in the file, its comments and strings included.
 func (f *File) Mentions(word string) int {
-	if f.mentions == nil {
-		f.mentions = map[string]int{}
-		isGap := func(r rune) bool {
-			return r < utf8.RuneSelf && r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	type key struct{}
+	return Remember(f, key{}, func() map[string]int {
+		counts, start := map[string]int{}, 0
+		for i := range len(f.Source) + 1 {
+			if i < len(f.Source) && lex.IsWordByte(f.Source[i]) {
+				continue
+			}
+			if start < i {
+				counts[f.Source[start:i]]++
+			}
+			start = i + 1
 		}
-		for found := range strings.FieldsFuncSeq(f.Source, isGap) {
-			f.mentions[found]++
-		}
-	}
-	return f.mentions[word]
+		return counts
+	})[word]
 }
 
 // Repeats returns how often a string literal, with its quotes, occurs in the file's code.
 func (f *File) Repeats(literal string) int {
-	if f.literals == nil {
-		f.literals = map[string]int{}
-		f.positionsOf("") // reads the tokens
-		for _, t := range f.tokens {
-			if t.Kind == lex.String {
-				f.literals[t.Text]++
-			}
-		}
+	if !strings.HasPrefix(literal, `"`) && !strings.HasPrefix(literal, "'") {
+		return 0
 	}
-	return f.literals[literal]
+	return f.Count(literal)
+}
+
+// plainSearches is how many searches of a source cost as much as an index of it.
+const plainSearches = 200
+
+// Contains reports whether the source has some text. It can be asked of each of a file's members.
+func (f *File) Contains(part string) bool {
+	if f.searches++; f.searches <= plainSearches || part == "" {
+		return strings.Contains(f.Source, part)
+	}
+	type key struct{}
+	index := Remember(f, key{}, func() *suffixarray.Index { return suffixarray.New([]byte(f.Source)) })
+	return len(index.Lookup([]byte(part), 1)) > 0
 }
 
 // HasString reports whether the file has a word as a whole string literal, as reflection would need it.
-func (f *File) HasString(word string) bool { return strings.Contains(f.Source, `"`+word+`"`) }
+func (f *File) HasString(word string) bool { return f.Contains(`"` + word + `"`) }
 
 // HasDropped reports whether the change under review took away a use of a name.
 func (f *File) HasDropped(name string) bool { return f.Dropped != nil && f.Dropped(name) }
 
 // UsesUnqualified reports whether the file has a name anywhere without a qualifier.
 func (f *File) UsesUnqualified(name string) bool {
-	return slices.ContainsFunc(f.positionsOf(name), func(i int) bool { return f.token(i-1) != "." && f.token(i-1) != "::" })
+	return f.hasPosition("unqualified", name, func(i int) bool { return !f.isQualifiedAt(i) })
 }
 
 // IsUsedWithNull reports whether the file compares anything of this name with null, or sets it to null.
 func (f *File) IsUsedWithNull(name string) bool {
-	return slices.ContainsFunc(f.positionsOf(name), func(i int) bool {
+	return f.hasPosition("null", name, func(i int) bool {
 		return f.token(i+2) == "null" && strings.HasSuffix(f.token(i+1), "=") || f.token(i-2) == "null" && strings.HasSuffix(f.token(i-1), "=")
 	})
 }
 
 // IsResource reports whether the file opens something of this type in a try-with-resources.
 func (f *File) IsResource(typeName string) bool {
-	return slices.ContainsFunc(f.positionsOf(typeName), func(i int) bool {
+	return f.hasPosition("resource", typeName, func(i int) bool {
 		return f.token(i-2) == "try" || f.token(i-3) == "try" && f.token(i-1) == "final"
 	})
 }
@@ -113,41 +142,67 @@ func (f *File) token(i int) string {
 }
 
 // Usage returns what the file does with a variable.
+func (f *File) isQualifiedAt(i int) bool { return f.token(i-1) == "." || f.token(i-1) == "::" }
+
+// Usage returns what the file does with a variable.
 func (f *File) Usage(v *Variable) *Usage {
 	if v.usage != nil {
 		return v.usage
 	}
-	v.usage = &Usage{}
-	var writes []int
-	for _, i := range f.positionsOf(v.Name.Text) {
-		at, qualified := f.tokens[i].Start, f.token(i-1) == "." || f.token(i-1) == "::"
-		refersToIt := qualified && v.Kind == Field || !qualified && f.Lookup(v.Name.Text, at) == v
-		if !refersToIt || at == v.Name.Start || f.token(i+1) == "(" {
-			continue
-		}
-		before := f.token(i - 1)
-		if qualified {
-			before = f.token(i - 3)
-		}
-		switch after := f.token(i + 1); {
-		case after == "=" && !qualified && f.declaresAt(i):
-		case after == "=":
-			writes = append(writes, at)
-		case f.updatesAt(i, before):
-			writes = append(writes, at, at)
-			v.usage.Reads++
-		default:
-			v.usage.Reads++
-			callsClose := (after == "." || after == "::") && f.token(i+2) == "close"
-			isResource := before == "(" && f.token(i-2) == "try"
-			v.usage.Closed = v.usage.Closed || callsClose || isResource
-			if after != "." && !v.usage.Escapes {
-				v.usage.Escapes = before == "return" || before == "=" || f.inCreation(i)
-			}
+	var own, qualified tally
+	for _, i := range f.positionsIn(v.Scope, v.Name.Text) {
+		if at := f.tokens[i].Start; at != v.Name.Start && !f.isQualifiedAt(i) && f.Lookup(v.Name.Text, at) == v {
+			f.count(i, &own)
 		}
 	}
-	v.usage.Assigned = assignment(v, writes)
+	if v.Kind == Field {
+		qualified = f.qualifiedUses(v.Name.Text)
+	}
+	v.usage = &Usage{f.assignment(v, own.writes, qualified.writes), own.Reads + qualified.Reads, own.Closed || qualified.Closed, own.Escapes || qualified.Escapes}
 	return v.usage
+}
+
+// A tally is some uses of a name. An update is twice among its writes, which are offsets in order.
+type tally struct {
+	Usage
+	writes []int
+}
+
+// qualifiedUses returns the uses that could be of any field of a name.
+func (f *File) qualifiedUses(name string) tally {
+	type key string
+	return Remember(f, key(name), func() (all tally) {
+		for _, i := range f.positionsOf(name) {
+			if f.isQualifiedAt(i) {
+				f.count(i, &all)
+			}
+		}
+		return all
+	})
+}
+
+// count adds the use at a position to a tally.
+func (f *File) count(i int, t *tally) {
+	at, before, isQualified := f.tokens[i].Start, f.token(i-1), f.isQualifiedAt(i)
+	if isQualified {
+		before = f.token(i - 3)
+	}
+	switch after := f.token(i + 1); {
+	case after == "(", after == "=" && !isQualified && f.declaresAt(i):
+	case after == "=":
+		t.writes = append(t.writes, at)
+	case f.updatesAt(i, before):
+		t.writes = append(t.writes, at, at)
+		t.Reads++
+	default:
+		t.Reads++
+		callsClose := (after == "." || after == "::") && f.token(i+2) == "close"
+		isResource := before == "(" && f.token(i-2) == "try"
+		t.Closed = t.Closed || callsClose || isResource
+		if after != "." && !t.Escapes {
+			t.Escapes = before == "return" || before == "=" || f.inCreation(i)
+		}
+	}
 }
 
 // declaresAt reports whether a name follows a type, as a local's does in a body that was not parsed.
@@ -162,8 +217,11 @@ func (f *File) updatesAt(i int, before string) bool {
 	if slices.Contains([]string{"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="}, after) {
 		return true
 	}
-	shift := after + f.token(i+2) + f.token(i+3)
-	isShifted := strings.HasPrefix(shift, "<<=") || strings.HasPrefix(shift, ">>=") || shift == ">>>="
+	isShifted := false
+	if after == "<" || after == ">" {
+		shift := after + f.token(i+2) + f.token(i+3)
+		isShifted = strings.HasPrefix(shift, "<<=") || strings.HasPrefix(shift, ">>=") || shift == ">>>="
+	}
 	isPrefixed := (before == "++" || before == "--") && after != "." && after != "["
 	return isShifted || isPrefixed
 }
@@ -184,35 +242,33 @@ func (f *File) inCreation(i int) bool {
 	return false
 }
 
-func assignment(v *Variable, writes []int) Assignment {
-	class := v.Declaration.Class()
+func (f *File) assignment(v *Variable, unqualified, qualified []int) Assignment {
+	class, writes := v.Declaration.Class(), len(unqualified)+len(qualified)
 	given := v.Value != nil || v.Kind == Parameter || !v.Declaration.Is("local_variable_declaration", "field_declaration")
 	switch {
 	case v.Declaration.Has("final"):
 		return Once
 	case v.Kind == Field && (v.Declaration.Has("volatile", "@Setter") || class.Has(assigningAnnotations...) && !v.Declaration.Has("static")):
 		return Again
-	case len(writes) == 0 && given:
+	case writes == 0 && given:
 		return Once
-	case len(writes) == 0:
+	case writes == 0:
 		return Never
 	case given || v.Kind != Field || v.Declaration.Has("static"):
 		return Again
 	}
 	// Each constructor must set it exactly once, and nothing else may.
 	set := 0
-	for _, m := range class.Members() {
-		if m.Kind != "constructor_declaration" {
-			continue
-		}
-		switch within := slices.DeleteFunc(slices.Clone(writes), func(at int) bool { return at < m.Start || at > m.End }); {
-		case len(within) == 1:
+	for _, m := range f.MembersOfKind(class, "constructor_declaration") {
+		in := func(offsets []int) int { return sort.SearchInts(offsets, m.End+1) - sort.SearchInts(offsets, m.Start) }
+		switch within := in(unqualified) + in(qualified); {
+		case within == 1:
 			set++
-		case len(within) > 1:
+		case within > 1:
 			return Again
 		}
 	}
-	if set == len(writes) {
+	if set == writes {
 		return Once
 	}
 	return Again
@@ -229,7 +285,7 @@ func (f *File) UsesInstance(n *Node) bool {
 		case below.Is("method_invocation") && below.Child("object") == nil:
 			callees := f.Callees(below)
 			if len(callees) == 0 {
-				return !slices.ContainsFunc(f.Imports(), func(i Import) bool { return i.Name() == below.Name() })
+				return !f.ImportsName(below.Name())
 			}
 			return slices.ContainsFunc(callees, func(m *Node) bool { return !m.Has("static") && !n.Contains(m.Span) })
 		case below.Is("type_identifier"):
@@ -246,10 +302,9 @@ func (f *File) UsesInstance(n *Node) bool {
 
 // needsInstance reports whether a type's name is a parameter or an inner class of a class around n.
 func (f *File) needsInstance(n *Node, name string) bool {
+	isInner := func(m *Node) bool { return m != n && !m.Has("static") }
 	for class := n.Class(); class != nil; class = class.Class() {
-		if slices.Contains(Tokens(class.Child("type_parameters")), name) || slices.ContainsFunc(class.Members(), func(m *Node) bool {
-			return m != n && m.Is("class_declaration") && m.Name() == name && !m.Has("static")
-		}) {
+		if slices.Contains(Tokens(class.Child("type_parameters")), name) || slices.ContainsFunc(f.MembersNamed(class, "class_declaration", name), isInner) {
 			return true
 		}
 	}

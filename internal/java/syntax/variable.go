@@ -1,6 +1,11 @@
 package syntax
 
-import "github.com/ragrev/ragrev-lsp/internal/base/text"
+import (
+	"slices"
+	"sort"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
+)
 
 // VariableKind says how a variable is declared.
 type VariableKind string
@@ -23,34 +28,70 @@ type Variable struct {
 	usage *Usage
 }
 
+// A name is all that a file has of one identifier.
+type name struct {
+	identifiers []*Node
+	// variables are in the order of their declarations, and scopes in that of their starts.
+	variables []*Variable
+	scopes    []scope
+}
+
+// A scope is a variable's, with the place of the last one before it that ends later, or -1.
+type scope struct {
+	*Variable
+	outer int
+}
+
+var noName name
+
+func (f *File) named(word string) *name {
+	if f.names == nil {
+		f.names = map[string]*name{}
+		for n := range f.all() {
+			if n.Kind == "identifier" {
+				f.addIdentifier(n)
+			}
+		}
+	}
+	if found := f.names[word]; found != nil {
+		return found
+	}
+	return &noName
+}
+
+func (f *File) addIdentifier(n *Node) {
+	own := f.names[n.Text]
+	if own == nil {
+		own = &name{}
+		f.names[n.Text] = own
+	}
+	own.identifiers = append(own.identifiers, n)
+	if v := declaredBy(n); v != nil {
+		own.variables = append(own.variables, v)
+	}
+}
+
 // Variables returns the file's variables by name.
 func (f *File) Variables() map[string][]*Variable {
-	if f.variables == nil {
-		f.variables = map[string][]*Variable{}
-		f.Root.Walk(func(n *Node) bool {
-			if n.Kind == "identifier" {
-				if v := declaredBy(n); v != nil {
-					f.variables[n.Text] = append(f.variables[n.Text], v)
-				}
+	type key struct{}
+	return Remember(f, key{}, func() map[string][]*Variable {
+		f.named("")
+		all := map[string][]*Variable{}
+		for word, own := range f.names {
+			if own.variables != nil {
+				all[word] = own.variables
 			}
-			return true
-		})
-	}
-	return f.variables
+		}
+		return all
+	})
 }
 
 // Identifiers returns the leaves that have a name, other than a type's, in order. The caller must not change them.
-func (f *File) Identifiers(name string) []*Node {
-	if f.names == nil {
-		f.names = map[string][]*Node{}
-		f.Root.Walk(func(n *Node) bool {
-			if n.Kind == "identifier" {
-				f.names[n.Text] = append(f.names[n.Text], n)
-			}
-			return true
-		})
-	}
-	return f.names[name]
+func (f *File) Identifiers(name string) []*Node { return f.named(name).identifiers }
+
+// IdentifiersIn returns those of Identifiers that start in a span.
+func (f *File) IdentifiersIn(span text.Span, name string) []*Node {
+	return startingIn(span, f.named(name).identifiers)
 }
 
 func declaredBy(name *Node) *Variable {
@@ -64,7 +105,7 @@ func declaredBy(name *Node) *Variable {
 		return &Variable{Kind: Parameter, Declaration: name, Name: name, Scope: d.Parent.Span}
 	case d.Is("type_pattern", "record_pattern_component"):
 		return &Variable{Kind: Local, Declaration: d, Name: name, Type: d.Children[len(d.Modifiers())], Scope: patternScope(name)}
-	case name.Field != "name":
+	case name.Field != "name", d.Is("method_invocation", "scoped_identifier"):
 		return nil
 	}
 	v := &Variable{Kind: Local, Name: name, Value: d.Child("value")}
@@ -108,15 +149,40 @@ func declaredBy(name *Node) *Variable {
 // Lookup returns the variable that a name means at an offset, or nil.
 func (f *File) Lookup(name string, offset int) *Variable { return f.lookup(name, offset, false) }
 
-func (f *File) lookup(name string, offset int, onlyFields bool) (found *Variable) {
-	for _, v := range f.Variables()[name] {
-		isInScope := v.Scope.Start <= offset && offset < v.Scope.End
-		isNearer := found == nil || v.Scope.Start > found.Scope.Start
-		if isInScope && isNearer && (!onlyFields || v.Kind == Field) {
-			found = v
+func (f *File) lookup(word string, offset int, onlyFields bool) *Variable {
+	own := f.named(word)
+	if len(own.scopes) < len(own.variables) {
+		own.scopes = scopesOf(own.variables)
+	}
+	i := sort.Search(len(own.scopes), func(i int) bool { return own.scopes[i].Scope.Start > offset }) - 1
+	for i >= 0 {
+		switch s := own.scopes[i]; {
+		case offset >= s.Scope.End:
+			i = s.outer
+		case onlyFields && s.Kind != Field:
+			i--
+		default:
+			return s.Variable
 		}
 	}
-	return found
+	return nil
+}
+
+// scopesOf puts last, of scopes that start together, that of the variable which is declared first.
+func scopesOf(variables []*Variable) []scope {
+	scopes := make([]scope, len(variables))
+	for i, v := range variables {
+		scopes[len(scopes)-1-i].Variable = v
+	}
+	slices.SortStableFunc(scopes, func(a, b scope) int { return a.Scope.Start - b.Scope.Start })
+	for i := range scopes {
+		outer := i - 1
+		for outer >= 0 && scopes[outer].Scope.End <= scopes[i].Scope.End {
+			outer = scopes[outer].outer
+		}
+		scopes[i].outer = outer
+	}
+	return scopes
 }
 
 // Variable returns the variable that a node declares or refers to, or nil. Of

@@ -62,14 +62,14 @@ func (r *Resolver) Candidates(call *syntax.Node) (methods []Method, isComplete b
 		}
 	}
 	if r.file.IsCompact {
-		for _, declaration := range r.file.Root.Methods(call.Name()) {
+		for _, declaration := range r.file.Methods(r.file.Root, call.Name()) {
 			methods = append(methods, r.MethodOf(declaration))
 		}
 		if len(methods) > 0 {
 			return methods, isComplete
 		}
 	}
-	for _, owner := range staticOwners(r.unit, call.Name()) {
+	for _, owner := range r.staticOwners(r.unit, call.Name()) {
 		imported, isListed := r.Methods(decl.Named(owner), call.Name())
 		methods = append(methods, slices.DeleteFunc(imported, func(m Method) bool { return !m.Has(decl.Static) })...)
 		isComplete = isComplete && isListed
@@ -86,7 +86,7 @@ func (r *Resolver) Receiver(call *syntax.Node) decl.Type {
 	if methods, _ := r.Callees(call); len(methods) > 0 {
 		return decl.Named(methods[0].Owner.Name)
 	}
-	if owners := staticOwners(r.unit, call.Name()); len(owners) > 0 && slices.Contains(r.unit.StaticImports, owners[0]+"."+call.Name()) {
+	if owners := r.importsOf(r.unit).owners[call.Name()]; len(owners) > 0 {
 		return decl.Named(owners[0])
 	}
 	return decl.Type{}

@@ -14,6 +14,14 @@ var boxes = map[string]string{
 	"long": "java.lang.Long", "float": "java.lang.Float", "double": "java.lang.Double", "boolean": "java.lang.Boolean",
 }
 
+var primitives = func() map[string]string {
+	byBox := map[string]string{}
+	for primitive, box := range boxes {
+		byBox[box] = primitive
+	}
+	return byBox
+}()
+
 // Boxed returns the class of a primitive type, and any other type as it is.
 func Boxed(t decl.Type) decl.Type {
 	if box, ok := boxes[t.Name]; ok && t.Dims == 0 {
@@ -24,10 +32,8 @@ func Boxed(t decl.Type) decl.Type {
 
 // Unboxed undoes Boxed.
 func Unboxed(t decl.Type) decl.Type {
-	for primitive, box := range boxes {
-		if t.Is(box) {
-			return decl.Named(primitive)
-		}
+	if primitive, isBox := primitives[t.Name]; isBox && t.Dims == 0 {
+		return decl.Named(primitive)
 	}
 	return t
 }

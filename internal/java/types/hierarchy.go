@@ -56,7 +56,7 @@ func (r *Resolver) Supertypes(t decl.Type) (all []decl.Type, isComplete bool) {
 		return []decl.Type{t, decl.Named(Object)}, false
 	}
 	a, bound := r.ancestryOf(c), bindingsOf(c, t)
-	all = append(all, t)
+	all = append(make([]decl.Type, 0, 1+len(a.types)), t)
 	for _, ancestor := range a.types {
 		all = append(all, bound.apply(ancestor))
 	}

@@ -27,14 +27,38 @@ func (r *Resolver) Field(t decl.Type, name string) *Field {
 		if c == nil || owner.Dims > 0 {
 			continue
 		}
-		if i := slices.IndexFunc(c.Fields, func(f decl.Field) bool { return f.Name == name }); i >= 0 {
-			field := c.Fields[i]
+		if named := positionsOf(r, c, c.Fields, name, func(f *decl.Field) string { return f.Name }); len(named) > 0 {
+			field := c.Fields[named[0]]
 			field.Type = captured(bindingsOf(c, owner).apply(r.resolveAll([]decl.Type{field.Type}, r.inClass(c, nil))[0]))
 			return &Field{field, c}
 		}
 	}
 	return nil
 }
+
+// fewMembers is how many fields or methods are searched faster than they are indexed.
+const fewMembers = 200
+
+// positionsOf returns where a class's fields, or its methods, have a name.
+func positionsOf[Member any](r *Resolver, c *decl.Class, all []Member, name string, nameOf func(*Member) string) (positions []int) {
+	if len(all) <= fewMembers {
+		for i := range all {
+			if nameOf(&all[i]) == name {
+				positions = append(positions, i)
+			}
+		}
+		return positions
+	}
+	return syntax.Remember(r.file, membersKey[Member]{c}, func() map[string][]int {
+		byName := map[string][]int{}
+		for i := range all {
+			byName[nameOf(&all[i])] = append(byName[nameOf(&all[i])], i)
+		}
+		return byName
+	})[name]
+}
+
+type membersKey[Member any] struct{ class *decl.Class }
 
 // FieldOf returns the field that a name or a field access refers to, or nil.
 func (r *Resolver) FieldOf(n *syntax.Node) *Field {
@@ -60,7 +84,7 @@ func (r *Resolver) FieldOf(n *syntax.Node) *Field {
 			return field
 		}
 	}
-	for _, owner := range staticOwners(r.unit, n.Text) {
+	for _, owner := range r.staticOwners(r.unit, n.Text) {
 		if field := r.Field(decl.Named(owner), n.Text); field != nil && v == nil {
 			return field
 		}
@@ -115,10 +139,8 @@ func (r *Resolver) ownMethods(c *decl.Class, name string) []Method {
 	if isKnown {
 		return methods
 	}
-	for _, declared := range c.Methods {
-		if declared.Name == name {
-			methods = append(methods, r.resolveMethod(declared, c))
-		}
+	for _, i := range positionsOf(r, c, c.Methods, name, func(m *decl.Method) string { return m.Name }) {
+		methods = append(methods, r.resolveMethod(c.Methods[i], c))
 	}
 	r.methods[key] = methods
 	return methods

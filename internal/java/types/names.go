@@ -80,7 +80,7 @@ func (r *Resolver) withVariables(params []decl.Type, outer scope) scope {
 func (r *Resolver) Lookup(simple string, at *syntax.Node) decl.Type {
 	for n := at; n != nil && n.Parent != nil; n = n.Parent {
 		switch parent := n.Parent; {
-		case parent.Is("class_body", "interface_body", "enum_body", "annotation_type_body"):
+		case parent.IsClassBody():
 			return r.lookupInClass(simple, r.Declared(parent.Parent))
 		case parent.IsMethod() || parent.IsType():
 			params := decl.TypeParamsOf(parent)
@@ -139,21 +139,18 @@ func (r *Resolver) memberClass(c *decl.Class, simple string) *decl.Class {
 }
 
 func (r *Resolver) lookupInUnit(simple string, unit *decl.Unit) decl.Type {
-	for _, path := range unit.Imports {
-		if decl.SimpleName(path) == simple {
-			return decl.Named(path)
-		}
+	imports := r.importsOf(unit)
+	if path, isImported := imports.classes[simple]; isImported {
+		return decl.Named(path)
 	}
-	for _, owner := range staticOwners(unit, simple) {
+	for _, owner := range r.staticOwners(unit, simple) {
 		if member := r.memberClass(r.Class(owner), simple); member != nil {
 			return decl.Named(member.Name)
 		}
 	}
 	candidates := []string{decl.Qualify(unit.Package, simple)}
-	for _, path := range unit.Imports {
-		if prefix, isWildcard := strings.CutSuffix(path, "*"); isWildcard {
-			candidates = append(candidates, prefix+simple)
-		}
+	for _, prefix := range imports.wildcards {
+		candidates = append(candidates, prefix+simple)
 	}
 	candidates = append(candidates, "java.lang."+simple)
 	for _, module := range unit.Modules {
@@ -180,14 +177,38 @@ func isUncommon(name string) bool {
 		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// staticOwners returns the classes from which a static import may supply a name, those that spell it out first.
-func staticOwners(unit *decl.Unit, simple string) (owners []string) {
-	for _, last := range []string{simple, "*"} {
-		for _, path := range unit.StaticImports {
-			if owner, ok := strings.CutSuffix(path, "."+last); ok {
-				owners = append(owners, owner)
-			}
+// imports are those of one file, by the names that they supply.
+type imports struct {
+	classes map[string]string
+	// wildcards end in a dot.
+	wildcards []string
+	// owners has the classes of the static imports, with those of wildcards under "*".
+	owners map[string][]string
+}
+
+func (r *Resolver) importsOf(unit *decl.Unit) *imports {
+	if known := r.imports[unit]; known != nil {
+		return known
+	}
+	all := &imports{classes: make(map[string]string, len(unit.Imports)), owners: map[string][]string{}}
+	for _, path := range unit.Imports {
+		if prefix, isWildcard := strings.CutSuffix(path, "*"); isWildcard {
+			all.wildcards = append(all.wildcards, prefix)
+		} else if simple := decl.SimpleName(path); all.classes[simple] == "" {
+			all.classes[simple] = path
 		}
 	}
-	return owners
+	for _, path := range unit.StaticImports {
+		if dot := strings.LastIndexByte(path, '.'); dot >= 0 {
+			all.owners[path[dot+1:]] = append(all.owners[path[dot+1:]], path[:dot])
+		}
+	}
+	r.imports[unit] = all
+	return all
+}
+
+// staticOwners returns the classes from which a static import may supply a name, those that spell it out first.
+func (r *Resolver) staticOwners(unit *decl.Unit, simple string) []string {
+	owners := r.importsOf(unit).owners
+	return slices.Concat(owners[simple], owners["*"])
 }

@@ -60,6 +60,7 @@ type Resolver struct {
 	locals     map[*decl.Class]*syntax.Node
 	localNames map[string]bool
 	names      map[nameInClass]decl.Type
+	imports    map[*decl.Unit]*imports
 	ancestry   map[*decl.Class]ancestry
 	methods    map[nameInClass][]Method
 	types      map[*syntax.Node]decl.Type
@@ -96,14 +97,14 @@ func (r *Resolver) start() {
 	r.names, r.ancestry, r.methods = map[nameInClass]decl.Type{}, map[*decl.Class]ancestry{}, map[nameInClass][]Method{}
 	r.types, r.overloads, r.constants = map[*syntax.Node]decl.Type{}, map[*syntax.Node]overloads{}, map[*syntax.Variable]Answer{}
 	r.localNames = map[string]bool{}
-	r.file.Root.Walk(func(n *syntax.Node) bool {
-		if n.IsType() && n.Parent == r.file.Root {
+	r.imports = map[*decl.Unit]*imports{}
+	for _, n := range r.file.Types() {
+		if n.Parent == r.file.Root {
 			r.Declared(n)
-		} else if n.IsType() && isLocal(n) {
+		} else if isLocal(n) {
 			r.localNames[n.Name()] = true
 		}
-		return true
-	})
+	}
 }
 
 // isLocal reports whether a class is declared in code, with a name or without.

@@ -16,10 +16,7 @@ import (
 // A rule links to maxExamples, of which up to maxMendExamples are commits.
 const maxExamples, maxMendExamples = 4, 2
 
-var (
-	isTestFact = facts.Fact{Subject: facts.Self, Question: "test"}
-	pathFact   = facts.Fact{Subject: facts.Self, Question: "path"}
-)
+var pathFact = facts.Fact{Subject: facts.Self, Question: "path"}
 
 // lessonsOf makes, for each side that is a custom somewhere, a lesson for each kind of departure from it, with a rule for each region.
 func (s *survey) lessonsOf(c *choice, customs []verdict, enforcer string) (lessons []*lesson.Lesson) {
@@ -129,7 +126,7 @@ func (e evidence) examples(tip string) (examples []lesson.Example) {
 // guardsOf confines a rule to a region. A module that is left out takes those inside it along, unless it is the root.
 func (s *survey) guardsOf(r region) (guards []lesson.Guard) {
 	if r.part != bothParts {
-		guards = append(guards, lesson.Guard{Fact: isTestFact, Values: []string{"yes"}, Not: r.part == mainCode})
+		guards = append(guards, lesson.Guard{Fact: facts.Test, Values: []string{"yes"}, Not: r.part == mainCode})
 	}
 	within, without := []string(nil), slices.DeleteFunc(slices.Clone(r.except), func(module string) bool { return module == "" })
 	switch {

@@ -100,7 +100,7 @@ func scopeOf(edits []*edit) []lesson.Guard {
 	if slices.ContainsFunc(edits, func(e *edit) bool { return e.isTest != edits[0].isTest }) {
 		return nil
 	}
-	return []lesson.Guard{{Fact: facts.Fact{Subject: facts.Self, Question: "test"}, Values: []string{"yes"}, Not: !edits[0].isTest}}
+	return []lesson.Guard{{Fact: facts.Test, Values: []string{"yes"}, Not: !edits[0].isTest}}
 }
 
 // conclude gives a lesson its confidence and its support. Verb says what the commits did.

@@ -25,7 +25,7 @@ const (
 )
 
 // knownFacts are all that a team's history may add to the guards of a known point.
-var knownFacts = []facts.Fact{{Subject: facts.Self, Question: "test"}, facts.Access}
+var knownFacts = []facts.Fact{facts.Test, facts.Access}
 
 // A knownPoint is a lesson that a team need not teach, only ask for.
 type knownPoint struct {

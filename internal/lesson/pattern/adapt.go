@@ -179,3 +179,23 @@ func (fit Fit) negated(p *Pattern) *Pattern {
 	}
 	return not(parenthesised(p))
 }
+
+// Words returns what every node has that the pattern fits, in any spelling.
+func (p *Pattern) Words() syntax.Words {
+	if p.Children == nil && p.Text != "" && strings.HasSuffix(p.Kind, "_literal") { // only below the top can a constant stand for it
+		return syntax.WordsOf(p.Text)
+	}
+	return p.names()
+}
+
+func (p *Pattern) names() (words syntax.Words) {
+	if p.IsName() {
+		return syntax.WordsOf(p.Text)
+	}
+	for i, child := range p.Children {
+		if mayBeImported := i == 0 && p.Kind == "method_invocation" && len(p.Children) == 4 && child.Text != ""; !mayBeImported {
+			words |= child.names()
+		}
+	}
+	return words
+}

@@ -41,7 +41,7 @@ func DiffLines(old, updated *syntax.File, near text.Span) []LabelChange {
 		}
 		for _, label := range without(old.Labels(line), after) {
 			// Layout is put right by white space alone.
-			if syntax.IsCommentLabel(label) || strings.Contains(squeeze(newText), squeeze(line.Of(old.Source))) {
+			if syntax.IsCommentLabel(label) || strings.Contains(text.Squeezed(newText), text.Squeezed(line.Of(old.Source))) {
 				changes = append(changes, LabelChange{Before: line, Remove: label})
 			}
 		}
@@ -63,5 +63,3 @@ func lastBlank(f *syntax.File, line *syntax.Node) *syntax.Node {
 	}
 	return line
 }
-
-func squeeze(code string) string { return strings.Join(strings.Fields(code), "") }

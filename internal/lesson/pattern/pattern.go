@@ -39,6 +39,8 @@ type Run []*Pattern
 // Holes holds what each hole matched, the first at 0.
 type Holes [][]*syntax.Node
 
+const usualHoles = 3
+
 // Match matches the run against a node and the siblings after it, and returns
 // the nodes that it covers, or nil.
 func (r Run) Match(n *syntax.Node) (covered []*syntax.Node, holes Holes) {
@@ -72,6 +74,9 @@ func (h *Holes) match(r Run, nodes []*syntax.Node, whole bool) int {
 	}
 	for count := least; count <= most; count++ {
 		saved := *h
+		if count < most { // the next count starts afresh
+			*h = slices.Clone(saved)
+		}
 		if h.matchOne(r[0], nodes[:count]) {
 			if rest := h.match(r[1:], nodes[count:], whole); rest >= 0 {
 				return count + rest
@@ -94,9 +99,13 @@ func (h *Holes) matchOne(p *Pattern, nodes []*syntax.Node) bool {
 	case p.Hole <= len(*h) && (*h)[p.Hole-1] != nil:
 		return Equal((*h)[p.Hole-1], nodes)
 	}
-	grown := make(Holes, max(len(*h), p.Hole))
-	copy(grown, *h)
-	grown[p.Hole-1], *h = nodes, grown
+	if *h == nil {
+		*h = make(Holes, 0, usualHoles)
+	}
+	for len(*h) < p.Hole {
+		*h = append(*h, nil)
+	}
+	(*h)[p.Hole-1] = nodes
 	return true
 }
 
@@ -106,13 +115,14 @@ func Equal(a, b []*syntax.Node) bool {
 }
 
 // Leaves returns the patterns that have no children, in order.
-func (r Run) Leaves() Run {
-	var leaves Run
+func (r Run) Leaves() Run { return r.appendLeaves(nil) }
+
+func (r Run) appendLeaves(leaves Run) Run {
 	for _, p := range r {
 		if p.Children == nil {
 			leaves = append(leaves, p)
 		}
-		leaves = append(leaves, p.Children.Leaves()...)
+		leaves = p.Children.appendLeaves(leaves)
 	}
 	return leaves
 }

@@ -168,7 +168,7 @@ func (c *census) helperLesson(f *syntax.File, m *member, method *syntax.Node) *l
 			return nil
 		}
 	}
-	reused := lesson.Reused{Declaration: lesson.Squeezed(f.Source[m.offset:method.End])}
+	reused := lesson.Reused{Declaration: text.Squeezed(f.Source[m.offset:method.End])}
 	var arguments []string
 	for i, param := range declared.Params {
 		reused.Params, arguments = append(reused.Params, param.String()), append(arguments, fmt.Sprint("$", i+1))

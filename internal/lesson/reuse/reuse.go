@@ -203,7 +203,7 @@ func (c *census) newLesson(m *member, point, comment string, fix lesson.Fix, reu
 		ID:      thread.NewKey(append([]string{"reuse", m.file.Root, string(symbol)}, reused.Params...)...)[:8],
 		Request: request, Actions: []string{request.Action()}, Origin: lesson.FromReuse, Category: lesson.Style, Point: point, Basis: basis,
 		Caution: "Check that this is meant to follow `" + symbol.Short() + "` when that changes.", Substitute: s, Fixes: []lesson.Fix{fix},
-		Guards: []lesson.Guard{{Fact: facts.Fact{Subject: facts.Self, Question: "test"}, Values: []string{"yes"}, Not: !m.file.IsTest}},
+		Guards: []lesson.Guard{{Fact: facts.Test, Values: []string{"yes"}, Not: !m.file.IsTest}},
 		Rules:  []lesson.Rule{{Confidence: confidence, UnverifiedConfidence: confidence, Comment: comment, Examples: []lesson.Example{example}}},
 	}
 }
