@@ -116,10 +116,24 @@ func (insertionStrategy) isMet(r Request, site facts.Site) bool {
 	if place != placeInside {
 		around = n.Member()
 	}
-	return site.File.HasOfKind(around, func(call *syntax.Node) bool {
-		isInPlace := place == placeInside || place == placeAfter && call.End > n.End || place == placeBefore && call.End < n.End
-		return isInPlace && calledName(call) == name
-	}, "method_invocation")
+	ends := callEnds(site.File, around)[name]
+	return len(ends) > 0 && (place == placeInside || place == placeAfter && ends[len(ends)-1] > n.End || place == placeBefore && ends[0] < n.End)
+}
+
+// callEnds returns where the calls in some code end, in order, by their calledName.
+func callEnds(f *syntax.File, code *syntax.Node) map[string][]int {
+	type key struct{ code *syntax.Node }
+	return syntax.Remember(f, key{code}, func() map[string][]int {
+		ends := map[string][]int{}
+		for _, call := range f.OfKind(code, "method_invocation") {
+			name := calledName(call)
+			ends[name] = append(ends[name], call.End)
+		}
+		for _, some := range ends {
+			slices.Sort(some)
+		}
+		return ends
+	})
 }
 
 func (insertionStrategy) isPossible(r Request, site facts.Site) bool {

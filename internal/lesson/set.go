@@ -17,14 +17,23 @@ type Set struct {
 	targets TargetIndex[*spelledLesson]
 }
 
-// A spelledLesson is a lesson with the ways to write its target, which most reviews need of few lessons.
+// A spelledLesson is a lesson with the ways to write its target and what each fix replaces. Most reviews need few of them.
 type spelledLesson struct {
 	*Lesson
-	spelled func() []pattern.Spelling
+	spelled      func() []pattern.Spelling
+	spelledFixes func() [][]pattern.Spelling
 }
 
 func (l *Lesson) withSpellings() *spelledLesson {
-	return &spelledLesson{l, sync.OnceValue(func() []pattern.Spelling { return l.spellings(l.Shape) })}
+	return &spelledLesson{
+		l, sync.OnceValue(func() []pattern.Spelling { return l.spellings(l.Shape) }),
+		sync.OnceValue(func() (all [][]pattern.Spelling) {
+			for _, fix := range l.Fixes {
+				all = append(all, l.spellings(fix.Before))
+			}
+			return all
+		}),
+	}
 }
 
 // NewSet prepares lessons for matching.

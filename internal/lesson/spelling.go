@@ -90,12 +90,12 @@ func (l *Lesson) importsFrom(class string) bool {
 }
 
 // fixesAt returns the fixes of one of the lesson's rules that match at a site, written as its code is.
-func (l *Lesson) fixesAt(site facts.Site, rule int) (fixes []Fix) {
-	for _, fix := range l.Fixes {
+func (l *spelledLesson) fixesAt(site facts.Site, rule int) (fixes []Fix) {
+	for i, fix := range l.Fixes {
 		if fix.Rule != 0 && fix.Rule != rule+1 {
 			continue
 		}
-		for _, s := range l.spellings(fix.Before) {
+		for _, s := range l.spelledFixes()[i] {
 			// The guards have told which operand is which.
 			if l.Shape[0].IsComparison() && s.IsMirrored != site.IsMirrored {
 				continue

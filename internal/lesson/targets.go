@@ -20,7 +20,7 @@ type TargetIndex[T any] struct {
 
 // A filed value has what rules out most nodes at little cost.
 type filed[T any] struct {
-	// words are all in a node that matches. Of names, unless there are none, one is its callName.
+	// words are all in a node that matches. Of names, unless there are none, one is its callName or, for a line, one of its traits.
 	words syntax.Words
 	names []string
 	value T
@@ -29,8 +29,8 @@ type filed[T any] struct {
 // Add files a value under a target.
 func (s *TargetIndex[T]) Add(target Target, value T) { s.add(target, nil, value) }
 
-// AddLesson files a value under a lesson's target. It need not be visited where the lesson's guards fail.
-func (s *TargetIndex[T]) AddLesson(l *Lesson, value T) { s.add(l.Target, l.guardedNames(), value) }
+// AddLesson files a value under a lesson's target. It need not be visited where the lesson cannot match.
+func (s *TargetIndex[T]) AddLesson(l *Lesson, value T) { s.add(l.Target, l.names(), value) }
 
 func (s *TargetIndex[T]) add(target Target, names []string, value T) {
 	if s.byKind == nil {
@@ -53,9 +53,7 @@ func (s *TargetIndex[T]) Visit(f *syntax.File, spans []text.Span, visit func(*sy
 	for _, n := range f.Root.Children {
 		s.visitNodes(n, spans, visit)
 	}
-	if s.byKind[syntax.LineKind] != nil {
-		s.visitLines(f.Lines(), spans, visit)
-	}
+	s.visitLines(f, spans, visit)
 }
 
 func (s *TargetIndex[T]) visitNodes(n *syntax.Node, spans []text.Span, visit func(*syntax.Node, T)) {
@@ -81,11 +79,19 @@ func (s *TargetIndex[T]) visitNode(n *syntax.Node, spans []text.Span, visit func
 	return true
 }
 
-func (s *TargetIndex[T]) visitLines(lines []*syntax.Node, spans []text.Span, visit func(*syntax.Node, T)) {
+func (s *TargetIndex[T]) visitLines(f *syntax.File, spans []text.Span, visit func(*syntax.Node, T)) {
 	entries := s.byKind[syntax.LineKind]
-	for _, line := range lines {
-		if text.Touches(spans, text.Span{Start: line.Start, End: line.End + 1}) {
-			visitEach(entries, line, visit)
+	if entries == nil {
+		return
+	}
+	for _, line := range f.Lines() {
+		if !text.Touches(spans, text.Span{Start: line.Start, End: line.End + 1}) {
+			continue
+		}
+		for i := range entries {
+			if names := entries[i].names; names == nil || findTrait(f, line, names[0]) != nil {
+				visit(line, entries[i].value)
+			}
 		}
 	}
 }
@@ -116,13 +122,15 @@ func callName(n *syntax.Node) string {
 	return n.Name()
 }
 
-// guardedNames returns the callNames to which a guard confines the lesson, or nil.
-func (l *Lesson) guardedNames() []string {
+// names returns the trait that the lesson removes from a line, or the callNames to which a guard confines it, or nil.
+func (l *Lesson) names() []string {
 	top, parts := l.Shape[0], l.Shape[0].Children
 	holeAt := func(i int) string { return "$" + strconv.Itoa(parts[i].Hole) }
 	var naming []facts.Fact
 	switch {
-	case top.Kind == "" || slices.ContainsFunc(parts, func(p *pattern.Pattern) bool { return p.Many }):
+	case l.Kind == Line && l.Remove != "":
+		return []string{l.Remove}
+	case top.Kind == "" || top.Kind == syntax.LineKind || slices.ContainsFunc(parts, func(p *pattern.Pattern) bool { return p.Many }):
 	case top.Kind == "expression_statement":
 		if len(parts) > 0 {
 			naming = []facts.Fact{{Subject: holeAt(0), Question: "spelled"}}

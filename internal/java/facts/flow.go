@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,13 +19,15 @@ func carried(f file, n node) string {
 	if v.Kind != syntax.Field && v.Name.Start > loop.Start {
 		return "no"
 	}
-	startsAfresh := func(statement node) bool {
-		if !statement.Is("expression_statement") {
-			return false
-		}
-		assignment := statement.Children[0]
-		isRead := func(part node) bool { return part.Is("identifier") && f.Variable(part) == v }
-		return assignment.Child("operator").Is("=") && f.Variable(assignment.Child("left")) == v && assignment.Child("right").Find(isRead) == nil
+	type key struct {
+		block    node
+		variable *syntax.Variable
+	}
+	isRead := func(part node) bool { return part.Is("identifier") && f.Variable(part) == v }
+	startsAfresh := func(block node) bool {
+		return slices.ContainsFunc(assignmentsIn(f, block, v), func(assignment node) bool {
+			return isStatementOf(block, assignment) && assignment.Child("operator").Is("=") && assignment.Child("right").Find(isRead) == nil
+		})
 	}
 	for block := n; block != loop; block = block.Parent {
 		if !block.Is("block") || len(block.Children) < 3 {
@@ -32,7 +35,7 @@ func carried(f file, n node) string {
 		}
 		last := block.Children[len(block.Children)-2]
 		leaves := last.Is("return_statement", "throw_statement") || last.Is("break_statement") && within(last, "switch_block") == nil
-		if leaves || slices.ContainsFunc(block.Children, startsAfresh) {
+		if leaves || syntax.Remember(f, key{block, v}, func() bool { return startsAfresh(block) }) {
 			return "no"
 		}
 	}
@@ -46,13 +49,22 @@ func conditions(f file, n node) string {
 		if tested := n.Parent.Child("condition"); tested != nil && tested != n {
 			all = append(all, tested.Of(f.Source))
 		}
-		for _, earlier := range n.Parent.Children[:n.Index] {
-			if earlier.Is("if_statement") && earlier.Child("consequence").Exits() {
-				all = append(all, earlier.Child("condition").Of(f.Source))
+		for _, exit := range earlyExits(f, n.Parent) {
+			if exit.Index >= n.Index {
+				break
 			}
+			all = append(all, exit.Child("condition").Of(f.Source))
 		}
 	}
 	return strings.Join(all, " ")
+}
+
+// earlyExits returns those of a node's children that jump on some condition.
+func earlyExits(f file, parent node) []node {
+	type key struct{ parent node }
+	return syntax.Remember(f, key{parent}, func() []node {
+		return slices.DeleteFunc(slices.Clone(parent.Children), func(n node) bool { return !n.Is("if_statement") || !n.Child("consequence").Exits() })
+	})
 }
 
 // catches lists the types that the try statements around a node catch.
@@ -75,12 +87,28 @@ func checked(f file, n node) string {
 	sources := []string{origin(n).Name(), origin(held(f, n)).Name()}
 	v := f.Variable(origin(n))
 	comesFromStream := v != nil && v.Kind == syntax.Parameter && function(v.Name).Is("lambda_expression")
-	return yesOrNo(n.Member().Find(func(test node) bool {
-		if test.End > n.Start || !test.Is("method_invocation", "method_reference", "field_access") || !presenceTest.MatchString(test.Name()) {
-			return false
-		}
-		return comesFromStream || test.Find(func(word node) bool { return word.Text != "" && slices.Contains(sources, word.Text) }) != nil
-	}) != nil)
+	if sources = slices.DeleteFunc(sources, func(name string) bool { return name == "" }); comesFromStream {
+		sources = []string{""}
+	}
+	ends := presenceTests(f, n.Member())
+	return yesOrNo(slices.ContainsFunc(sources, func(name string) bool { return ends[name] > 0 && ends[name] <= n.Start }))
+}
+
+// presenceTests returns, by word, where the first of a member's tests of presence ends that has the word. All have "".
+func presenceTests(f file, member node) map[string]int {
+	type key struct{ member node }
+	return syntax.Remember(f, key{member}, func() map[string]int {
+		ends := map[string]int{}
+		member.Walk(func(test node) bool {
+			if test.Is("method_invocation", "method_reference", "field_access") && presenceTest.MatchString(test.Name()) {
+				for _, word := range append(syntax.Tokens(test), "") {
+					ends[word] = min(cmp.Or(ends[word], test.End), test.End)
+				}
+			}
+			return true
+		})
+		return ends
+	})
 }
 
 // origin returns the variable or the call that a chain of calls starts from. For a call on a class, that is its first argument's.

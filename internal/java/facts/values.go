@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
 	"slices"
@@ -200,26 +201,58 @@ func sameSides(f file, n node) string {
 // confirmed says whether a comparison is only a short cut: its operands are also compared by a
 // method, or it returns early from code that goes on to look at both.
 func confirmed(f file, n node) string {
-	left, right := n.Child("left"), n.Child("right")
+	left, right := bare(n.Child("left")), bare(n.Child("right"))
+	if left == nil || right == nil {
+		return "no"
+	}
 	if statement := outer(n); statement.Is("if_statement") && n.Child("operator").Is("==") {
+		exit := statement.Child("consequence")
+		returnsEqual := isOneOf(strings.Trim(syntax.Joined(exit), "{;}"), "returntrue", "return0")
 		isUsedLater := func(operand node) bool {
-			return function(n).Find(func(later node) bool {
-				return later.Start > statement.Child("consequence").End && isSameCode(later, operand)
-			}) != nil
+			return !operand.Is("string_literal") && lastStarts(f, function(n))[operand.Hash] > exit.End
 		}
-		exit := strings.Trim(syntax.Joined(statement.Child("consequence")), "{;}")
-		if isOneOf(exit, "returntrue", "return0") && !bare(left).Is("string_literal") && !bare(right).Is("string_literal") && isUsedLater(left) && isUsedLater(right) {
+		if returnsEqual && isUsedLater(left) && isUsedLater(right) {
 			return "yes"
 		}
 	}
-	return yesOrNo(f.HasOfKind(function(n), func(call node) bool {
-		if !strings.HasPrefix(call.Name(), "equals") && !strings.HasPrefix(call.Name(), "compare") {
-			return false
+	compared := comparingCalls(f, function(n))
+	return yesOrNo(slices.ContainsFunc(compared[left.Hash], func(call node) bool {
+		_, hasBoth := slices.BinarySearchFunc(compared[right.Hash], call, inSourceOrder)
+		return hasBoth
+	}))
+}
+
+// inSourceOrder puts a node before those in it.
+func inSourceOrder(a, b node) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }
+
+// lastStarts returns where each piece of code last starts in a function, by its hash.
+func lastStarts(f file, function node) map[uint64]int {
+	type key struct{ function node }
+	return syntax.Remember(f, key{function}, func() map[uint64]int {
+		starts := map[uint64]int{}
+		function.Walk(func(n node) bool {
+			starts[n.Hash] = n.Start
+			return true
+		})
+		return starts
+	})
+}
+
+// comparingCalls returns a function's calls of methods that compare, in order, by the hash of each operand.
+func comparingCalls(f file, function node) map[uint64][]node {
+	type key struct{ function node }
+	return syntax.Remember(f, key{function}, func() map[uint64][]node {
+		calls := map[uint64][]node{}
+		for _, call := range f.OfKind(function, "method_invocation") {
+			if !strings.HasPrefix(call.Name(), "equals") && !strings.HasPrefix(call.Name(), "compare") {
+				continue
+			}
+			for _, operand := range append(call.Child("arguments").Items(), call.Child("object")) {
+				if operand != nil {
+					calls[bare(operand).Hash] = append(calls[bare(operand).Hash], call)
+				}
+			}
 		}
-		operands := append(call.Child("arguments").Items(), call.Child("object"))
-		has := func(operand node) bool {
-			return slices.ContainsFunc(operands, func(other node) bool { return isSameCode(operand, other) })
-		}
-		return has(left) && has(right)
-	}, "method_invocation"))
+		return calls
+	})
 }

@@ -72,9 +72,7 @@ func settled(f file, v *syntax.Variable) string {
 	}
 	constructors := f.MembersOfKind(v.Declaration.Class(), "constructor_declaration")
 	return yesOrNo(len(constructors) > 0 && !slices.ContainsFunc(constructors, func(c node) bool {
-		isStatementOfBody := func(assignment node) bool {
-			return assignment.Parent.Is("expression_statement") && assignment.Parent.Parent == c.Child("body")
-		}
+		isStatementOfBody := func(assignment node) bool { return isStatementOf(c.Child("body"), assignment) }
 		return !delegates(f, c) && !slices.ContainsFunc(assignmentsIn(f, c, v), isStatementOfBody)
 	}))
 }
@@ -92,6 +90,11 @@ func delegates(f file, constructor node) bool {
 	return f.HasOfKind(body, func(call node) bool {
 		return call.Parent == body && call.Child("constructor").Is("this")
 	}, "explicit_constructor_invocation")
+}
+
+// isStatementOf reports whether an expression is by itself one of a block's statements.
+func isStatementOf(block, expression node) bool {
+	return expression.Parent.Is("expression_statement") && expression.Parent.Parent == block
 }
 
 // assignmentsIn returns the assignments to a variable that are in some code.

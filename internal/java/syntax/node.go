@@ -84,13 +84,16 @@ func (n *Node) Find(test func(*Node) bool) (found *Node) {
 // HasOfKind reports whether a node of one of some kinds, at or below n, passes a test. Unlike
 // Find it visits no other node, so it can be asked at each of many places in one huge member.
 func (f *File) HasOfKind(n *Node, test func(*Node) bool, kinds ...string) bool {
-	return n != nil && slices.ContainsFunc(kinds, func(kind string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool {
 		return slices.ContainsFunc(f.OfKind(n, kind), func(each *Node) bool { return each.End <= n.End && test(each) })
 	})
 }
 
 // OfKind returns the nodes of a kind that start within n, in order. The caller must not change them.
 func (f *File) OfKind(n *Node, kind string) []*Node {
+	if n == nil {
+		return nil
+	}
 	type key string
 	return startingIn(n.Span, Remember(f, key(kind), func() (all []*Node) {
 		for each := range f.all() {
