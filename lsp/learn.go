@@ -44,7 +44,7 @@ func (s *server) learn(ctx context.Context, c call) (any, error) {
 		return summary, nil
 	}
 
-	encoder, err := s.encoder()
+	encoder, err := s.neededEncoder()
 	if err != nil {
 		task.Notef("Learning without vectors: %v.", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -16,8 +17,12 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
+	"github.com/ragrev/ragrev-lsp/internal/model"
+	"github.com/ragrev/ragrev-lsp/internal/testenv"
+	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
 func TestLearnFromTheEditor(t *testing.T) {
@@ -69,9 +74,19 @@ func (e *editor) unembedded() int {
 	return n
 }
 
+// withPaperModel installs the encoder, and a tiny generator that takes exemplars.
+func withPaperModel(t *testing.T) {
+	cache := folder{t, t.TempDir()}
+	t.Setenv("RAGREV_CACHE", cache.dir)
+	must(t, os.MkdirAll(cache.path("models/t5"), 0o755))
+	must(t, model.Convert(t.Context(), "../internal/model/convert/testdata/t5", cache.path("models/t5"), "t5", "", progress.Discard))
+	must(t, os.Symlink(testenv.Encoder(t), cache.path("models/"+model.DefaultEncoder)))
+	must(t, config.Personal{Runtime: testenv.Runtime(t), Generator: "t5"}.Save())
+}
+
 func TestALearnAnswersOnceTheMemoryIsUsable(t *testing.T) {
 	repo := newRepo(t)
-	withModels(t)
+	withPaperModel(t)
 	held := newGate()
 	// The server's own task begins by asking the editor for a progress bar. The command brings its own.
 	e := start(repo, setup{settings: noStarter, onProgressBar: func(ctx context.Context) { _ = held.pass(ctx) }})
@@ -90,12 +105,16 @@ func TestALearnAnswersOnceTheMemoryIsUsable(t *testing.T) {
 	e.until("the vectors", func() bool { return e.unembedded() == 0 })
 }
 
-func TestALearnIncludesItsVectorsUnlessToldOtherwise(t *testing.T) {
-	repo := newRepo(t)
-	withModels(t)
-	command := object{"command": commandLearn, "arguments": []object{{"sources": []string{repo.history(sleepReview)}}}}
-	if got := ask[learn.Summary](start(repo, setup{}), "workspace/executeCommand", command); got.Embedded != 1 {
-		t.Errorf("the answer is %+v", got)
+func TestALearnIncludesVectorsOnlyForAGeneratorThatReadsThem(t *testing.T) {
+	for want, install := range []func(*testing.T){func(t *testing.T) { withModels(t) }, withPaperModel} {
+		t.Run(fmt.Sprint(want), func(t *testing.T) {
+			repo := newRepo(t)
+			install(t)
+			command := object{"command": commandLearn, "arguments": []object{{"sources": []string{repo.history(sleepReview)}}}}
+			if got := ask[learn.Summary](start(repo, setup{}), "workspace/executeCommand", command); got.Added != 1 || got.Embedded != want {
+				t.Errorf("the answer is %+v", got)
+			}
+		})
 	}
 }
 

@@ -31,6 +31,14 @@ func (s *server) encoder() (*infer.Embedder, error) {
 	return nil, errNoModels
 }
 
+// neededEncoder returns nil if nothing would read a memory's vectors.
+func (s *server) neededEncoder() (*infer.Embedder, error) {
+	if m := s.currentModels(); m != nil && m.NeedsVectors() {
+		return m.Embedder()
+	}
+	return nil, nil
+}
+
 // A generator is an installed model, an endpoint's or the editor's.
 type generator interface {
 	Name() string
@@ -130,7 +138,7 @@ func (s *server) mentionMissingModels() {
 }
 
 // setup gets the runtime library and the models that the personal settings name,
-// and then gives vectors to what was learned without them.
+// and then makes any vectors that the generator needs.
 func (s *server) setup(ctx context.Context, c call) (any, error) {
 	if !s.opts.Models {
 		return nil, errNoModels
@@ -145,12 +153,15 @@ func (s *server) setup(ctx context.Context, c call) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	encoder, err := s.encoder()
+	encoder, err := s.neededEncoder()
 	if err != nil {
 		return nil, err
 	}
 	task.conclude(protocol.MessageTypeInfo, "The models are ready.")
 	s.client.refreshLenses()
+	if encoder == nil {
+		return nil, nil
+	}
 	s.mu.Lock()
 	projects := maps.Clone(s.projects)
 	s.mu.Unlock()

@@ -106,8 +106,7 @@ func TestSetupFromTheEditor(t *testing.T) {
 func TestSetupGivesVectorsToWhatWasLearnedWithoutThem(t *testing.T) {
 	repo := newRepo(t)
 	repo.learn(sleepReview)
-	withModels(t)
-	must(t, config.Personal{Generator: model.SmallGenerator}.Save())
+	withPaperModel(t)
 	e := start(repo, setup{})
 	e.settle()
 	must(t, e.execute(commandSetup, object{}))

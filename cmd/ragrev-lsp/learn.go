@@ -25,9 +25,9 @@ import (
 
 func learnCommand(a *app) *cobra.Command {
 	var (
-		opts       learn.Options
-		sourceOpts learn.SourceOptions
-		noEmbed    bool
+		opts           learn.Options
+		sourceOpts     learn.SourceOptions
+		embed, noEmbed bool
 	)
 	cmd := &cobra.Command{
 		Use:   "learn [SOURCE...]",
@@ -57,7 +57,9 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 	cmd.Flags().Var((*day)(&opts.Until), "until", "use only what was known before `DATE` (UTC), such as 2024-03-01")
 	cmd.Flags().Var((*day)(&opts.Since), "since", "read only a forge's changes that were updated on or after `DATE` (UTC)")
 	cmd.Flags().BoolVar(&sourceOpts.NoReviews, "no-reviews", false, "learn only from the code and its commits")
-	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "do without vectors")
+	cmd.Flags().BoolVar(&embed, "embed", false, "make vectors, which takes minutes, even if your generator needs none")
+	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "make no vectors, even for a fine-tuned generator")
+	cmd.MarkFlagsMutuallyExclusive("embed", "no-embed")
 	cmd.Flags().BoolVarP(&opts.Verbose, "verbose", "v", false, "name every comment that is skipped")
 	cmd.Flags().StringVar(&sourceOpts.DateOrder, "date-order", "", "read a file's 01/02/2024 in this `ORDER`: dmy or mdy")
 	cmd.Flags().StringVar(&sourceOpts.Forge, "forge", "", "the `KIND` of server, if it is not recognised: github, gitlab or gerrit")
@@ -80,11 +82,16 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 			if err != nil {
 				return err
 			}
-			if embedder, err := model.OpenEmbedder(personal, 0); err != nil {
-				opts.Reporter.Notef("Learning without vectors: %v.", err)
-			} else {
-				defer embedder.Close()
+			models := model.NewLoader(personal, 0)
+			defer models.Close()
+			switch embedder, err := models.Embedder(); {
+			case !embed && !models.NeedsVectors():
+			case err == nil:
 				opts.Embedder = embedder
+			case embed:
+				return fmt.Errorf("--embed needs an encoder: %w", err)
+			default:
+				opts.Reporter.Notef("Learning without vectors: %v.", err)
 			}
 		}
 		summary, readErr := plan.Run(ctx, opts)

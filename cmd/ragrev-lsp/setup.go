@@ -20,8 +20,8 @@ func setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Get ONNX Runtime and the models",
 		Long: `Get ONNX Runtime (through pip or npm), an encoder and a generator (from Hugging
-Face). The encoder improves the search for past comments, and the generator
-drafts new ones. Reviews work without either.
+Face). The generator drafts comments, and the encoder finds exemplars for one that
+you fine-tune. Reviews work without either.
 
 It states the sizes first, resumes an interrupted download, repairs what is
 damaged, and needs no network when all is there. A choice made by a flag is

@@ -59,6 +59,13 @@ func (l *Loader) Generator() (Generator, error) {
 	return l.generator, nil
 }
 
+// NeedsVectors reports whether the generator takes the paper's exemplars. Nothing else in a review reads a memory's vectors.
+func (l *Loader) NeedsVectors() bool {
+	generator, _ := l.Generator() // whoever drafts is told why there is none
+	local, isLocal := generator.(*infer.Generator)
+	return isLocal && !local.CanChoose()
+}
+
 func (l *Loader) openGenerator() (Generator, error) {
 	if l.settings.Endpoint.On() {
 		return endpoint.New(l.settings.Endpoint)

@@ -150,13 +150,15 @@ func (e *Engine) search(ctx context.Context, x *index.Index, lexical *retrieve.L
 	return retrieve.Retriever{Lexical: lexical}.Search(ctx, q, Candidates)
 }
 
-// searchFused returns no hits and no error for an index without vectors.
+// searchFused returns no hits and no error for an index that never has vectors.
 func (e *Engine) searchFused(ctx context.Context, x *index.Index, lexical *retrieve.Lexical, q retrieve.Query) ([]retrieve.Hit, error) {
 	embedder, err := e.opts.Models.Embedder()
-	if err != nil || x.Encoder == "" {
+	switch {
+	case err != nil || x == e.starter || x.Threads == 0:
 		return nil, err
-	}
-	if x.Encoder != embedder.ID() {
+	case x.Encoder == "":
+		return nil, errors.New("the memory has no vectors yet; `ragrev-lsp learn` makes them")
+	case x.Encoder != embedder.ID():
 		return nil, errors.New("the memory's vectors come from another encoder; `ragrev-lsp learn` makes new ones")
 	}
 	dense, err := x.Dense()

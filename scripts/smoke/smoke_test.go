@@ -80,13 +80,15 @@ func mainJob(t *testing.T, program string, hasRuntime bool) {
 		t.Fatalf("the finding is there before anything is learned:\n%s", out)
 	}
 
+	learn := []string{"learn", "--format", "json"}
 	embedded, runtime := 0, []string{"missing  runtime"}
 	if hasRuntime {
 		u.run("model", "pull", must(filepath.Abs(encoder)), "--use")
+		learn = append(learn, "--embed")
 		embedded, runtime = len(reviews().Changes), []string{"ok       runtime    ONNX Runtime", "beside the program", "unixcoder runs on cpu"}
 	}
 	expect(t, "doctor", u.run("doctor"), append(runtime, "ragrev-lsp "+version+" for ")...)
-	expect(t, "learn", u.run("learn", "--format", "json"), fmt.Sprintf(`"embedded": %d`, embedded))
+	expect(t, "learn", u.run(learn...), fmt.Sprintf(`"embedded": %d`, embedded))
 
 	out := u.run("review", "--no-starter")
 	expect(t, "review", out, cartPath+":3:", request, "asked in 4 changes")

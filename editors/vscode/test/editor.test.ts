@@ -196,11 +196,11 @@ void test('VS Code', { timeout: 900_000 }, async (t) => {
     await user.run('Notifications: Clear All Notifications');
   });
 
-  await step('a learn says that the memory is usable before its vectors are made', async () => {
+  await step('a learn from a file says what the memory now holds', async () => {
     writeFileSync(path.join(shop, 'more.jsonl'), JSON.stringify({ code: 'void run() { poll(); }', comment: 'Why does this poll the queue?', line: 1 }));
     await user.run('ragrev: Learn from a File or Address');
     await user.answer('Learn from past reviews', 'more.jsonl');
-    await user.sees(user.notification('Learned 1 new thread'), 'ready to use now', 'in the background');
+    await user.sees(user.notification('Learned 1 new thread'), 'the memory holds 19');
     await user.screenshot('learned');
     await user.run('Notifications: Clear All Notifications');
   });

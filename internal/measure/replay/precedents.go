@@ -203,7 +203,7 @@ func (x *searcher) open(ctx context.Context, reporter progress.Reporter) (err er
 		stored[v.Thread] = v
 	}
 	if slices.ContainsFunc(x.history.stored, func(id int64) bool { return stored[id].Method == nil }) {
-		reporter.Notef("Measuring without vectors: some threads have no vectors from this encoder; `ragrev-lsp learn` makes them.")
+		reporter.Notef("Measuring without vectors: some threads have no vectors from this encoder; `ragrev-lsp learn --embed` makes them.")
 		return nil
 	}
 	file, err := os.CreateTemp("", "ragrev-dense-")

@@ -42,7 +42,7 @@ func embed(ctx context.Context, s *store.Store, embedder Embedder, reporter prog
 		return 0, err
 	}
 	if total > 10*embedBatch {
-		reporter.Notef("The memory is ready to use. Vectors improve its search; if you stop now, the next `learn` goes on with them.")
+		reporter.Notef("The memory is ready to use. Vectors are still to be made; if you stop now, the next `learn` goes on with them.")
 	}
 	task := reporter.Start("Embedding threads", int64(total), progress.Items)
 	defer task.Done()

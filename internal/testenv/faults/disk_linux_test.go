@@ -173,7 +173,7 @@ func TestDamagedIndex(t *testing.T) {
 	// A precedent that only repeats the lesson is not shown, so one thread is on this very field.
 	onCart := strings.NewReplacer("OtherNo0", "Cart", "This field is never reassigned, so make it final.", "Would a set suit these better than a list?")
 	u.write("../other.jsonl", onCart.Replace(history("Other", 1)))
-	u.ok("learn", "../other.jsonl")
+	u.ok("learn", "--embed", "../other.jsonl")
 	sound, memory := u.files(u.store), filepath.Join(u.store, "store.sqlite")
 	must(t, os.RemoveAll(u.cache)) // the vectors are in the store, and loading the encoder takes long
 	review := []string{"review", "Cart.java", "--line", "2", "--format", "json"}

@@ -150,6 +150,7 @@ func learning(u *user) func(int) job {
 	u.write("Cart.java", class("Cart"))
 	_, err := os.Stat(u.cache)
 	embeds, acknowledged := err == nil, 0
+	flag := map[bool]string{true: "--embed", false: "--no-embed"}[embeds]
 	return func(round int) job {
 		if round%4 == 0 { // so that making a store is killed too
 			must(u, os.RemoveAll(u.store))
@@ -166,7 +167,7 @@ func learning(u *user) func(int) job {
 			}
 		}
 		return job{
-			args:   []string{"learn", "../" + name + ".jsonl"},
+			args:   []string{"learn", flag, "../" + name + ".jsonl"},
 			intact: func() { want(acknowledged, acknowledged+rows) },
 			done: func() {
 				acknowledged += rows
