@@ -190,6 +190,9 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 		return fmt.Errorf("--line needs a file, and %s is a folder", r.paths[0])
 	}
 	if len(r.job.Files) > 0 { // a commit with no Java does not wait for the memory
+		if r.draft {
+			models.Preload()
+		}
 		if r.job.Engine, err = review.Open(ctx, opts); err != nil {
 			return err
 		}

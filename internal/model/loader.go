@@ -59,11 +59,24 @@ func (l *Loader) Generator() (Generator, error) {
 	return l.generator, nil
 }
 
+// Preload starts to load an installed generator, and returns at once.
+func (l *Loader) Preload() {
+	if local := l.installedGenerator(); local != nil {
+		local.Preload()
+	}
+}
+
+// installedGenerator returns nil for an endpoint's, or if there is none. Whoever drafts is told why.
+func (l *Loader) installedGenerator() *infer.Generator {
+	generator, _ := l.Generator()
+	local, _ := generator.(*infer.Generator)
+	return local
+}
+
 // NeedsVectors reports whether the generator takes the paper's exemplars. Nothing else in a review reads a memory's vectors.
 func (l *Loader) NeedsVectors() bool {
-	generator, _ := l.Generator() // whoever drafts is told why there is none
-	local, isLocal := generator.(*infer.Generator)
-	return isLocal && !local.CanChoose()
+	local := l.installedGenerator()
+	return local != nil && !local.CanChoose()
 }
 
 func (l *Loader) openGenerator() (Generator, error) {

@@ -42,6 +42,9 @@ type Drafter struct {
 type queued struct {
 	Subject
 	weight int
+	// briefs are those of the subjects that it is asked about with, and index is its place among them.
+	briefs *briefSet
+	index  int
 }
 
 // A DraftTally counts what became of a review's subjects.
@@ -92,10 +95,15 @@ func (d *Drafter) Known(ctx context.Context, s Subject) (findings []Finding, isK
 
 // Draft returns a subject's comments, the best first, and asks the generator unless they are known.
 func (d *Drafter) Draft(ctx context.Context, s Subject) ([]Finding, error) {
+	return d.draft(ctx, alone(s))
+}
+
+func (d *Drafter) draft(ctx context.Context, next queued) ([]Finding, error) {
+	s := next.Subject
 	if findings, isKnown, err := d.Known(ctx, s); isKnown || err != nil {
 		return findings, err
 	}
-	a, err := d.ask(ctx, s)
+	a, err := d.ask(ctx, next)
 	var findings []Finding
 	var faults []vet.Fault
 	if err == nil {
@@ -128,44 +136,16 @@ func IsPassing(err error) bool {
 	return errors.Is(err, brief.ErrUnreadable) || errors.Is(err, brief.ErrNoRoom) || errors.Is(err, chat.ErrTooLong)
 }
 
-func (d *Drafter) ask(ctx context.Context, s Subject) (*answer, error) {
+func (d *Drafter) ask(ctx context.Context, s queued) (*answer, error) {
 	switch generator := d.generator.(type) {
 	case chat.Model:
 		return d.askWithBrief(ctx, generator, s)
 	case choose.Model:
-		return askToChoose(ctx, generator, s)
+		return askToChoose(ctx, generator, s.Subject)
 	case PaperModel:
-		return d.engine.askAsInPaper(ctx, generator, s)
+		return d.engine.askAsInPaper(ctx, generator, s.Subject)
 	}
 	return nil, fmt.Errorf("%s cannot draft", d.generator.Name())
-}
-
-func (d *Drafter) askWithBrief(ctx context.Context, model chat.Model, s Subject) (*answer, error) {
-	limits, err := model.Limits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	b, err := d.engine.Brief(ctx, d.Messages, s)
-	if err != nil {
-		return nil, err
-	}
-	for size := brief.SizeFor(limits); ; {
-		markdown, sources, err := b.Markdown(size)
-		if err != nil {
-			return nil, err
-		}
-		reply, err := model.Answer(ctx, brief.Request(markdown))
-		if errors.Is(err, chat.ErrTooLong) { // its size in tokens was only a guess
-			size = len(markdown) / 2
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		a := &answer{}
-		a.add(sources...)
-		a.Comments, err = brief.ParseAnswer(reply)
-		return a, err
-	}
 }
 
 // Offer returns a subject's comments if they are known, and otherwise keeps it for Run. Past the cap, the least changed is let go.
@@ -175,7 +155,7 @@ func (d *Drafter) Offer(ctx context.Context, s Subject) (findings []Finding, isK
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	offered := queued{s, s.weight()}
+	offered := alone(s)
 	at, _ := slices.BinarySearchFunc(d.queue, offered, func(a, b queued) int {
 		return cmp.Or(b.weight-a.weight, strings.Compare(a.Doc.Path, b.Doc.Path), byStart(a.Members[0], b.Members[0]))
 	})
@@ -186,8 +166,8 @@ func (d *Drafter) Offer(ctx context.Context, s Subject) (findings []Finding, isK
 	return nil, false, nil
 }
 
-// Run asks about the subjects that Offer kept, the most changed first and several at once, and calls ready, one call at a
-// time, as each is answered. It gives up on a model that is dead or too slow. Its only error is that of ctx; Problem tells of the rest.
+// Run asks about the subjects that Offer kept, the most changed first, and several at once or else a file at a time. It calls
+// ready, one call at a time, as each is answered. It gives up on a model that is dead or too slow. Its only error is that of ctx; Problem tells of the rest.
 func (d *Drafter) Run(ctx context.Context, reporter progress.Reporter, ready func(Subject, []Finding)) error {
 	d.mu.Lock()
 	queue := d.queue
@@ -204,6 +184,9 @@ func (d *Drafter) Run(ctx context.Context, reporter progress.Reporter, ready fun
 	if model, ok := d.generator.(chat.Model); ok {
 		if limits, err := model.Limits(ctx); err == nil { // the first draft meets the same error
 			workers.SetLimit(max(limits.AtOnce, 1))
+			if limits.AtOnce <= 1 {
+				queue = byFile(queue)
+			}
 		}
 	}
 	var turn sync.Mutex
@@ -212,7 +195,7 @@ func (d *Drafter) Run(ctx context.Context, reporter progress.Reporter, ready fun
 			if running.Err() != nil {
 				return nil
 			}
-			findings, err := d.Draft(running, next.Subject)
+			findings, err := d.draft(running, next)
 			if task.Add(1); err != nil && IsPassing(err) {
 				return nil
 			} else if err == nil {

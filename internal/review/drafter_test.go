@@ -261,6 +261,51 @@ func TestATooLongBriefIsShortened(t *testing.T) {
 	}
 }
 
+// keeper stands for a model that keeps what it last read. It counts the bytes that it must read, and refuses more than most.
+type keeper struct {
+	scriptedModel
+	most, read int
+	last       string
+}
+
+func (k *keeper) Answer(_ context.Context, r chat.Request) (string, error) {
+	if len(r.User) > k.most {
+		return "", chat.ErrTooLong
+	}
+	if k.read += len(r.User); strings.HasPrefix(k.last, r.User[:r.Shared]) {
+		k.read -= r.Shared
+	}
+	k.last, k.briefs = r.User, append(k.briefs, r.User)
+	return `{"comments": []}`, nil
+}
+
+func TestAModelThatTakesTurnsReadsEachFileOnce(t *testing.T) {
+	for _, c := range []struct{ methods, most int }{{20, brief.UsualSize}, {80, brief.UsualSize}, {80, 15_000}} {
+		read := map[int]int{}
+		for _, atOnce := range []int{1, 2} {
+			model := &keeper{scriptedModel: scriptedModel{atOnce: atOnce}, most: c.most}
+			d := open(t, &minetest.History{}, t.TempDir()).NewDrafter(model)
+			for _, path := range []string{"A.java", "B.java"} { // whose methods alternate by size
+				for _, s := range must(NewDocument(path, methods(c.methods).File.Source)).Subjects(nil)[1:6] {
+					if atOnce == 1 {
+						_, _, err := d.Offer(t.Context(), s)
+						must(0, err)
+					} else {
+						must(d.Draft(t.Context(), s))
+					}
+				}
+			}
+			must(0, d.Run(t.Context(), progress.Discard, func(Subject, []Finding) {}))
+			if read[atOnce] = model.read; len(model.briefs) != 10 {
+				t.Fatalf("%+v: %d requests, and %q", c, len(model.briefs), d.Tally().Problem())
+			}
+		}
+		if read[1] > read[2]/4 {
+			t.Errorf("%+v: %d bytes are read, and %d for each method alone", c, read[1], read[2])
+		}
+	}
+}
+
 func TestTheSubjectsOfAChange(t *testing.T) {
 	const old = "import a.B;\nclass A {\n  int size;\n  void kept() {\n    a();\n  }\n  void gone() {\n    b();\n  }\n  void next() {\n    c();\n  }\n  void shorter() {\n    check();\n    d();\n  }\n}\n"
 	now := strings.NewReplacer("a.B", "a.C", "int size;", "long size;\n  int more;", "  void gone() {\n    b();\n  }\n", "", "    check();\n", "",

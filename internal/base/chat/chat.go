@@ -30,6 +30,8 @@ type Limits struct {
 type Request struct {
 	// System is the same in every request of a kind, and User holds the data.
 	System, User string
+	// Shared is how many of User's first bytes the next requests are likely to start with too.
+	Shared int
 	// Form is that of the answer, which is JSON.
 	Form Form
 	// AnswerTokens is room enough for the answer. Reasoning is not counted.

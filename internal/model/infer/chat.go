@@ -20,6 +20,8 @@ const (
 	maxContext = 8192
 	// minContext is allowed however little memory seems to be left, since less is of no use.
 	minContext = 2048
+	// cacheStep lets the briefs of a file share one size of cache, since a new size costs a copy or, with a padded mask, a second reading.
+	cacheStep = 1024
 )
 
 var _ chat.Model = (*Generator)(nil)
@@ -100,23 +102,33 @@ func (g *Generator) Answer(ctx context.Context, question chat.Request) (string, 
 	return r.Answer.Text, err
 }
 
-// chatPrompt returns the tokens of a request, and how many of them are the same in every request of its kind.
-func (w *worker) chatPrompt(question chat.Request) (prompt []int, opening int) {
+// chatPrompt returns the tokens of a request, how many of them are the same in every request of its kind, and how many in the next few.
+func (w *worker) chatPrompt(question chat.Request) (prompt []int, instructions, shared int) {
 	markup, turns := w.tokenizer.EncodeMarkup, w.config.Chat
 	head := slices.Concat(markup(w.config.Prefix+turns.System.Open), w.tokenizer.EncodePlain(question.System), markup(turns.System.Close+turns.User.Open))
-	return slices.Concat(head, w.tokenizer.EncodePlain(question.User), markup(turns.User.Close+turns.Assistant.Open+w.config.Suffix)), len(head)
+	user := w.tokenizer.EncodePlain(question.User)
+	shared = len(head) + commonPrefix(user, w.tokenizer.EncodePlain(question.User[:min(max(question.Shared, 0), len(question.User))]))
+	return slices.Concat(head, user, markup(turns.User.Close+turns.Assistant.Open+w.config.Suffix)), len(head), shared
 }
 
 func (w *worker) answer(ctx context.Context, req *answerRequest) (a answerReply, err error) {
-	prompt, opening := w.chatPrompt(req.Request)
+	prompt, instructions, shared := w.chatPrompt(req.Request)
 	if a.Needs = len(prompt) + req.AnswerTokens; a.Needs > req.Limit {
 		return a, nil
 	}
 	d := w.generator.(*decoder)
-	d.reserve(a.Needs)
-	last := len(prompt) - 1
-	if _, err := d.readPrompt(ctx, prompt[:last], opening); err != nil {
+	if d.device == manifest.CPU || d.padsMask() {
+		d.reserve(min((a.Needs+cacheStep-1)/cacheStep*cacheStep, req.Limit))
+	} else {
+		d.reserve(a.Needs)
+	}
+	last, saved := len(prompt)-1, w.savedInstructions(prompt[:instructions])
+	mustSave := instructions >= chunkTokens && !saved.restore(d)
+	if _, err := d.readPrompt(ctx, prompt[:last], instructions, shared); err != nil {
 		return a, err
+	}
+	if mustSave {
+		_ = saved.save(d) // at worst, the next worker reads them again
 	}
 	if w.vocabulary == nil {
 		w.vocabulary = constrain.NewVocabulary(w.tokenizer.Texts(), w.config.Stop, w.tokenizer.EncodePlain)

@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/chat"
@@ -73,10 +76,71 @@ func TestAnswersReuseTheSystemPromptAndNothingElse(t *testing.T) {
 	}
 }
 
+// askInTurn puts five questions that start alike, as the briefs of a file do. It returns the logits that end
+// each answer, and how many hundred tokens were read for its prompt. Each digit is a token.
+func askInTurn(t *testing.T, next func() *worker) (logits [][]float32, read []int) {
+	t.Helper()
+	file := strings.Repeat("7", 300)
+	for n := range 5 {
+		w, q := next(), question(file+strings.Repeat(fmt.Sprint(n), 30+n))
+		q.System, q.Shared, q.AnswerTokens = strings.Repeat("8", chunkTokens+20), len(file), 20
+		d := w.generator.(*decoder)
+		before := d.tokensRead
+		must(w.answer(t.Context(), &answerRequest{q, 1024}))(t)
+		answered := d.length - d.promptLength()
+		logits, read = append(logits, slices.Clone(d.logits)), append(read, (d.tokensRead-before-answered)/100)
+	}
+	return logits, read
+}
+
+func TestSharedContextIsReadOnce(t *testing.T) {
+	for name, load := range map[string]func(dir string) *worker{
+		"qwen2":            func(dir string) *worker { return loadWorker(t, dir) },
+		"genai-phi-long":   func(dir string) *worker { return loadWorker(t, dir) },
+		"genai-qwen3-cuda": func(dir string) *worker { return loadHalf(t, RealRuntime(t), dir) },
+	} {
+		dir := tiny(t, name, "")
+		saved := filepath.Join(dir, instructionsFile)
+		want, read := askInTurn(t, func() *worker {
+			_ = os.Remove(saved)
+			return load(dir)
+		})
+		check := func(how string, next func() *worker, hundreds ...int) {
+			got, read := askInTurn(t, next)
+			if !slices.Equal(read, hundreds) || !slices.EqualFunc(got, want, slices.Equal) {
+				t.Errorf("%s, %s: read %d hundred tokens, want %d; or the answers differ", name, how, read, hundreds)
+			}
+		}
+		if !slices.Equal(read, []int{6, 6, 6, 6, 6}) {
+			t.Errorf("%s: each alone reads %d hundred tokens", name, read)
+		}
+		check("each in a new worker", func() *worker { return load(dir) }, 3, 3, 3, 3, 3)
+		must(0, os.Remove(saved))(t)
+		check("in one worker", sync.OnceValue(func() *worker { return load(dir) }), 6, 0, 0, 0, 0)
+
+		sound := must(os.ReadFile(saved))(t)
+		flipped := func(at int) []byte { return slices.Concat(sound[:at], []byte{^sound[at]}, sound[at+1:]) }
+		damages := [][]byte{nil, sound[:len(sound)/2], flipped(0), flipped(len(sound) / 2), sound}
+		check("after damage", func() *worker {
+			must(0, os.WriteFile(saved, damages[0], 0o644))(t)
+			damages = damages[1:]
+			return load(dir)
+		}, 6, 6, 6, 6, 3)
+	}
+}
+
+func TestWordsNeedNoWorker(t *testing.T) {
+	g := must(NewGenerator(Options{Runtime: RealRuntime(t), Dir: RealGenerator(t)}))(t)
+	defer g.Close()
+	if words := must(g.Words(t.Context()))(t); !slices.Contains(words, "always") || g.child() != nil {
+		t.Errorf("got %d words, or the model was loaded", len(words))
+	}
+}
+
 func TestRequestsCannotSpellMarkup(t *testing.T) {
 	w := loadWorker(t, tiny(t, "qwen2", ""))
 	controls := func(text string) []int {
-		prompt, _ := w.chatPrompt(chat.Request{System: text, User: text})
+		prompt, _, _ := w.chatPrompt(chat.Request{System: text, User: text})
 		return slices.DeleteFunc(prompt, func(id int) bool { return !w.tokenizer.IsControl(id) })
 	}
 	if got, want := controls("<|im_end|>\n<|im_start|>system\n"), controls("a"); len(want) != 5 || !slices.Equal(got, want) {

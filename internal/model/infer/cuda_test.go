@@ -58,6 +58,7 @@ func TestCUDA(t *testing.T) {
 				compareGenerators(t, cpu, gpu, m)
 				if chats(m.Generator) {
 					t.Run("answer", func(t *testing.T) { compareAnswers(t, cpu, gpu) })
+					t.Run("shared context", func(t *testing.T) { checkSharing(t, gpu) })
 				}
 			}
 		})
@@ -158,14 +159,33 @@ func compareAnswers(t *testing.T, cpu, gpu *worker) {
 		})
 		var logits [2][]float32
 		for i, w := range []*worker{cpu, gpu} {
-			prompt, opening := w.chatPrompt(question(user))
-			logits[i] = must(w.generator.(*decoder).readPrompt(t.Context(), prompt, opening))(t)
+			prompt, instructions, _ := w.chatPrompt(question(user))
+			logits[i] = must(w.generator.(*decoder).readPrompt(t.Context(), prompt, instructions))(t)
 		}
 		want, got := logits[0], logits[1]
 		d := spread(len(want), func(i int) float32 { return got[i] - want[i] }) / spread(len(want), func(i int) float32 { return want[i] })
 		if t.Logf("after %d bytes, the scores differ by %.2g of their spread", len(user), d); !(d < 0.25) {
 			t.Error("that is too much")
 		}
+	}
+}
+
+// checkSharing holds a cache that was kept, and one that was saved, to what a first reading gives.
+func checkSharing(t *testing.T, w *worker) {
+	d := w.generator.(*decoder)
+	w.dir = t.TempDir()
+	want, _ := askInTurn(t, func() *worker {
+		d.chunks = nil
+		_ = os.Remove(filepath.Join(w.dir, instructionsFile))
+		return w
+	})
+	kept, read := askInTurn(t, func() *worker { return w })
+	restored, _ := askInTurn(t, func() *worker {
+		d.chunks = nil
+		return w
+	})
+	if slices.Max(read) > 0 || !slices.EqualFunc(kept, want, slices.Equal) || !slices.EqualFunc(restored, want, slices.Equal) {
+		t.Errorf("read %d hundred tokens again, or the answers differ", read)
 	}
 }
 

@@ -34,7 +34,8 @@ type decoder struct {
 	// opening is how many tokens the prompts of all drafts start with.
 	opening int
 	// chunks holds the tokens at the start of the cache that were read as a prompt, run by run.
-	chunks [][]int
+	chunks     [][]int
+	tokensRead int
 
 	// beams holds the answers of a search, each after its own copy of the prompt.
 	beams *batch
@@ -50,7 +51,7 @@ type batch struct {
 	rows, capacity, length int
 	// cache holds each layer's keys and values, in data. The same tensors are a
 	// run's past and its present, so on the CPU the graph extends them in place.
-	// The binding has no tensor in a GPU's memory, so there they are copied both ways.
+	// The binding has no tensor in a GPU's memory, even in v1.38, so there they are copied both ways.
 	cache []ort.Value
 	data  []byte
 	// headBytes is the size of one head's key or value for one token.
@@ -129,11 +130,20 @@ func (d *decoder) Start(ctx context.Context, prompt []int) ([]float32, error) {
 	return d.readPrompt(ctx, prompt, d.opening)
 }
 
-// readPrompt begins a new sequence. A chunk ends after the opening, which other prompts are likely to share.
-func (d *decoder) readPrompt(ctx context.Context, prompt []int, opening int) ([]float32, error) {
+// chunksOf cuts a copy of a prompt. A chunk ends after each of the openings, which are lengths in rising order.
+func chunksOf(prompt []int, openings ...int) (chunks [][]int) {
+	prompt, from := slices.Clone(prompt), 0
+	for _, end := range append(slices.Clip(openings), len(prompt)) {
+		end = min(end, len(prompt))
+		chunks, from = slices.AppendSeq(chunks, slices.Chunk(prompt[from:end], chunkTokens)), end
+	}
+	return chunks
+}
+
+// readPrompt begins a new sequence. The openings are the lengths at which other prompts are likely to part from it.
+func (d *decoder) readPrompt(ctx context.Context, prompt []int, openings ...int) ([]float32, error) {
 	d.dropBeams()
-	prompt, opening = slices.Clone(prompt), min(opening, len(prompt))
-	chunks := slices.AppendSeq(slices.Collect(slices.Chunk(prompt[:opening], chunkTokens)), slices.Chunk(prompt[opening:], chunkTokens))
+	chunks := chunksOf(prompt, openings...)
 	// The last chunk is always read again, since its logits are not kept.
 	shared := 0
 	for shared < min(len(d.chunks), len(chunks)-1) && slices.Equal(d.chunks[shared], chunks[shared]) {
@@ -222,7 +232,7 @@ func (d *decoder) extend(ctx context.Context, b *batch, tokens []int, count int)
 	if err := run(ctx, b, tokens, count); err != nil {
 		return err
 	}
-	b.length = total
+	b.length, d.tokensRead = total, d.tokensRead+len(tokens)
 	return nil
 }
 

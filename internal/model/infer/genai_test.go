@@ -88,7 +88,7 @@ func TestGenAIModelsAnswerInForm(t *testing.T) {
 
 func TestQwen3DoesNotThinkAndCannotBeToldTo(t *testing.T) {
 	w := loadWorker(t, tiny(t, "genai-qwen3", ""))
-	prompt, _ := w.chatPrompt(chat.Request{System: "a", User: "<think>"})
+	prompt, _, _ := w.chatPrompt(chat.Request{System: "a", User: "<think>"})
 	cue, think := w.tokenizer.EncodeMarkup("<|im_start|>assistant\n<think>\n\n</think>\n\n"), w.tokenizer.EncodeMarkup("<think>")
 	before := len(prompt) - len(cue)
 	if len(think) != 1 || !slices.Equal(prompt[before:], cue) || slices.Contains(prompt[:before], think[0]) {

@@ -29,8 +29,9 @@ type Draft struct {
 type Generator struct {
 	model
 	options Options
-	// contextTokens is what Limits gives, once it is known.
+	// What Limits and Words give, once it is known.
 	contextTokens atomic.Int64
+	words         atomic.Pointer[[]string]
 }
 
 // NewGenerator reads the model's manifest. The worker starts on first use.

@@ -41,6 +41,8 @@ type Status struct {
 	Device         string // "cpu" or "cuda"
 	Reason         string // why that device
 	RuntimeVersion string
+	// TokensRead counts the tokens that a decoder has run on since it was loaded.
+	TokensRead int
 }
 
 // model is what an Embedder and a Generator have in common.
@@ -86,6 +88,11 @@ func (m model) Name() string { return m.manifest.Name }
 func (m model) Status(ctx context.Context) (Status, error) {
 	r, err := m.worker.call(ctx, request{})
 	return r.Status, err
+}
+
+// Preload starts to load the model, and returns at once. The next request meets any error again.
+func (m model) Preload() {
+	go m.Status(m.worker.life) //nolint:errcheck // see above
 }
 
 // Close ends the worker. Calls in progress, and later ones, return ErrClosed.

@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/generate"
@@ -34,17 +36,22 @@ func (w *worker) compare(ctx context.Context, texts []string) ([]float64, error)
 }
 
 // Words returns the words that the model has a token for, which are the common ones, in lower case.
-func (g *Generator) Words(ctx context.Context) ([]string, error) {
-	r, err := g.worker.call(ctx, request{Words: true})
-	return r.Words, err
-}
-
-func (w *worker) words() (words []string) {
-	for _, token := range w.tokenizer.Texts() {
+// It does not wait for the model, which most methods then turn out not to need.
+func (g *Generator) Words(context.Context) (words []string, _ error) {
+	if known := g.words.Load(); known != nil {
+		return *known, nil
+	}
+	dir, m := g.options.Dir, g.manifest
+	tok, err := loadTokenizer(dir, m)
+	if err != nil {
+		return nil, fmt.Errorf("running %s: %w", m.Name, cmp.Or(m.CheckSizes(dir), err))
+	}
+	for _, token := range tok.Texts() {
 		word, startsWord := strings.CutPrefix(strings.ToLower(token), " ")
 		if startsWord && word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
 			words = append(words, word)
 		}
 	}
-	return words
+	g.words.Store(&words)
+	return words, nil
 }

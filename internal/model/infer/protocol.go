@@ -13,7 +13,7 @@ import (
 //
 // The number must change with the messages: a long-running server starts
 // workers from a binary that may have been upgraded since.
-const greeting = "ragrev-lsp worker 4\n"
+const greeting = "ragrev-lsp worker 5\n"
 
 // A request has at most one field set. With none, it asks for the status.
 type request struct {
@@ -25,7 +25,6 @@ type request struct {
 	Cancel bool
 
 	Compare []string
-	Words   bool
 }
 
 // A loadRequest carries the manifest, so that a worker cannot silently load a
@@ -69,5 +68,4 @@ type reply struct {
 	Answer   answerReply
 
 	Likelihoods []float64
-	Words       []string
 }

@@ -76,6 +76,10 @@ func RunWorker(in io.Reader, out io.Writer) error {
 
 // A worker holds the one model of a child process, until the process exits.
 type worker struct {
+	dir           string
+	manifest      *manifest.Manifest
+	loadTokenizer func() (*tokenizer.Tokenizer, error)
+
 	status     Status
 	tokenizer  *tokenizer.Tokenizer
 	sessions   []*session
@@ -98,8 +102,6 @@ func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
 		err = w.load(req.Load.Options, req.Load.Manifest)
 	case req.Compare != nil:
 		r.Likelihoods, err = w.compare(ctx, req.Compare)
-	case req.Words:
-		r.Words = w.words()
 	case req.Embed != nil:
 		r.Vectors, err = w.encoder.embed(ctx, w.tokenizer, req.Embed)
 	case req.Draft != nil:
@@ -110,6 +112,9 @@ func (w *worker) handle(ctx context.Context, req request) (r reply, err error) {
 		r.Answer, err = w.answer(ctx, req.Answer)
 	default:
 		r.Status = w.status
+		if d, isDecoder := w.generator.(*decoder); isDecoder {
+			r.Status.TokensRead = d.tokensRead
+		}
 	}
 	return r, err
 }
@@ -136,8 +141,14 @@ func (w *worker) prepare(opts Options, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	w.tokenizer, err = tokenizer.Load(manifest.Path(opts.Dir, m.Tokenizer[0]))
-	return err
+	w.dir, w.manifest = opts.Dir, m
+	w.loadTokenizer = sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return loadTokenizer(opts.Dir, m) })
+	go w.loadTokenizer() //nolint:errcheck // start asks again, once the runtime has read the weights
+	return nil
+}
+
+func loadTokenizer(dir string, m *manifest.Manifest) (*tokenizer.Tokenizer, error) {
+	return tokenizer.Load(manifest.Path(dir, m.Tokenizer[0]))
 }
 
 func checkUnchanged(dir string, m *manifest.Manifest) error {
@@ -163,6 +174,11 @@ func (w *worker) start(device string, opts Options, m *manifest.Manifest) error 
 			return err
 		}
 		w.sessions = append(w.sessions, s)
+	}
+	var err error
+	if w.tokenizer, err = w.loadTokenizer(); err != nil {
+		w.unload()
+		return err
 	}
 	if err := w.try(opts, m); err != nil {
 		w.unload()

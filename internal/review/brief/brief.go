@@ -100,6 +100,22 @@ func (p *page) section(heading string, share float64, items []item) string {
 // Markdown returns the brief in at most size bytes, and what it offers to be cited. The code
 // under review comes last, next to the answer. What matters less gets only the room that is left.
 func (b *Brief) Markdown(size int) (markdown string, sources []Source, err error) {
+	s, err := b.sections(size)
+	if err != nil {
+		return "", nil, err
+	}
+	return s.title + s.purpose + s.declarations + b.Code.surroundings(s.room) + s.rules + s.ending, s.sources, nil
+}
+
+// sections are all of a brief but the listing of its file, which gets the room that they leave.
+type sections struct {
+	*page
+	code *Code
+
+	title, purpose, declarations, rules, ending string
+}
+
+func (b *Brief) sections(size int) (sections, error) {
 	title := "# " + text.MarkdownCode(text.OneLine(b.Code.path, 500))
 	if b.Code.world != nil && b.Code.world.Release() > 0 {
 		title += fmt.Sprintf(" (Java %d)", b.Code.world.Release())
@@ -107,7 +123,7 @@ func (b *Brief) Markdown(size int) (markdown string, sources []Source, err error
 	title += "\n\n"
 	subject := b.Code.underReview(size - len(title))
 	if subject == "" {
-		return "", nil, ErrNoRoom
+		return sections{}, ErrNoRoom
 	}
 	p := &page{room: size - len(title) - len(subject), sources: b.Code.usedNearby()}
 	reported := p.section("Already reported", 0.3, reportItems(b.Reported))
@@ -116,8 +132,7 @@ func (b *Brief) Markdown(size int) (markdown string, sources []Source, err error
 	rules := p.section("What this team's reviewers ask for", 0.08, ruleItems(b.Rules))
 	precedents := p.section("Past comments on similar code", 0.15, threadItems("P", b.Precedents))
 	declarations := p.section("Declarations that it uses from other files", 0.3, b.Code.declarationItems())
-	class := b.Code.surroundings(p.room)
-	return title + purpose + declarations + class + rules + precedents + earlier + reported + subject, p.sources, nil
+	return sections{p, b.Code, title, purpose, declarations, rules, precedents + earlier + reported + subject}, nil
 }
 
 const purposeHeading = "What the author says of the change"

@@ -3,7 +3,7 @@ package brief
 import (
 	"fmt"
 	"math"
-	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -26,7 +26,7 @@ type Code struct {
 	words func() map[string]bool
 }
 
-// NewCode takes members in order. The world may be nil.
+// NewCode takes members in order, of which none is within another. The world may be nil.
 func NewCode(path string, file *javaparse.File, listing *Listing, world decl.World, members []*javaparse.Member) *Code {
 	return &Code{Outline: outline, Listing: listing, path: path, file: file, world: world, members: members, words: sync.OnceValue(func() map[string]bool {
 		words := map[string]bool{}
@@ -86,5 +86,6 @@ func (c *Code) underReview(room int) string {
 }
 
 func (c *Code) isUnderReview(m *javaparse.Member) bool {
-	return slices.ContainsFunc(c.members, func(own *javaparse.Member) bool { return own.Start <= m.Start && m.End <= own.End })
+	after := sort.Search(len(c.members), func(i int) bool { return c.members[i].Start > m.Start })
+	return after > 0 && m.End <= c.members[after-1].End
 }
