@@ -14,6 +14,8 @@ from pathlib import Path
 NAMES = [
     # Editing
     # Reviewing
+    "reviewing",
+    "java_base",
     # Learning
     "retrieval",
     # Models
