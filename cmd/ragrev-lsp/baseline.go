@@ -92,7 +92,7 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 		return nil, err
 	}
 	opts := wiring.EngineOptions(w, nil, r.warnings.add)
-	opts.NoStarter = r.noStarter
+	opts.NoStarter, opts.IsOneRun = r.noStarter, true
 	if job.Engine, err = review.Open(ctx, opts); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 	}
 
 	var entries []suppress.BaselineEntry
-	known := suppress.NewBaseline(w.Checkout(), old)
+	known := suppress.NewBaseline(w.Checkout(), old).Remembering()
 	_, err = batch.Each(ctx, &job, func(ctx context.Context, s *batch.Source) (found []suppress.BaselineEntry, err error) {
 		occurrences, err := job.Engine.EveryOccurrence(ctx, s.Doc, s.Scope)
 		for _, f := range occurrences {
@@ -115,9 +115,9 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 		entries = append(entries, found...)
 		return nil
 	})
-	presence := w.Checkout().Presences()
+	presence, isCovered, isSkipped := w.Checkout().Presences(), workspace.Within(covered...), workspace.Within(skipped...)
 	kept := slices.DeleteFunc(slices.Clone(old), func(e suppress.BaselineEntry) bool {
-		return workspace.Within(e.Path, covered) && !workspace.Within(e.Path, skipped) && presence(e.Path) != config.OnlyInGit
+		return isCovered(e.Path) && !isSkipped(e.Path) && presence(e.Path) != config.OnlyInGit
 	})
 	return suppress.SortBaseline(append(entries, kept...)), err
 }

@@ -89,12 +89,14 @@ func (d *dismisser) dismiss(ctx context.Context, w *workspace.Workspace, id stri
 		added, t.findings = append(added, muted), nil
 	}
 	chosen, left := choose(t.findings, len(paths) > 0)
+	var findings []review.Finding
 	for _, f := range chosen {
-		more, err := d.engine.Dismiss(ctx, &f.Finding, map[bool]review.Reach{true: review.Everywhere}[d.everywhere], keeper)
-		if err != nil {
+		findings = append(findings, f.Finding)
+	}
+	if len(findings) > 0 {
+		if added, err = d.engine.DismissAll(ctx, findings, map[bool]review.Reach{true: review.Everywhere}[d.everywhere], keeper); err != nil {
 			return err
 		}
-		added = append(added, more...)
 	}
 
 	where := "in " + english.Plural(len(added), "place", "")
@@ -162,9 +164,7 @@ func (d *dismisser) bringBack(ctx context.Context, w *workspace.Workspace, id st
 		for _, f := range t.findings {
 			hiders = append(hiders, f.hiders...)
 		}
-		if undone, err = d.engine.Undo(ctx, func(dismissed suppress.Dismissal) bool {
-			return slices.ContainsFunc(hiders, func(hider suppress.Dismissal) bool { return hider.ID() == dismissed.ID() })
-		}); err != nil {
+		if undone, err = d.engine.Undo(ctx, suppress.OneOf(hiders)); err != nil {
 			return err
 		}
 	}

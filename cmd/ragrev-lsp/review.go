@@ -179,7 +179,7 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 		defer models.Close()
 	}
 	opts := wiring.EngineOptions(w, models, r.warnings.add)
-	opts.NoStarter = r.noStarter
+	opts.NoStarter, opts.IsOneRun = r.noStarter, true
 
 	r.job.Workspace, r.job.Skipped = w, r.skipped
 	defer r.release()

@@ -64,7 +64,8 @@ func (s *selection) list(ctx context.Context, w *workspace.Workspace, warn func(
 		paths = append(paths, w.Rel(path))
 	}
 	s.change += " under " + strings.Join(paths, ", ")
-	return slices.DeleteFunc(files, func(f workspace.File) bool { return !workspace.Within(f.Path, paths) }), err
+	isNamed := workspace.Within(paths...)
+	return slices.DeleteFunc(files, func(f workspace.File) bool { return !isNamed(f.Path) }), err
 }
 
 func (s *selection) sinceBase(ctx context.Context, w *workspace.Workspace, warn func(string)) ([]workspace.File, error) {

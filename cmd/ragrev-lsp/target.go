@@ -108,9 +108,13 @@ func changedFirst(ctx context.Context, w *workspace.Workspace, findings []placed
 	}
 	base, _, _ := w.Base(ctx, "")
 	files, _ := w.Changed(ctx, base)
+	isChanged := map[string]bool{}
+	for _, file := range files {
+		isChanged[file.Path] = true
+	}
 	var changed, others []placedFinding
 	for _, f := range findings {
-		if slices.ContainsFunc(files, func(file workspace.File) bool { return file.Path == f.path }) {
+		if isChanged[f.path] {
 			changed = append(changed, f)
 		} else {
 			others = append(others, f)

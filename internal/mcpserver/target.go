@@ -139,7 +139,7 @@ func (c *selection) listChange(ctx context.Context, base string) (err error) {
 	}
 	if c.IsChange = true; !c.isFile {
 		c.Files, err = w.Changed(ctx, c.commit)
-		c.Files = slices.DeleteFunc(c.Files, func(f workspace.File) bool { return !workspace.Within(f.Path, []string{c.path}) })
+		c.Files = slices.DeleteFunc(c.Files, func(f workspace.File) bool { return !workspace.Within(c.path)(f.Path) })
 		return err
 	}
 	compared, err := w.Compare(ctx, c.commit, c.named(), nil)

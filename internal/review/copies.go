@@ -49,7 +49,7 @@ func (e *Engine) copies(ctx context.Context, doc *Document, scope Scope, suppres
 			h.confidence = max(h.confidence, f.Confidence)
 			continue
 		}
-		f.Dismissed = suppressor.dismissed(f.request, f.location)
+		f.Dismissed = suppressor.dismissed(f.request, nil, f.location)
 		isSilenced := f.Dismissed && !scope.Dismissed || suppressor.ignored(line, line) || suppressor.baselined(f.ID)
 		if f.Confidence >= scope.threshold() && !isSilenced {
 			seen[f.ID], findings = true, append(findings, *f)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
@@ -41,11 +42,18 @@ func (e *Engine) dismissalFile(owner Owner) suppress.DismissalFile {
 
 // Dismiss silences a finding from the next call on, and returns what it recorded.
 func (e *Engine) Dismiss(ctx context.Context, f *Finding, reach Reach, owner Owner) ([]suppress.Dismissal, error) {
-	added := []suppress.Dismissal{{Request: f.request, Lesson: f.Lesson, Message: f.Message}}
-	if reach == Here {
-		added[0].Location = f.location
-		for _, r := range f.Repeats {
-			added = append(added, suppress.Dismissal{Request: f.request, Location: r.location, Lesson: f.Lesson, Message: r.Message})
+	return e.DismissAll(ctx, []Finding{*f}, reach, owner)
+}
+
+// DismissAll is Dismiss for several findings, with one write.
+func (e *Engine) DismissAll(ctx context.Context, findings []Finding, reach Reach, owner Owner) (added []suppress.Dismissal, _ error) {
+	for _, f := range findings {
+		if reach == Everywhere {
+			added = append(added, suppress.Dismissal{Request: f.request, Lesson: f.Lesson, Message: f.Message})
+			continue
+		}
+		for _, one := range f.Occurrences() {
+			added = append(added, suppress.Dismissal{Request: f.request, Location: one.location, Lesson: f.Lesson, Message: one.Message})
 		}
 	}
 	return added, e.record(ctx, owner, added...)
@@ -59,9 +67,7 @@ func (e *Engine) Mute(ctx context.Context, l *lesson.Lesson, owner Owner) (suppr
 
 func (e *Engine) record(ctx context.Context, owner Owner, added ...suppress.Dismissal) error {
 	return e.dismissalFile(owner).Update(ctx, func(all []suppress.Dismissal) []suppress.Dismissal {
-		return append(slices.DeleteFunc(all, func(d suppress.Dismissal) bool {
-			return slices.ContainsFunc(added, func(other suppress.Dismissal) bool { return other.ID() == d.ID() })
-		}), added...)
+		return append(slices.DeleteFunc(all, suppress.OneOf(added)), added...)
 	})
 }
 
@@ -89,24 +95,37 @@ func (e *Engine) Undo(ctx context.Context, test func(suppress.Dismissal) bool) (
 }
 
 // Hiders returns the dismissals that hide a finding of a document, or one of its repeats, at their own places.
-func (e *Engine) Hiders(doc *Document, f *Finding) []suppress.Dismissal {
+func (e *Engine) Hiders(doc *Document, f *Finding) (hiders []suppress.Dismissal) {
 	s := e.suppressor(doc, Scope{})
-	return slices.DeleteFunc(slices.Clone(s.dismissals), func(d suppress.Dismissal) bool {
-		if f.Kind == Draft {
-			return !s.hidesDraft(d, f)
-		}
-		return !slices.ContainsFunc(f.Occurrences(), func(one Finding) bool {
-			return s.hides(d, one.request, one.location) || s.hidesSuccessor(d, f.Learned, one.location)
+	if f.Kind == Draft {
+		return slices.DeleteFunc(slices.Clone(s.dismissals.All), func(d suppress.Dismissal) bool { return !s.hidesDraft(d, f) })
+	}
+	isListed := map[string]bool{}
+	for _, one := range f.Occurrences() {
+		s.dismissals.Any(one.request, one.location, s, func(d suppress.Dismissal) bool {
+			if isAbout(d, one.request, f.Learned) && !isListed[d.ID()] {
+				hiders, isListed[d.ID()] = append(hiders, d), true
+			}
+			return false
 		})
-	})
+	}
+	return hiders
 }
 
-// dismissals returns what can be read of both owners' dismissals, and warns of the rest.
-func (e *Engine) dismissals() []suppress.Dismissal {
+// A dismissalSet is both owners' dismissals at one time.
+type dismissalSet struct {
+	suppress.Index
+	mutes []suppress.Dismissal
+	muted atomic.Pointer[mutedLessons]
+}
+
+// dismissals returns what can be read of them, and warns of the rest.
+func (e *Engine) dismissals() *dismissalSet {
 	if e.opts.Store == "" {
-		return nil
+		return &dismissalSet{}
 	}
-	return e.dismissalCache.get(func() (all []suppress.Dismissal) {
+	return e.dismissalCache.get(func() *dismissalSet {
+		var all []suppress.Dismissal
 		for _, owner := range []Owner{Team, Personal} {
 			if owner == Personal && e.opts.NoPersonal {
 				continue
@@ -115,7 +134,11 @@ func (e *Engine) dismissals() []suppress.Dismissal {
 			e.warnOf(err)
 			all = append(all, own...)
 		}
-		return all
+		set := &dismissalSet{Index: suppress.NewIndex(all), mutes: slices.DeleteFunc(slices.Clone(all), func(d suppress.Dismissal) bool { return !isMute(d) })}
+		if e.opts.IsOneRun {
+			set.Index = set.Remembering()
+		}
+		return set
 	}, append(e.checkout().Sources(suppress.DismissedFile), e.dismissalFile(Personal).Path)...)
 }
 
@@ -126,7 +149,7 @@ const filesBeforeMuting = 3
 // Dismissals never quieten a lesson by themselves: that is for the user to decide.
 func (e *Engine) SuggestsMuting(lessonID string) string {
 	files := map[string]bool{}
-	for _, d := range e.dismissals() {
+	for _, d := range e.dismissals().All {
 		if d.Lesson == lessonID && lessonID != "" && !d.Everywhere() {
 			files[d.Path] = true
 		}

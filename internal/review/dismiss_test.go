@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ragrev/ragrev-lsp/internal/testenv/growth"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 )
@@ -167,4 +168,30 @@ func TestIgnoreComments(t *testing.T) {
 	if got != "Add `final` to `b`: it never changes. Add `final` to `d`: it never changes." {
 		t.Errorf("%q", got)
 	}
+}
+
+func TestDismissalsCostLinearWork(t *testing.T) {
+	growth.Linear(t, 15, func(size int) int {
+		e := open(t, &minetest.History{}, t.TempDir())
+		var docs []*Document
+		var found []Finding
+		for i := range size {
+			path, members := fmt.Sprintf("C%d.java", i), strings.ReplaceAll(flaw+"\n", "role", fmt.Sprint("role", i))
+			docs = append(docs, must(NewDocument(path, minetest.Class(members))))
+			found = append(found, must(e.Check(t.Context(), docs[i], Scope{}))...)
+		}
+		for i := range 20 * size {
+			found = append(found, found[0])
+			found[len(found)-1].location.Code = fmt.Sprint("other ", i)
+		}
+		return growth.Allocated(func() {
+			must(e.DismissAll(t.Context(), found, Here, Team))
+			must(e.DismissAll(t.Context(), found, Here, Team))
+			for i, doc := range docs {
+				if len(must(e.Check(t.Context(), doc, Scope{}))) > 0 || len(e.Hiders(doc, &found[i])) != 1 {
+					t.Errorf("%s is not hidden by its one dismissal", doc.Path)
+				}
+			}
+		})
+	})
 }

@@ -215,14 +215,14 @@ func (e *Engine) IsSilenced(doc *Document, f *Finding) bool {
 
 func (s *suppressor) silencesDraft(f *Finding) bool {
 	line := s.doc.Lines.Line(f.Span.Start)
-	return s.ignored(line, line) || slices.ContainsFunc(s.dismissals, func(d suppress.Dismissal) bool { return s.hidesDraft(d, f) })
+	return s.ignored(line, line) || slices.ContainsFunc(s.dismissals.All, func(d suppress.Dismissal) bool { return s.hidesDraft(d, f) })
 }
 
 // hidesDraft holds a dismissal against a model that words its comment anew. It hides any
 // of its category on its line, and any that says the same in its member or, without one, anywhere.
 func (s *suppressor) hidesDraft(d suppress.Dismissal, f *Finding) bool {
 	if f.Kind != Draft {
-		return s.hides(d, f.request, f.location)
+		return isAbout(d, f.request, nil) && d.Covers(f.location, s)
 	}
 	isNear := d.Everywhere() || d.Path == f.location.Path && d.Member == f.location.Member
 	isSamePlace := !d.Everywhere() && d.Asks[0] == f.request.Asks[0] && d.Covers(f.location, s)

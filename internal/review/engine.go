@@ -16,7 +16,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/rules"
-	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
 	"github.com/ragrev/ragrev-lsp/javaparse"
 	"github.com/ragrev/ragrev-lsp/retrieve"
 )
@@ -33,6 +32,8 @@ type Options struct {
 	Confined bool
 	// NeverWait has documents checked with what is known of the project, which is nothing until ReadProject has returned.
 	NeverWait bool
+	// IsOneRun says that no file is removed or renamed while the engine is open, so that each is looked for only once.
+	IsOneRun bool
 	// NoStarter leaves out the starter memory.
 	NoStarter bool
 	// Trial, unless it is nil, stands in place of all that the team has written.
@@ -56,7 +57,7 @@ type Engine struct {
 	drafts  *draftFolder
 	warned  sync.Map
 
-	dismissalCache fileCache[[]suppress.Dismissal]
+	dismissalCache fileCache[*dismissalSet]
 	rulesCache     fileCache[teamRules]
 	writtenCache   writtenCache
 	outlines       memo[*javaparse.File]

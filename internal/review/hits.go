@@ -78,8 +78,7 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 
 	hits := make([]hit, len(kept))
 	for i, h := range kept {
-		h.isDismissed = suppressor.dismissed(h.request, h.location) ||
-			slices.ContainsFunc(suppressor.dismissals, func(d suppress.Dismissal) bool { return suppressor.hidesSuccessor(d, h.Lesson, h.location) })
+		h.isDismissed = suppressor.dismissed(h.request, h.Lesson, h.location)
 		h.isSilenced = h.isDismissed && !scope.Dismissed || suppressor.baselined(h.id, h.aliases...) ||
 			suppressor.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start))
 		hits[i] = *h

@@ -65,7 +65,7 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 	defer e.acquireIndex(ctx)()
 	threshold, muted := Scope{MinConfidence: e.rules().MinConfidence}.threshold(), e.mutedLessons()
 	finder, dismissals := e.lessonFinder(), map[*lesson.Lesson][]suppress.Dismissal{}
-	for _, d := range slices.DeleteFunc(slices.Clone(e.dismissals()), isOfDraft) {
+	for _, d := range slices.DeleteFunc(slices.Clone(e.dismissals().All), isOfDraft) {
 		for _, l := range finder.about(d) {
 			dismissals[l] = append(dismissals[l], d)
 		}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,14 +18,18 @@ func isMute(d suppress.Dismissal) bool {
 type lessonFinder struct {
 	lessons  []*lesson.Lesson
 	requests map[*lesson.Lesson]suppress.Request
+	// isKnown has their IDs, and found the answers so far.
+	isKnown map[string]bool
+	found   map[string][]*lesson.Lesson
 }
 
 // lessonFinder must be called with the index acquired.
 func (e *Engine) lessonFinder() lessonFinder {
-	f := lessonFinder{requests: map[*lesson.Lesson]suppress.Request{}}
+	f := lessonFinder{requests: map[*lesson.Lesson]suppress.Request{}, isKnown: map[string]bool{}, found: map[string][]*lesson.Lesson{}}
 	for _, x := range e.lessonMemories(e.written()) {
 		for _, l := range x.Lessons.Lessons {
 			f.lessons, f.requests[l] = append(f.lessons, l), requestOf(l)
+			f.isKnown[l.ID] = true
 		}
 	}
 	return f
@@ -33,6 +38,19 @@ func (e *Engine) lessonFinder() lessonFinder {
 // about returns the lesson that a dismissal came from, with those that say the same in the same words,
 // or offer the same edit in the other memory. Only if this memory has it under no ID does a likeness of the request decide.
 func (f lessonFinder) about(d suppress.Dismissal) []*lesson.Lesson {
+	if f.isKnown[d.Lesson] {
+		d.Message = "" // which differs from place to place
+	}
+	question := fmt.Sprintf("%q %q %q", d.Request, d.Lesson, d.Message)
+	lessons, isAnswered := f.found[question]
+	if !isAnswered {
+		lessons = f.search(d)
+		f.found[question] = lessons
+	}
+	return lessons
+}
+
+func (f lessonFinder) search(d suppress.Dismissal) []*lesson.Lesson {
 	isExact := func(l *lesson.Lesson) bool {
 		r := f.requests[l]
 		return r.Of == d.Of && r.Asks[0] == d.Asks[0] && slices.Equal(r.About, d.About) && d.Silences(r)
@@ -64,13 +82,23 @@ func (f lessonFinder) filter(test func(*lesson.Lesson) bool) []*lesson.Lesson {
 	return slices.DeleteFunc(slices.Clone(f.lessons), func(l *lesson.Lesson) bool { return !test(l) })
 }
 
+// mutedLessons are those that some mutes and the setting ids silence, in the memories that written was made for.
+type mutedLessons struct {
+	lessons map[*lesson.Lesson]bool
+	written *written
+	ids     []string
+}
+
 // mutedLessons returns the lessons that the team's settings or a dismissal silence in all code.
 // It must be called with the index acquired.
 func (e *Engine) mutedLessons() map[*lesson.Lesson]bool {
-	ids := e.rules().Mute
-	mutes := slices.DeleteFunc(slices.Clone(e.dismissals()), func(d suppress.Dismissal) bool { return !isMute(d) })
-	if len(ids)+len(mutes) == 0 {
+	ids, set := e.rules().Mute, e.dismissals()
+	if len(ids)+len(set.mutes) == 0 {
 		return nil
+	}
+	written := e.written()
+	if known := set.muted.Load(); known != nil && known.written == written && slices.Equal(known.ids, ids) {
+		return known.lessons
 	}
 	finder, muted := e.lessonFinder(), map[*lesson.Lesson]bool{}
 	for _, id := range ids {
@@ -78,10 +106,11 @@ func (e *Engine) mutedLessons() map[*lesson.Lesson]bool {
 			muted[l] = true
 		}
 	}
-	for _, d := range mutes {
+	for _, d := range set.mutes {
 		for _, l := range finder.about(d) {
 			muted[l] = true
 		}
 	}
+	set.muted.Store(&mutedLessons{muted, written, ids})
 	return muted
 }

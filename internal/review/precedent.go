@@ -22,7 +22,7 @@ const maxPrecedents = 3
 func (e *Engine) Precedents(ctx context.Context, doc *Document, m *javaparse.Member) ([]Finding, error) {
 	findings, err := e.precedents(ctx, doc, m, Scope{})
 	isOnOtherCode := func(f Finding) bool { return !f.SameMethod }
-	if err != nil || !slices.ContainsFunc(findings, isOnOtherCode) || len(e.dismissals())+len(e.rules().Mute) == 0 {
+	if err != nil || !slices.ContainsFunc(findings, isOnOtherCode) || len(e.dismissals().All)+len(e.rules().Mute) == 0 {
 		return findings, err
 	}
 	// What the user silenced as a lesson must not come back as one of its comments.
@@ -49,7 +49,7 @@ func (e *Engine) precedents(ctx context.Context, doc *Document, m *javaparse.Mem
 	suppressor := e.suppressor(doc, scope)
 	for i, n := range slices.Concat(applying, p.current, p.outdated) {
 		f := e.precedentFinding(doc, m, n)
-		f.Outdated, f.Dismissed = i >= len(applying)+len(p.current), suppressor.dismissed(f.request, f.location)
+		f.Outdated, f.Dismissed = i >= len(applying)+len(p.current), suppressor.dismissed(f.request, nil, f.location)
 		line := doc.Lines.Line(f.Span.Start)
 		isLeftOut := !n.sameMethod && (len(findings) >= maxPrecedents && !scope.unlimited || suppressor.ignored(line, line))
 		if !isLeftOut && (!f.Dismissed || scope.Dismissed) {

@@ -10,7 +10,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/suppress"
-	"github.com/ragrev/ragrev-lsp/javaparse"
 )
 
 // A suppressor applies to one document what the user does not want to hear at some place:
@@ -20,31 +19,44 @@ type suppressor struct {
 	scope      Scope
 	rules      teamRules
 	checkout   config.Checkout
-	dismissals []suppress.Dismissal
+	dismissals suppress.Index
 	tokens     func() string
+	methods    func() map[string]bool
+	// has keeps the answers of FileHas.
+	has map[string]bool
 	// others has the tokens of the other files that were read, by path.
 	others map[string]string
 }
 
 func (e *Engine) suppressor(doc *Document, scope Scope) *suppressor {
-	return &suppressor{
-		doc: doc, scope: scope, rules: e.rules(), checkout: e.checkout(), dismissals: e.dismissals(),
-		tokens: sync.OnceValue(func() string { return spacedTokens(doc.File.Source) }), others: map[string]string{},
+	s := &suppressor{
+		doc: doc, scope: scope, rules: e.rules(), checkout: e.checkout(), dismissals: e.dismissals().Remembering(),
+		tokens: sync.OnceValue(func() string { return spacedTokens(doc.File.Source) }), has: map[string]bool{}, others: map[string]string{},
 	}
+	s.rules.baseline = s.rules.baseline.Remembering()
+	s.methods = sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, m := range doc.File.Members {
+			names[m.Name] = names[m.Name] || m.IsMethod()
+		}
+		return names
+	})
+	return s
 }
 
-// dismissed reports whether a request was dismissed at a location. A lesson's mute is for mutedLessons to apply.
-func (s *suppressor) dismissed(request suppress.Request, location suppress.Location) bool {
-	return slices.ContainsFunc(s.dismissals, func(d suppress.Dismissal) bool { return s.hides(d, request, location) })
+// dismissed reports whether a request, of a lesson that may be nil, was dismissed at a location.
+func (s *suppressor) dismissed(request suppress.Request, l *lesson.Lesson, location suppress.Location) bool {
+	if s.dismissals.IsLikeElsewhere(location) {
+		s.doc.dependsOnOtherFiles.Store(true)
+	}
+	return s.dismissals.Any(request, location, s, func(d suppress.Dismissal) bool { return isAbout(d, request, l) })
 }
 
-func (s *suppressor) hides(d suppress.Dismissal, request suppress.Request, location suppress.Location) bool {
-	return !isMute(d) && d.Silences(request) && d.Covers(location, s)
-}
-
-// hidesSuccessor reports whether a known point, which may be nil, was dismissed here as the learned lesson whose place it took.
-func (s *suppressor) hidesSuccessor(d suppress.Dismissal, l *lesson.Lesson, location suppress.Location) bool {
-	return l != nil && len(l.FormerAsks) > 0 && slices.Contains(l.Aliases, d.Lesson) && !isMute(d) && d.Covers(location, s)
+// isAbout reports whether a dismissal is of a request or, for a known point, of the learned lesson whose place
+// it took. A lesson's mute is for mutedLessons to apply.
+func isAbout(d suppress.Dismissal, request suppress.Request, l *lesson.Lesson) bool {
+	isOfPredecessor := l != nil && len(l.FormerAsks) > 0 && slices.Contains(l.Aliases, d.Lesson)
+	return !isMute(d) && (isOfPredecessor || d.Silences(request))
 }
 
 func (s *suppressor) baselined(id string, aliases ...string) bool {
@@ -60,20 +72,26 @@ func spacedTokens(source string) string { return " " + suppress.Normalise(source
 func hasTokens(spaced, some string) bool { return strings.Contains(spaced, " "+some+" ") }
 
 // FileHas implements suppress.Surroundings.
-func (s *suppressor) FileHas(code string) bool { return hasTokens(s.tokens(), code) }
+func (s *suppressor) FileHas(code string) bool {
+	has, isKnown := s.has[code]
+	if !isKnown {
+		has = hasTokens(s.tokens(), code)
+		s.has[code] = has
+	}
+	return has
+}
 
-// MayHaveMovedHere implements suppress.Surroundings. Out of a file that is still there only a
-// method moves: an import or a field that has gone was most likely deleted, and many files have its like.
-func (s *suppressor) MayHaveMovedHere(old suppress.Location) bool {
+// HasMethod implements suppress.Surroundings.
+func (s *suppressor) HasMethod(name string) bool { return s.methods()[name] }
+
+// HasLeft implements suppress.Surroundings.
+func (s *suppressor) HasLeft(old suppress.Location, isMethod bool) bool {
 	if !filepath.IsLocal(old.Path) {
 		return false
 	}
 	s.doc.dependsOnOtherFiles.Store(true)
-	if presence := s.rules.presence(old.Path); presence != config.OnDisk {
+	if presence := s.rules.presence(old.Path); presence != config.OnDisk || !isMethod {
 		return presence == config.Gone
-	}
-	if !slices.ContainsFunc(s.doc.File.Members, func(m *javaparse.Member) bool { return m.Name == old.Member && m.IsMethod() }) {
-		return false
 	}
 	tokens, isRead := s.others[old.Path]
 	if !isRead {

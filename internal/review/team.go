@@ -21,6 +21,7 @@ type teamRules struct {
 	config.Team
 	baseline suppress.Baseline
 	presence func(path string) config.Presence
+	covers   func(path string) bool
 }
 
 func (e *Engine) checkout() config.Checkout {
@@ -31,14 +32,18 @@ func (e *Engine) checkout() config.Checkout {
 func (e *Engine) rules() teamRules {
 	c := e.checkout()
 	if c.Root == "" {
-		return teamRules{presence: func(string) config.Presence { return config.Gone }}
+		return teamRules{presence: func(string) config.Presence { return config.Gone }, covers: func(string) bool { return true }}
 	}
 	return e.rulesCache.get(func() teamRules {
 		team, err := config.LoadTeam(c)
 		e.warnOf(err)
 		entries, err := suppress.ReadBaseline(c)
 		e.warnOf(err)
-		return teamRules{team, suppress.NewBaseline(c, entries), c.Presences()}
+		baseline := suppress.NewBaseline(c, entries)
+		if e.opts.IsOneRun {
+			baseline = baseline.Remembering()
+		}
+		return teamRules{team, baseline, c.Presences(), team.Coverage()}
 	}, c.Sources(config.TeamFile, suppress.BaselineFile)...)
 }
 
@@ -94,7 +99,7 @@ func (e *Engine) warnOfUnknownLessons(r teamRules) {
 }
 
 func (r teamRules) leavesOut(path, content string) bool {
-	return !r.Covers(path) || generated.Is(content)
+	return !r.covers(path) || generated.Is(content)
 }
 
 // LeavesOut reports whether a file is generated, or excluded by the team.

@@ -73,25 +73,25 @@ func (w *Workspace) Changed(ctx context.Context, base string) (files []File, err
 		}
 	}
 	untracked := len(files)
-	var deleted []File
+	var deleted []string // blobs
+	blobs := w.newBlobReader(ctx)
 	for _, c := range changes {
-		file := w.withPast(ctx, w.OnDisk(c.Path), c.OldBlob)
 		if c.IsRegular() {
-			files = append(files, file)
-		} else if c.Status == 'D' && file.ReadOld != nil {
-			deleted = append(deleted, file)
+			files = append(files, blobs.withPast(w.OnDisk(c.Path), c.OldBlob))
+		} else if c.Status == 'D' && c.OldBlob != "" {
+			deleted = append(deleted, c.OldBlob)
 		}
 	}
-	pairRenames(files[:untracked], deleted)
+	w.pairRenames(ctx, files[:untracked], deleted, blobs)
 	if err == nil && w.merging() {
-		err = w.addMergePasts(ctx, files)
+		err = w.addMergePasts(ctx, files, blobs)
 	}
 	return files, err
 }
 
-// pairRenames gives each untracked file the past of the deleted one that is most
+// pairRenames gives each untracked file the past of the deleted blob that is most
 // like it, since git sees a rename only once both names are staged.
-func pairRenames(untracked, deleted []File) {
+func (w *Workspace) pairRenames(ctx context.Context, untracked []File, deleted []string, blobs *blobReader) {
 	if pairs := len(untracked) * len(deleted); pairs == 0 || pairs > maxRenamePairs {
 		return
 	}
@@ -100,17 +100,19 @@ func pairRenames(untracked, deleted []File) {
 		content, _, _ := text.Decode(data)
 		return strings.FieldsFunc(content, func(r rune) bool { return r == '\n' || r == '\r' })
 	}
-	olds := make([][]string, len(deleted))
-	for i, file := range deleted {
-		olds[i] = lines(file.ReadOld)
+	olds, reader := make([][]string, len(deleted)), w.Repo.NewReader(ctx, javaFiles)
+	defer reader.Close()
+	for i, id := range deleted {
+		olds[i] = lines(func() ([]byte, error) { return reader.Object(id) })
 	}
 	for i := range untracked {
-		best, now := minRenamed, lines(untracked[i].Read)
+		best, past, now := minRenamed, "", lines(untracked[i].Read)
 		for j, old := range olds {
 			if similarity := diff.Similarity(old, now); similarity >= best {
-				best, untracked[i].ReadOld, untracked[i].Past = similarity, deleted[j].ReadOld, deleted[j].Past
+				best, past = similarity, deleted[j]
 			}
 		}
+		untracked[i] = blobs.withPast(untracked[i], past)
 	}
 }
 
@@ -119,11 +121,6 @@ func (w *Workspace) OnDisk(path string) File {
 	return File{Path: path, Read: func() ([]byte, error) { return w.readFile(w.Abs(path), false) }}
 }
 
-// withPast has a file compared with a blob, unless that is "".
-func (w *Workspace) withPast(ctx context.Context, file File, blob string) File {
-	if blob != "" {
-		file.Past = blob
-		file.ReadOld = func() ([]byte, error) { return w.Repo.Run(ctx, "", "cat-file", "blob", blob) }
-	}
-	return file
+func (w *Workspace) newBlobReader(ctx context.Context) *blobReader {
+	return newBlobReader(w.Repo.NewReader(ctx, javaFiles))
 }

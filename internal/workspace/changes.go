@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
@@ -61,32 +59,14 @@ func Committed(ctx context.Context, repo *git.Repo, commit string, bases ...stri
 		reader.Close()
 		return nil, nil, err
 	}
-	blob, done := blobReader(reader)
-	for _, change := range changes {
-		file := File{Path: change.Path, Commit: commit, Read: blob(change.Blob), ReadOld: blob(change.OldBlob)}
-		if i := slices.IndexFunc(theirs, func(other git.FileChange) bool { return other.Path == change.Path }); i >= 0 {
-			file.readMerged = blob(theirs[i].OldBlob)
-		} else if len(bases) > 1 {
-			continue
+	blobs, merged := newBlobReader(reader), byPath(theirs)
+	for _, c := range changes {
+		other, differs := merged[c.Path]
+		if differs || len(bases) < 2 {
+			files = append(files, File{Path: c.Path, Commit: commit, Read: blobs.add(c.Blob), ReadOld: blobs.add(c.OldBlob), readMerged: blobs.add(other.OldBlob)})
 		}
-		files = append(files, file)
 	}
-	return files, done, nil
-}
-
-// blobReader shares a reader between goroutines. For an empty ID, blob gives nil.
-func blobReader(reader *git.Reader) (blob func(id string) func() ([]byte, error), done func()) {
-	var mu sync.Mutex
-	return func(id string) func() ([]byte, error) {
-		if id == "" {
-			return nil
-		}
-		return func() ([]byte, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			return reader.Object(id)
-		}
-	}, reader.Close
+	return files, blobs.close, nil
 }
 
 // commit resolves a revision, or HEAD if it is empty.
@@ -104,9 +84,17 @@ func (w *Workspace) commit(ctx context.Context, revision string) (string, error)
 // ChangedSpans returns the runs of lines that old does not have. It is never nil.
 // A line that was only indented anew, or given another ending, has not changed.
 func ChangedSpans(old string, lines *text.Lines) []text.Span {
-	spans := []text.Span{}
+	return spansOf(hunksOf(old, lines), lines)
+}
+
+func hunksOf(old string, lines *text.Lines) []diff.Hunk {
 	content := strings.TrimPrefix(lines.Content(), "\ufeff") // an editor may keep the mark that decoding drops
-	for _, h := range diff.Lines(text.UnixLines(old), text.UnixLines(content)) {
+	return diff.Lines(text.UnixLines(old), text.UnixLines(content))
+}
+
+func spansOf(hunks []diff.Hunk, lines *text.Lines) []text.Span {
+	spans := []text.Span{}
+	for _, h := range hunks {
 		if h.NewEnd > h.New {
 			spans = append(spans, text.Span{Start: lines.Span(h.New).Start, End: lines.Span(h.NewEnd - 1).End})
 		}
@@ -134,8 +122,9 @@ func (f File) Change(lines *text.Lines) (c Change, err error) {
 		if err != nil {
 			return Change{}, err
 		}
-		if c.Spans, c.Old = ChangedSpans(old, lines), &old; f.readMerged == nil && f.merge == nil {
-			c.Dropped = droppedNames(old, lines)
+		hunks := hunksOf(old, lines)
+		if c.Spans, c.Old = spansOf(hunks, lines), &old; f.readMerged == nil && f.merge == nil {
+			c.Dropped = droppedNames(old, lines, hunks)
 		}
 	}
 	var own []text.Span

@@ -62,3 +62,11 @@ func TestAFirstCommitIsAllNewAndAMergeOnlyWhatNeitherParentHas(t *testing.T) {
 		t.Errorf("the merge has %q", got)
 	}
 }
+
+func TestWithin(t *testing.T) {
+	for file, want := range map[string]bool{"a/B.java": true, "a/b/C.java": true, "ab/C.java": false, "c/D.java": true, "c/E.java": false, "../e/F.java": true} {
+		if Within("a", "c/D.java", "../e")(file) != want || !Within(".")(file) || Within()(file) {
+			t.Errorf("%s should give %v", file, want)
+		}
+	}
+}

@@ -27,8 +27,9 @@ func (w *Workspace) Compare(ctx context.Context, base string, paths []string, ch
 	if err != nil {
 		return nil, err
 	}
+	reader := w.newBlobReader(ctx)
 	for i, path := range paths {
-		files[path] = w.withPast(ctx, w.OnDisk(path), blobs[i])
+		files[path] = reader.withPast(w.OnDisk(path), blobs[i])
 	}
 	for _, file := range changed {
 		if _, wanted := files[file.Path]; wanted {

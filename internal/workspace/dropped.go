@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
@@ -12,7 +13,10 @@ import (
 // droppedNames returns the names that a file's code has fewer times than its old text
 // had, each with the offset of the line at which the first one was taken out. A name whose
 // declaration went too is left out: its uses were of that declaration.
-func droppedNames(old string, lines *text.Lines) map[string]int {
+func droppedNames(old string, lines *text.Lines, hunks []diff.Hunk) map[string]int {
+	if !slices.ContainsFunc(hunks, func(h diff.Hunk) bool { return h.Old < h.OldEnd }) {
+		return nil
+	}
 	excess := map[string]int{}
 	oldTokens := lex.Code(old)
 	for _, t := range oldTokens {
@@ -26,7 +30,6 @@ func droppedNames(old string, lines *text.Lines) map[string]int {
 		}
 	}
 	dropped, oldLines := map[string]int{}, text.NewLines(old)
-	hunks := diff.Lines(text.UnixLines(old), text.UnixLines(lines.Content()))
 	for i, t := range oldTokens {
 		if excess[t.Text] == 0 {
 			continue

@@ -16,7 +16,8 @@ func TestOnlyUsesAreDropped(t *testing.T) {
 		"boolean isOpen() { return isOpen(); }":      "",
 		"int[] sizes = new Sizes().all; // not this": "Sizes all",
 	} {
-		dropped := droppedNames("class A {\n"+removed+"\nint kept;\n}\n", text.NewLines("class A {\nint kept;\n}\n"))
+		old, lines := "class A {\n"+removed+"\nint kept;\n}\n", text.NewLines("class A {\nint kept;\n}\n")
+		dropped := droppedNames(old, lines, hunksOf(old, lines))
 		if got := strings.Join(slices.Sorted(maps.Keys(dropped)), " "); got != want {
 			t.Errorf("%s drops %q, want %q", removed, got, want)
 		}

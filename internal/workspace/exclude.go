@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -42,9 +41,18 @@ func (w *Workspace) Generated(ctx context.Context, files []File) (map[string]boo
 	return generated, err
 }
 
-// Within reports whether a file is one of some paths or lies below one. All are as Rel gives them.
-func Within(file string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return path == "." || file == path || strings.HasPrefix(file, path+"/")
-	})
+// Within returns a test of whether a file is one of some paths or lies below one. All are as Rel gives them.
+func Within(paths ...string) func(file string) bool {
+	isNamed := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		isNamed[path] = true
+	}
+	return func(file string) bool {
+		for end := len(file); end >= 0; end = strings.LastIndexByte(file[:end], '/') {
+			if isNamed[file[:end]] {
+				return true
+			}
+		}
+		return isNamed["."]
+	}
 }

@@ -15,38 +15,35 @@ func (w *Workspace) merging() bool { return exists(filepath.Join(w.Repo.GitDir, 
 type mergePast struct{ ours, theirs func() ([]byte, error) }
 
 // addMergePasts gives their parents' versions to the files that differ from HEAD. No other can have lines of the other side.
-func (w *Workspace) addMergePasts(ctx context.Context, files []File) error {
+func (w *Workspace) addMergePasts(ctx context.Context, files []File, blobs *blobReader) error {
 	var sides [2]map[string]git.FileChange
 	for i, parent := range []string{"HEAD", "MERGE_HEAD"} {
 		changes, err := w.index().DiffIndex(ctx, javaFiles, parent)
 		if err != nil {
 			return err
 		}
-		sides[i] = map[string]git.FileChange{}
-		for _, c := range changes {
-			sides[i][c.Path] = c
-		}
+		sides[i] = byPath(changes)
 	}
 	for i, file := range files {
 		ours, differs := sides[0][file.Path]
 		if !differs {
 			continue
 		}
-		files[i].merge = &mergePast{ours: w.blobOrNothing(ctx, ours.OldBlob), theirs: file.Read}
+		files[i].merge = &mergePast{ours: blobs.addOrNothing(ours.OldBlob), theirs: file.Read}
 		files[i].Past += " " + ours.OldBlob
 		if theirs, differs := sides[1][file.Path]; differs {
-			files[i].merge.theirs = w.blobOrNothing(ctx, theirs.OldBlob)
+			files[i].merge.theirs = blobs.addOrNothing(theirs.OldBlob)
 			files[i].Past += " " + theirs.OldBlob
 		}
 	}
 	return nil
 }
 
-func (w *Workspace) blobOrNothing(ctx context.Context, blob string) func() ([]byte, error) {
+func (b *blobReader) addOrNothing(blob string) func() ([]byte, error) {
 	if blob == "" {
 		return func() ([]byte, error) { return nil, nil }
 	}
-	return once(w.withPast(ctx, File{}, blob).ReadOld)
+	return once(b.add(blob))
 }
 
 // ownLines returns all lines but those that only the other side wrote. It is never nil.

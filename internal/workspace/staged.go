@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
@@ -39,28 +38,22 @@ func (w *Workspace) Staged(ctx context.Context) (files []File, done func(), err 
 		return nil, nil, err
 	}
 	var theirs []git.FileChange
-	if w.merging() {
+	isMerge := w.merging()
+	if isMerge {
 		if theirs, err = w.index().DiffIndex(ctx, javaFiles, "--cached", "MERGE_HEAD"); err != nil {
 			return nil, nil, err
 		}
 	}
-	blob, done := blobReader(w.Repo.NewReader(ctx, javaFiles))
+	blobs, merged := w.newBlobReader(ctx), byPath(theirs)
 	for _, c := range changes {
-		file := File{Path: c.Path, Read: blob(c.Blob), ReadOld: blob(c.OldBlob), mode: c.Mode}
-		if c.Status == 'U' {
+		switch other, differs := merged[c.Path]; {
+		case c.Status == 'U':
 			files = append(files, unreadable(c.Path, errUnmerged))
-			continue
-		}
-		if i := slices.IndexFunc(theirs, func(other git.FileChange) bool { return other.Path == c.Path }); i >= 0 {
-			file.readMerged = blob(theirs[i].OldBlob)
-		} else if w.merging() {
-			continue
-		}
-		if c.IsRegular() {
-			files = append(files, file)
+		case c.IsRegular() && (differs || !isMerge):
+			files = append(files, File{Path: c.Path, Read: blobs.add(c.Blob), ReadOld: blobs.add(c.OldBlob), readMerged: blobs.add(other.OldBlob), mode: c.Mode})
 		}
 	}
-	return files, done, nil
+	return files, blobs.close, nil
 }
 
 // StagedTree returns the project that the files of Staged are part of.
@@ -70,13 +63,13 @@ func (w *Workspace) StagedTree() project.Tree {
 
 // Stage puts data into the index in place of files that Staged listed.
 func (w *Workspace) Stage(ctx context.Context, files []File, data [][]byte) error {
+	ids, err := w.Repo.WriteBlobs(ctx, data)
+	if err != nil {
+		return err
+	}
 	var entries strings.Builder
 	for i, file := range files {
-		id, err := w.index().Run(ctx, string(data[i]), "hash-object", "-w", "--no-filters", "--stdin")
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&entries, "%s %s\t%s\x00", file.mode, strings.TrimSpace(string(id)), file.Path)
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", file.mode, ids[i], file.Path)
 	}
 	for _, repo := range w.indexesToUpdate() {
 		if _, err := repo.Run(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {

@@ -1,8 +1,9 @@
-"""Time `ragrev-lsp review` as a whole process, with the mirror's memory and a warm project index.
+"""Time `ragrev-lsp review` as a whole process.
 
-It races PMD and Checkstyle on the ten Java files that the mirror changed last, by the clock. The other rows are CPU
-time, children included: a change of 2,000 small files of the JDK, one line of each, beside `baseline` on them, and
-large inputs beside a tenth of them. Needs git, Java and Maven.
+With the mirror's memory and a warm project index, it races PMD and Checkstyle on the ten Java files that the mirror
+changed last, by the clock. The other rows are CPU time, children included, with the starter memory alone: a change of
+one line in each of 2,000 small files of the JDK beside `baseline` on them, and large inputs beside a tenth of them.
+Needs git, Java and Maven.
 """
 
 import json
@@ -46,8 +47,8 @@ LIST_CLASS_PATH = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-
 
 
 def ours(*args: str) -> list[str | Path]:
-    """A command of ours."""
-    return [program(), "--store", store(), *args]
+    """A command of ours, with only the starter memory."""
+    return [program(), "--store", "no-memory", *args]
 
 
 def in_turn(commands: dict[str, Sequence[str | Path]], work: Path) -> dict[str, list[Run]]:
@@ -105,10 +106,9 @@ def staged(scratch: Path) -> None:
         "PMD, quickstart rules": ["java", "-cp", pmd, "RunPmd", *files],
         "Checkstyle, Google's rules": [*checkstyle, "-c", "/google_checks.xml", *files],
     }
-    measure(ours("review", "--staged"), work)  # which indexes the project
-    runs = in_turn(
-        {edits: ours("review", "--staged"), whole: ours("review", "--staged", "--whole-files"), **peers}, work
-    )
+    review: list[str | Path] = [program(), "--store", store(), "review", "--staged"]
+    measure(review, work)  # which indexes the project
+    runs = in_turn({edits: review, whole: [*review, "--whole-files"], **peers}, work)
     lines = sum((work / path).read_bytes().count(b"\n") for path in files)
     for name in edits, whole:
         megabytes = round(max(r.megabytes for r in runs[name]))
@@ -169,7 +169,7 @@ def dismissals(work: Path, size: int) -> list[str]:
         write_files(work, range(1))
         found = json.loads(subprocess.check_output(ours("review", "--format", "json", "."), cwd=work))["findings"]
         measure(ours("dismiss", found[0]["id"], "C0.java"), work)
-        header, line, *_ = (work / ".ragrev" / "dismissed").read_text().splitlines()
+        header, line = (work / ".ragrev" / "dismissed").read_text().splitlines()
         lines = [
             line.replace("C0.java", f"C{i // 10}.java").replace("is0", f"is{i}").replace("v0", f"v{i}")
             for i in range(size)

@@ -13,13 +13,17 @@ import (
 // A Hunk says that old[Old:OldEnd] became new[New:NewEnd].
 type Hunk struct{ Old, OldEnd, New, NewEnd int }
 
-// exactCells bounds the table of the exact alignment that small gaps get.
-const exactCells = 1 << 18
+const (
+	// exactCells bounds the table of the exact alignment that small gaps get.
+	exactCells = 1 << 18
+	// maxDepth bounds how often an item is read. Where each anchor makes only the next item unique, it would be once for each.
+	maxDepth = 32
+)
 
 // Hunks returns the differences between the sequences, in order.
 func Hunks[T comparable](old, updated []T) []Hunk {
 	d := differ[T]{a: old, b: updated}
-	d.align(Hunk{0, len(old), 0, len(updated)})
+	d.align(Hunk{0, len(old), 0, len(updated)}, 0)
 	return d.hunks
 }
 
@@ -77,7 +81,7 @@ func (d *differ[T]) emit(h Hunk) {
 	d.hunks = append(d.hunks, h)
 }
 
-func (d *differ[T]) align(r Hunk) {
+func (d *differ[T]) align(r Hunk, depth int) {
 	for r.Old < r.OldEnd && r.New < r.NewEnd && d.a[r.Old] == d.b[r.New] {
 		r.Old, r.New = r.Old+1, r.New+1
 	}
@@ -89,14 +93,17 @@ func (d *differ[T]) align(r Hunk) {
 		d.emit(r)
 		return
 	}
-	anchors := d.anchors(r)
+	var anchors []pair
+	if depth < maxDepth {
+		anchors = d.anchors(r)
+	}
 	switch {
 	case len(anchors) > 0:
 		for _, p := range anchors {
-			d.align(Hunk{r.Old, p.a, r.New, p.b})
+			d.align(Hunk{r.Old, p.a, r.New, p.b}, depth+1)
 			r.Old, r.New = p.a+1, p.b+1
 		}
-		d.align(r)
+		d.align(r, depth+1)
 	case cells <= exactCells:
 		d.exact(r)
 	default:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ragrev/ragrev-lsp/internal/testenv/growth"
 )
 
 func TestHunks(t *testing.T) {
@@ -98,4 +100,15 @@ func TestApplyRefusesEditsThatDoNotFit(t *testing.T) {
 			t.Errorf("%v: got %q", edits, got)
 		}
 	}
+}
+
+// Each name stands twice, so that only those at the ends are unique, again and again.
+func TestAChainOfNamesCostsLinearWork(t *testing.T) {
+	growth.Linear(t, 300, func(size int) int {
+		var old, updated []int
+		for i := 1; i <= size; i++ {
+			old, updated = append(old, i+1, i, -1), append(updated, i+1, i, -2)
+		}
+		return growth.Allocated(func() { Hunks(old, updated) })
+	})
 }

@@ -85,6 +85,20 @@ func (r *Repo) Run(ctx context.Context, input string, args ...string) ([]byte, e
 	return out, err
 }
 
+// WriteBlobs stores some contents as they are, with no filter, and returns their IDs.
+func (r *Repo) WriteBlobs(ctx context.Context, contents [][]byte) ([]string, error) {
+	var script strings.Builder
+	for _, content := range contents {
+		fmt.Fprintf(&script, "blob\nmark :1\ndata %d\n%s\nget-mark :1\n", len(content), content)
+	}
+	out, err := r.Run(ctx, script.String(), "fast-import", "--quiet", "--depth=0")
+	ids := strings.Fields(string(out))
+	if err == nil && len(ids) != len(contents) {
+		err = fmt.Errorf("git fast-import printed %q", out)
+	}
+	return ids, err
+}
+
 // A Ref is a name and the object that it points to.
 type Ref struct{ Name, ID string }
 

@@ -45,14 +45,24 @@ func WriteFunc(path string, perm fs.FileMode, write func(io.Writer) error) error
 	return nil
 }
 
-// RemoveLeftovers removes the temporary files of writes to path that were
+// RemoveLeftovers removes the temporary files of writes to some paths that were
 // killed. It would make one that is still running fail.
-func RemoveLeftovers(path string) {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // the write that follows says what is wrong
-	for _, entry := range entries {
-		rest, ours := strings.CutPrefix(entry.Name(), "."+filepath.Base(path)+".")
-		if ours && rest != ".tmp" && strings.TrimLeft(rest, "0123456789") == ".tmp" {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+func RemoveLeftovers(paths ...string) {
+	names := map[string]map[string]bool{} // by folder
+	for _, path := range paths {
+		dir := filepath.Dir(path)
+		if names[dir] == nil {
+			names[dir] = map[string]bool{}
+		}
+		names[dir]["."+filepath.Base(path)+"."] = true
+	}
+	for dir, isWritten := range names {
+		entries, _ := os.ReadDir(dir) // the write that follows says what is wrong
+		for _, entry := range entries {
+			numbered, isTemporary := strings.CutSuffix(entry.Name(), ".tmp")
+			if name := strings.TrimRight(numbered, "0123456789"); isTemporary && name != numbered && isWritten[name] {
+				_ = os.Remove(filepath.Join(dir, entry.Name()))
+			}
 		}
 	}
 }

@@ -29,6 +29,8 @@ type Change struct {
 	disk Fixed
 	// Refusal says why the file's fixes cannot be written, if they cannot.
 	Refusal error
+	// path is where Apply writes.
+	path string
 }
 
 // Plan returns the changes that fixing would make. It writes nothing.
@@ -114,23 +116,29 @@ func (j *Job) Apply(ctx context.Context, changes []Change, staged bool) (err err
 			err = fmt.Errorf("nothing was fixed: %w", err)
 		}
 	}()
+	var paths []string
+	for i := range changes {
+		if c := &changes[i]; c.Refusal == nil {
+			c.path, c.Refusal = j.target(c.File)
+			paths = append(paths, c.path)
+		}
+	}
+	safefile.RemoveLeftovers(paths...)
 	var files []workspace.File
 	var blobs [][]byte
 	for i := range changes {
 		c := &changes[i]
+		var perm os.FileMode
+		if c.Refusal == nil {
+			perm, c.Refusal = c.checkTarget()
+		}
 		if c.Refusal != nil {
 			continue
 		}
-		path, perm, refusal := j.target(c)
-		c.Refusal = refusal
-		if refusal != nil {
-			continue
-		}
-		safefile.RemoveLeftovers(path)
-		if err := safefile.Write(path, c.disk.New, perm); err != nil {
+		if err := safefile.Write(c.path, c.disk.New, perm); err != nil {
 			return err
 		}
-		undo = append(undo, func() error { return safefile.Write(path, c.disk.Old, perm) })
+		undo = append(undo, func() error { return safefile.Write(c.path, c.disk.Old, perm) })
 		files, blobs = append(files, c.File), append(blobs, c.New)
 	}
 	if !staged || len(files) == 0 {
@@ -139,25 +147,27 @@ func (j *Job) Apply(ctx context.Context, changes []Change, staged bool) (err err
 	return j.Workspace.Stage(context.WithoutCancel(ctx), files, blobs)
 }
 
-// target returns where a change is written, unless the file is not as it was read.
-func (j *Job) target(c *Change) (path string, perm os.FileMode, err error) {
-	path = j.Workspace.Abs(c.File.Path)
-	if c.File.Named {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return "", 0, err
-		}
+// target returns where a file's fixes are written. Only a link that the user named is followed.
+func (j *Job) target(file workspace.File) (string, error) {
+	if file.Named {
+		return filepath.EvalSymlinks(j.Workspace.Abs(file.Path))
 	}
-	info, err := os.Lstat(path)
+	return j.Workspace.Abs(file.Path), nil
+}
+
+// checkTarget returns the file's permissions, unless it is not as it was read.
+func (c *Change) checkTarget() (os.FileMode, error) {
+	info, err := os.Lstat(c.path)
 	switch {
 	case err != nil:
-		return "", 0, err
+		return 0, err
 	case info.Mode()&os.ModeSymlink != 0:
-		return "", 0, errLink
+		return 0, errLink
 	case !info.Mode().IsRegular() || info.Mode()&0o200 == 0:
-		return "", 0, errReadOnly
+		return 0, errReadOnly
 	}
-	if data, err := os.ReadFile(path); err != nil || !bytes.Equal(data, c.disk.Old) {
-		return "", 0, errors.New("it changed while it was being reviewed; run this again")
+	if data, err := os.ReadFile(c.path); err != nil || !bytes.Equal(data, c.disk.Old) {
+		return 0, errors.New("it changed while it was being reviewed; run this again")
 	}
-	return path, info.Mode().Perm(), nil
+	return info.Mode().Perm(), nil
 }

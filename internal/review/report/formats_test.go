@@ -20,6 +20,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/review"
+	"github.com/ragrev/ragrev-lsp/internal/testenv/growth"
 )
 
 const (
@@ -260,6 +261,25 @@ func TestAnEchoIsShortOnlyInATerminal(t *testing.T) {
 		}
 		if format == "text" && (strings.Count(out, "Use equals.") != 2 || strings.Count(out, "never asked for") != 1 || strings.Count(out, "also on line") != 2) {
 			t.Error(out)
+		}
+	}
+}
+
+// Each fix has an import, far from its finding. The findings have a line each, or share one.
+func TestEveryFormatCostsLinearWork(t *testing.T) {
+	for _, format := range Formats {
+		for _, statement := range []string{"use(s == null);\n", "use(s == null);" + strings.Repeat(" ", 100)} {
+			growth.Linear(t, 30, func(size int) int {
+				file := &File{Path: "A.java", Lines: text.NewLines("\n" + strings.Repeat(statement, size))}
+				for i := range size {
+					f := sample("A.java", "Mend it.").Findings[0]
+					f.Span, f.Repeats = text.Span{Start: 1 + i*len(statement), End: 4 + i*len(statement)}, nil
+					f.Fix = []text.Edit{{Text: "import a.B;\n"}, {Span: f.Span, Text: "B.use"}}
+					file.Findings = append(file.Findings, f)
+				}
+				t.Log(format, size)
+				return growth.Allocated(func() { write(format, nil, file) })
+			})
 		}
 	}
 }

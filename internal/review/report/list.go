@@ -46,5 +46,8 @@ func encodeJSON(value any, indent string) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(indent, "  ")
 	err := encoder.Encode(value)
+	if !strings.Contains(out.String(), "##") { // which is much faster to find out
+		return out.String(), err
+	}
 	return escapeCommands(out.String()), err
 }

@@ -14,6 +14,7 @@ var (
 	breakCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace
 	// escapeCommands leaves the value of a JSON string as it is.
 	escapeCommands = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`).Replace
+	joinLines      = strings.NewReplacer("\n", " ", "\t", " ").Replace
 	leadingColons  = regexp.MustCompile(`(?m)^([\s\pZ\pC]*):(:)`)
 )
 
@@ -24,7 +25,7 @@ func Inert(lines string) string {
 
 // LogLine returns s as one line that neither a terminal nor a CI runner takes for a command.
 func LogLine(s string) string {
-	s = breakCommands(strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Printable(s)))
+	s = breakCommands(joinLines(text.Printable(s)))
 	if strings.HasPrefix(strings.TrimSpace(s), "::") {
 		return "./" + s // only a path starts a line
 	}

@@ -17,6 +17,8 @@ const (
 	// maxUnchanged is how many lines a suggestion may restate. A forge takes one only inside a
 	// hunk of its diff, which has three lines of context on each side.
 	maxUnchanged = 3
+	// maxRestated is how many bytes of code it may restate, since a line may have megabytes.
+	maxRestated = 2 * maxBeside
 	// maxRelated bounds the repeats that are shown as code. The message names the lines of all.
 	maxRelated = 5
 )
@@ -118,16 +120,22 @@ func (f *File) rdSuggestion(finding review.Finding) (_ rdSuggestion, ok bool) {
 		return rdSuggestion{}, false
 	}
 	content := f.Lines.Content()
-	var fixed strings.Builder
 	first := f.Lines.Line(min(finding.Span.Start, finding.Fix[0].Span.Start))
-	start := f.Lines.Span(first).Start
+	last := f.Lines.Line(max(finding.Span.Start, finding.Fix[len(finding.Fix)-1].Span.End))
+	start, end := f.Lines.Span(first).Start, f.Lines.Span(last).End
+	restated := end - start
+	for _, edit := range finding.Fix {
+		restated -= edit.Span.End - edit.Span.Start
+	}
+	if restated > maxRestated {
+		return rdSuggestion{}, false
+	}
+	var fixed strings.Builder
 	at := start
 	for _, edit := range finding.Fix {
 		fixed.WriteString(content[at:edit.Span.Start] + edit.Text)
 		at = edit.Span.End
 	}
-	last := max(f.Lines.Line(at), f.Lines.Line(finding.Span.Start))
-	end := f.Lines.Span(last).End
 	split := func(lines string) []string { return strings.Split(text.UnixLines(lines), "\n") }
 	old, updated := split(content[start:max(at, end)]), split(fixed.String()+content[at:max(at, end)])
 	// An edit that takes a line's end with it reaches into a line that stays as it is.

@@ -98,12 +98,17 @@ func sarifRule(f review.Finding) object {
 	return rule
 }
 
+var (
+	escapeLinks        = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace
+	escapePlaceholders = strings.NewReplacer("{", "{{", "}", "}}").Replace
+)
+
 // sarifMessage keeps text from being read as a placeholder or a link.
 func sarifMessage(s string) object {
 	if strings.Contains(s, "](") {
-		s = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(s)
+		s = escapeLinks(s)
 	}
-	return object{"text": strings.NewReplacer("{", "{{", "}", "}}").Replace(s)}
+	return object{"text": escapePlaceholders(s)}
 }
 
 func (f *File) region(span text.Span) object {

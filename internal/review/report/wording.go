@@ -18,6 +18,10 @@ import (
 const (
 	maxMessage = 1000 // only a draft comes near it
 	maxComment = 120
+	// maxBetween is how many lines may part two edits that are compared together.
+	maxBetween = 20
+	// maxBeside is how many bytes of a line are shown on each side of a fix.
+	maxBeside = 1000
 )
 
 // ruleOf names what a finding is an instance of.
@@ -122,19 +126,43 @@ func Diff(before string, after *string) (lines []DiffLine) {
 
 // FixLines returns a fix as the lines of a diff with no context.
 func (f *File) FixLines(edits []text.Edit) (lines []DiffLine) {
-	if len(edits) == 0 {
-		return nil
+	for len(edits) > 0 {
+		near := 1
+		for near < len(edits) && !f.areFarApart(edits[near-1].Span.End, edits[near].Span.Start) {
+			near++
+		}
+		lines, edits = append(lines, f.diffLines(edits[:near])...), edits[near:]
 	}
-	content := f.Lines.Content()
-	at := f.Lines.Span(f.Lines.Line(edits[0].Span.Start)).Start
-	whole := text.Span{Start: at, End: f.Lines.Span(f.Lines.Line(edits[len(edits)-1].Span.End)).End}
+	return lines
+}
+
+// areFarApart is true of an import and most of its uses.
+func (f *File) areFarApart(from, to int) bool {
+	lines := f.Lines.Line(to) - f.Lines.Line(from)
+	return lines > maxBetween || lines > 0 && to-from > maxBetween*maxContext
+}
+
+func (f *File) diffLines(edits []text.Edit) (lines []DiffLine) {
+	content, start, end := f.Lines.Content(), edits[0].Span.Start, edits[len(edits)-1].Span.End
+	whole := text.Span{Start: max(f.Lines.Span(f.Lines.Line(start)).Start, start-maxBeside), End: min(f.Lines.Span(f.Lines.Line(end)).End, end+maxBeside)}
 	var fixed strings.Builder
+	at := whole.Start
 	for _, edit := range edits {
 		fixed.WriteString(content[at:edit.Span.Start] + edit.Text)
 		at = edit.Span.End
 	}
 	fixed.WriteString(content[at:max(at, whole.End)])
-	old, updated := strings.Split(text.Printable(whole.Of(content)), "\n"), strings.Split(text.Printable(fixed.String()), "\n")
+	split := func(code string) []string {
+		code = text.Printable(code)
+		if whole.Start > f.Lines.Span(f.Lines.Line(start)).Start {
+			code = "…" + code
+		}
+		if whole.End < f.Lines.Span(f.Lines.Line(end)).End {
+			code += "…"
+		}
+		return strings.Split(code, "\n")
+	}
+	old, updated := split(whole.Of(content)), split(fixed.String())
 	for _, h := range diff.Hunks(old, updated) {
 		for _, line := range old[h.Old:h.OldEnd] {
 			lines = append(lines, DiffLine{"-", line})

@@ -54,6 +54,7 @@ func Enable(c Checkout, id string) (isNew bool, _ error) {
 	if err := c.MakeTeamDir(); err != nil {
 		return false, err
 	}
+	safefile.RemoveLeftovers(c.Path(TeamFile))
 	return true, safefile.Write(c.Path(TeamFile), data, 0o644)
 }
 

@@ -121,5 +121,6 @@ func Save(c config.Checkout, r *Rule) error {
 	if err := os.MkdirAll(c.Path(Dir), 0o755); err != nil {
 		return err
 	}
+	safefile.RemoveLeftovers(c.Path(r.File()))
 	return safefile.Write(c.Path(r.File()), []byte(r.String()), 0o644)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -70,6 +71,7 @@ func WriteBaseline(c config.Checkout, entries []BaselineEntry) error {
 	for _, e := range SortBaseline(entries) {
 		out = append(out, strings.TrimSpace(fmt.Sprintf("%q %s %s", e.Path, e.ID, e.Member))+"\n"...)
 	}
+	safefile.RemoveLeftovers(c.Path(BaselineFile))
 	return safefile.Write(c.Path(BaselineFile), out, 0o644)
 }
 
@@ -82,15 +84,28 @@ func SortBaseline(entries []BaselineEntry) []BaselineEntry {
 
 // A Baseline answers whether a finding is in a baseline. The zero value is empty.
 type Baseline struct {
-	paths    map[string][]string // by ID
+	paths    map[string][]string // by ID, sorted
 	presence func(path string) config.Presence
+	// goneIDs and gonePaths are nil unless it is remembering.
+	goneIDs, gonePaths *sync.Map
 }
 
 // NewBaseline indexes the entries of a checkout.
 func NewBaseline(c config.Checkout, entries []BaselineEntry) Baseline {
-	s := Baseline{map[string][]string{}, c.Presences()}
+	s := Baseline{paths: map[string][]string{}, presence: c.Presences()}
 	for _, e := range entries {
 		s.paths[e.ID] = append(s.paths[e.ID], e.Path)
+	}
+	for _, paths := range s.paths {
+		slices.Sort(paths)
+	}
+	return s
+}
+
+// Remembering returns a baseline that looks for each file only once, and so does not see one come or go.
+func (s Baseline) Remembering() Baseline {
+	if s.goneIDs == nil {
+		s.goneIDs, s.gonePaths = &sync.Map{}, &sync.Map{}
 	}
 	return s
 }
@@ -98,17 +113,39 @@ func NewBaseline(c config.Checkout, entries []BaselineEntry) Baseline {
 // Has reports whether a finding, under any of its IDs, was recorded in this file, or in one
 // that is gone and so may have been renamed. A copy of recorded code is a new finding.
 func (s Baseline) Has(path, id string, aliases ...string) bool {
-	isGone := func(old string) bool { return s.presence(old) == config.Gone }
-	return slices.ContainsFunc(append([]string{id}, aliases...), func(id string) bool {
-		return slices.Contains(s.paths[id], path) || slices.ContainsFunc(s.paths[id], isGone)
-	})
+	ids := append([]string{id}, aliases...)
+	return s.hasIn(path, ids) || slices.ContainsFunc(ids, s.hasInGoneFile)
 }
 
 // HasElsewhere reports whether a finding was recorded, but only in other files. Has then depends on whether they exist.
 func (s Baseline) HasElsewhere(path, id string, aliases ...string) bool {
-	paths := slices.Clone(s.paths[id])
-	for _, alias := range aliases {
-		paths = append(paths, s.paths[alias]...)
+	ids := append([]string{id}, aliases...)
+	return slices.ContainsFunc(ids, func(id string) bool { return len(s.paths[id]) > 0 }) && !s.hasIn(path, ids)
+}
+
+func (s Baseline) hasIn(path string, ids []string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool {
+		_, found := slices.BinarySearch(s.paths[id], path)
+		return found
+	})
+}
+
+func (s Baseline) hasInGoneFile(id string) bool {
+	isGone := func(path string) bool {
+		return remembered(s.gonePaths, path, func() bool { return s.presence(path) == config.Gone })
 	}
-	return len(paths) > 0 && !slices.Contains(paths, path)
+	return len(s.paths[id]) > 0 && remembered(s.goneIDs, id, func() bool { return slices.ContainsFunc(s.paths[id], isGone) })
+}
+
+// remembered works a value out once for each key, or each time if there is no memory.
+func remembered[T any](memory *sync.Map, key any, work func() T) T {
+	if memory == nil {
+		return work()
+	}
+	known, isKnown := memory.Load(key)
+	if !isKnown {
+		known, _ = memory.LoadOrStore(key, work())
+	}
+	value, _ := known.(T)
+	return value
 }

@@ -95,6 +95,15 @@ func (d Dismissal) ID() string {
 	return thread.NewKey(parts...)[:12]
 }
 
+// OneOf returns a test of whether a dismissal has the ID of one of some.
+func OneOf(some []Dismissal) func(Dismissal) bool {
+	ids := map[string]bool{}
+	for _, d := range some {
+		ids[d.ID()] = true
+	}
+	return func(d Dismissal) bool { return ids[d.ID()] }
+}
+
 // Everywhere reports whether the dismissal has no location.
 func (d Dismissal) Everywhere() bool { return d.Location == Location{} }
 
@@ -102,8 +111,11 @@ func (d Dismissal) Everywhere() bool { return d.Location == Location{} }
 type Surroundings interface {
 	// FileHas reports whether the file under review has some tokens; see Normalise.
 	FileHas(code string) bool
-	// MayHaveMovedHere reports whether code has left its own file, and could have come to this one.
-	MayHaveMovedHere(Location) bool
+	// HasMethod reports whether it has a method of some name.
+	HasMethod(name string) bool
+	// HasLeft reports whether code has left its own file. Out of a file that is still there only a method
+	// moves: an import or a field that has gone was most likely deleted, and many files have its like.
+	HasLeft(old Location, isMethod bool) bool
 }
 
 // Covers reports whether the dismissal's location is this one. Unchanged code may
@@ -120,7 +132,7 @@ func (d Dismissal) Covers(at Location, around Surroundings) bool {
 	} else {
 		isLike = sameName && sameMember && !around.FileHas(d.Code) && diff.Similarity(strings.Fields(d.Code), strings.Fields(at.Code)) >= recognisable
 	}
-	return isLike && d.hasSiteOf(at) && (d.Path == at.Path || around.MayHaveMovedHere(d.Location))
+	return isLike && d.hasSiteOf(at) && (d.Path == at.Path || around.HasLeft(d.Location, around.HasMethod(d.Member)))
 }
 
 // hasSiteOf reports whether two locations mean the same part of a statement. Another
