@@ -42,7 +42,7 @@ func (a *anonymiser) reading(r *store.Reading) {
 
 // A keeper is a sink that takes what was learned from a repository.
 type keeper interface {
-	PutReading(*store.Reading) error
+	PutReading(*store.Reading) (isForgotten bool, err error)
 }
 
 // takeReading holds a reading, without the lessons that are unfit.
@@ -59,10 +59,15 @@ func (g *giver) takeReading(r *store.Reading, where string) {
 
 // giveReading leaves an earlier one in place if the file has none, unless it is mirrored.
 func (g *giver) giveReading() error {
-	if to, ok := g.sink.(keeper); ok && (g.reading != nil || g.mirror) {
-		return to.PutReading(g.reading)
+	to, ok := g.sink.(keeper)
+	if !ok || g.reading == nil && !g.mirror {
+		return nil
 	}
-	return nil
+	isForgotten, err := to.PutReading(g.reading)
+	if isForgotten {
+		g.sink.Notef("%s has lessons from the code of a project that was forgotten. They are left out; `ragrev-lsp forget --undo` allows them again.", g.name)
+	}
+	return err
 }
 
 func checkReading(r *store.Reading) error {

@@ -49,6 +49,27 @@ func TestARepositorysLessonsTravel(t *testing.T) {
 	}
 }
 
+func TestNoExportBringsBackAForgottenRepository(t *testing.T) {
+	const own = "/home/zoe/shop/.git"
+	later, other := st.Reading(), st.Reading()
+	later.Sketch, other.Sketch = []uint32{1, 2, 4}, []uint32{1, 5, 6}
+	s := st.Create(t, t.TempDir())
+	st.Check(t, s.SetOwnReading(t.Context(), own, st.Reading()))
+	mustLearn(t, s, saved(t, exportOf(t, st.Reading(), false)))
+	if removed, err := s.Forget(t.Context(), store.KindSource, own); err != nil || removed.Lessons != 2 {
+		t.Errorf("it removed %+v: %v", removed, err)
+	}
+	expectReading(t, s, nil)
+	mustLearn(t, s, saved(t, exportOf(t, other, false)))
+	expectReading(t, s, other)
+	mustLearn(t, s, saved(t, exportOf(t, later, false)))
+	expectReading(t, s, nil)
+
+	st.Check(t, s.Allow(t.Context(), store.KindSource, own))
+	mustLearn(t, s, saved(t, exportOf(t, later, false)))
+	expectReading(t, s, later)
+}
+
 func TestUnfitLessonsAreSkipped(t *testing.T) {
 	for name, spoil := range map[string]func(*lesson.Lesson){
 		"no rules":        func(l *lesson.Lesson) { l.Rules = nil },

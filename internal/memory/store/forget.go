@@ -64,7 +64,7 @@ func (s *Store) Forget(ctx context.Context, kind Kind, name string) (removed Rem
 		found, err := f.find(kind, name)
 		lessons, hasReading := 0, false
 		if err == nil && kind == KindSource {
-			lessons, hasReading, err = dropReading(ctx, tx, name)
+			lessons, hasReading, err = forgetReading(ctx, tx, name, f.cause)
 		}
 		if err != nil {
 			return err

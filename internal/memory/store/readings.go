@@ -6,8 +6,10 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
 
@@ -103,15 +105,21 @@ func (s *Store) SetOwnReading(ctx context.Context, gitDir string, r *Reading) er
 	})
 }
 
-// PutReading replaces the reading that the source has brought. Nil removes it.
-func (w *Writer) PutReading(r *Reading) error {
-	return w.write(func() error {
-		if r == nil {
-			_, _, err := dropReading(w.ctx, w.tx, w.name)
+// PutReading replaces the reading that the source has brought. Nil removes it, and so does one of a project that was forgotten.
+func (w *Writer) PutReading(r *Reading) (isForgotten bool, err error) {
+	err = w.write(func() (err error) {
+		if r != nil {
+			if isForgotten, err = isOfForgottenProject(w.ctx, w.tx, r.Sketch); err != nil {
+				return err
+			}
+		}
+		if r == nil || isForgotten {
+			_, err = dropReading(w.ctx, w.tx, w.name)
 			return err
 		}
 		return putReading(w.ctx, w.tx, w.name, false, r)
 	})
+	return isForgotten, err
 }
 
 func putReading(ctx context.Context, tx *sql.Tx, name string, isOwn bool, r *Reading) error {
@@ -128,13 +136,62 @@ func putReading(ctx context.Context, tx *sql.Tx, name string, isOwn bool, r *Rea
 	return err
 }
 
-func dropReading(ctx context.Context, tx *sql.Tx, name string) (lessons int, found bool, err error) {
+// A droppedReading is what is known of one that has been removed.
+type droppedReading struct {
+	lessons int
+	sketch  []uint32
+}
+
+// dropReading returns nil if there is none of that name.
+func dropReading(ctx context.Context, tx *sql.Tx, name string) (dropped *droppedReading, err error) {
 	if has, err := hasReadings(ctx, tx); err != nil || !has {
-		return 0, false, err
+		return nil, err
 	}
 	err = each(ctx, tx, func(rows *sql.Rows) error {
-		found = true
-		return rows.Scan(&lessons)
-	}, "DELETE FROM readings WHERE name = ? RETURNING coalesce(json_array_length(body, '$.lessons'), 0)", name)
-	return lessons, found, err
+		var sketch []byte
+		dropped = &droppedReading{}
+		if err := rows.Scan(&dropped.lessons, &sketch); err != nil {
+			return err
+		}
+		return json.Unmarshal(sketch, &dropped.sketch)
+	}, "DELETE FROM readings WHERE name = ? RETURNING coalesce(json_array_length(body, '$.lessons'), 0), coalesce(body -> 'sketch', '[]')", name)
+	return dropped, err
+}
+
+// forgetReading removes a reading, with those of the same project that exports have brought, and keeps exports from bringing another.
+func forgetReading(ctx context.Context, tx *sql.Tx, name, cause string) (lessons int, found bool, err error) {
+	dropped, err := dropReading(ctx, tx, name)
+	if err != nil || dropped == nil {
+		return 0, false, err
+	}
+	if _, err := tx.ExecContext(ctx, "INSERT OR IGNORE INTO forgotten SELECT value, ? FROM json_each(?)", cause, sketchTombstones(dropped.sketch)); err != nil {
+		return 0, false, err
+	}
+	lessons = dropped.lessons
+	sketch, _ := json.Marshal(dropped.sketch) // numbers always marshal
+	err = each(ctx, tx, func(rows *sql.Rows) error {
+		var more int
+		err := rows.Scan(&more)
+		lessons += more
+		return err
+	}, `DELETE FROM readings WHERE NOT own AND json_array_length(body, '$.sketch') <
+		2 * (SELECT count(*) FROM json_each(body, '$.sketch') WHERE value IN (SELECT value FROM json_each(?)))
+		RETURNING coalesce(json_array_length(body, '$.lessons'), 0)`, string(sketch))
+	return lessons, true, err
+}
+
+// sketchTombstones returns, as JSON, what stands for a project once it is forgotten. An export does not say where it was read.
+func sketchTombstones(sketch []uint32) string {
+	hashes := []string{}
+	for _, hash := range sketch {
+		hashes = append(hashes, thread.NewKey("sketch", strconv.FormatUint(uint64(hash), 10)))
+	}
+	list, _ := json.Marshal(hashes) // strings always marshal
+	return string(list)
+}
+
+func isOfForgottenProject(ctx context.Context, tx *sql.Tx, sketch []uint32) (is bool, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM forgotten WHERE hash IN (SELECT value FROM json_each(?)) GROUP BY cause HAVING 2 * count(*) > ?)`,
+		sketchTombstones(sketch), len(sketch)).Scan(&is)
+	return is, err
 }

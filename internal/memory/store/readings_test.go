@@ -35,7 +35,8 @@ func TestAReadingLeavesTheThreadsAlone(t *testing.T) {
 func TestWhichReadingIsUsed(t *testing.T) {
 	s, ctx := st.Create(t, t.TempDir()), t.Context()
 	w := must(s.NewWriter(ctx, "team.ragrev"))(t)
-	st.Check(t, w.PutReading(st.Reading()))
+	_, err := w.PutReading(st.Reading())
+	st.Check(t, err)
 	st.Check(t, w.Close())
 	for _, c := range []struct {
 		name   string
