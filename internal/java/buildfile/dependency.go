@@ -48,66 +48,6 @@ func (m *model) dependency(e *element) dependency {
 	return d
 }
 
-// A management is what a pom itself says of the libraries that it may come to depend on.
-type management struct {
-	entries map[identity]dependency
-	imports []coordinates
-}
-
-func (m *maven) management(p *pom) management {
-	return m.managements.get(p, func() management {
-		model, own := m.model(p), management{entries: map[identity]dependency{}}
-		isImported := map[name]bool{}
-		for _, s := range model.sections {
-			for _, e := range s.list("dependencyManagement", "dependencies") {
-				d := model.dependency(e)
-				if _, isOverridden := own.entries[d.identity()]; d.scope != "import" && !isOverridden {
-					own.entries[d.identity()] = d
-				}
-				if d.scope == "import" && !isImported[d.name] {
-					isImported[d.name], own.imports = true, append(own.imports, d.coordinates)
-				}
-			}
-		}
-		return own
-	})
-}
-
-// managed lists the entries of several poms. An earlier one overrides a later one.
-type managed []map[identity]dependency
-
-func (all managed) of(d dependency) dependency {
-	for _, entries := range all {
-		if entry, found := entries[d.identity()]; found {
-			return entry
-		}
-	}
-	return dependency{}
-}
-
-// managedBy returns the entries of some poms and of the BOMs that they import.
-func (m *maven) managedBy(poms ...*pom) (all managed) {
-	seen, asked := map[*pom]bool{nil: true}, 0
-	var add func(p *pom)
-	add = func(p *pom) {
-		if seen[p] {
-			return
-		}
-		seen[p] = true
-		own := m.management(p)
-		all = append(all, own.entries)
-		for _, bom := range own.imports {
-			if asked++; asked <= maxFiles {
-				add(m.pomOf(p, bom))
-			}
-		}
-	}
-	for _, p := range poms {
-		add(p)
-	}
-	return all
-}
-
 // pomOf returns the pom that a build means by some coordinates, or nil.
 func (m *maven) pomOf(from *pom, of coordinates) *pom {
 	if p := m.sibling(from, of); p != nil {

@@ -61,7 +61,7 @@ func (g *gradle) isProject(dir, below string) bool {
 		return true
 	}
 	// Any other project is looked for only where the layout suggests one.
-	return strings.HasPrefix(below, "src/") && (g.buildScript(dir) != nil || g.buildOf(dir).has(dir))
+	return strings.HasPrefix(below, "src/") && (g.buildScript(dir) != nil || g.buildOf(dir).isIncluded[dir])
 }
 
 // A build is what the projects under one settings script share.
@@ -69,19 +69,13 @@ type build struct {
 	root     string
 	settings *script
 	// folders has the folder of each project that the settings include, by its path, such as ":a:b".
-	folders  map[string]string
-	catalogs map[string][]string
+	folders    map[string]string
+	isIncluded map[string]bool // by folder
+	catalogs   map[string][]string
 	// includedBuilds are the folders that may hold the build's own plugins.
 	includedBuilds []string
-}
-
-func (b *build) has(dir string) bool {
-	for _, folder := range b.folders {
-		if folder == dir {
-			return true
-		}
-	}
-	return false
+	// plans has those of the scripts that its projects have run.
+	plans memo[*script, plan]
 }
 
 // folder returns where the project with a path is.
@@ -130,6 +124,10 @@ func (g *gradle) buildAt(root string) *build {
 				catalogs[name[1]] = found[1]
 			}
 		})
+		b.isIncluded = map[string]bool{}
+		for _, folder := range b.folders {
+			b.isIncluded[folder] = true
+		}
 		for name, file := range catalogs {
 			if content, found := g.files.file(path.Join(root, file)); found {
 				addCatalog(b.catalogs, name, content)

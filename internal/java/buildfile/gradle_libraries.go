@@ -192,5 +192,9 @@ func (g *gradle) jars(set sourceSet) []string {
 	if own.plugins[springBoot] && own.plugins[springManagement] {
 		forced = append(forced, own.bom(coordinates{name: springBootBOM}))
 	}
-	return g.maven.highestJars(direct, append(managed{constraints}, g.maven.managedBy(platforms...)...), g.maven.managedBy(forced...))
+	constraint := func(id identity) (dependency, bool) {
+		d, found := constraints[id]
+		return d, found
+	}
+	return g.maven.highestJars(direct, append(managed{constraint}, g.maven.managedBy(platforms...)...), g.maven.managedBy(forced...))
 }

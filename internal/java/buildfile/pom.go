@@ -16,7 +16,8 @@ type maven struct {
 	inCaches     memo[coordinates, *pom]
 	reactors     memo[string, map[name]*pom]
 	models       memo[*pom, *model]
-	managements  memo[*pom, management]
+	managedLists memo[*element, *managedList]
+	managements  memo[*pom, *management]
 	dependencies memo[*pom, []dependency]
 }
 

@@ -63,8 +63,35 @@ func (g *gradle) project(dir string) *project {
 func (p *project) run(s *script, at place) {
 	if key := (scriptRun{s, at.applies}); s != nil && !p.hasRun[key] && len(p.hasRun) < 4*maxDepth {
 		p.hasRun[key] = true
-		p.read(s.statements, at)
+		plan := p.build.planOf(s)
+		positions := slices.Concat(plan.common, plan.byProject[p.dir])
+		slices.Sort(positions)
+		for _, i := range positions {
+			p.read(s.statements[i:i+1], at)
+		}
 	}
+}
+
+// A plan has the positions of a script's statements that bear on every project, and of those for only one, by its folder.
+// Each project runs the settings and the root's script, which may have a statement for each of the others.
+type plan struct {
+	common    []int
+	byProject map[string][]int
+}
+
+func (b *build) planOf(s *script) plan {
+	return b.plans.get(s, func() plan {
+		p := plan{byProject: map[string][]int{}}
+		for i, st := range s.statements {
+			isOfLayout := s == b.settings && st.body == nil && (includeCall.MatchString(st.text) || projectFolder.MatchString(st.text))
+			if found := namedProject.FindStringSubmatch(st.text); found != nil && st.body != nil {
+				p.byProject[b.folder(found[1])] = append(p.byProject[b.folder(found[1])], i)
+			} else if !isOfLayout {
+				p.common = append(p.common, i)
+			}
+		}
+		return p
+	})
 }
 
 func (p *project) read(statements []statement, at place) {
