@@ -47,6 +47,9 @@ type LabelChange struct {
 type aligner struct {
 	old, updated *syntax.File
 	near         text.Span
+	// isThorough has versions looked for in any number of changed siblings, each among the next maxChangedSiblings.
+	isThorough bool
+	recorded   map[rewriteKey]bool
 	// path holds the pairs of nodes that are being compared, outermost first.
 	path []Rewrite
 	Changes
@@ -66,7 +69,14 @@ type Pair struct{ Before, After *syntax.Node }
 
 // Diff returns what changed near a span of old.
 func Diff(old, updated *syntax.File, near text.Span) Changes {
-	a := &aligner{old: old, updated: updated, near: near}
+	a := &aligner{old: old, updated: updated, near: near, recorded: map[rewriteKey]bool{}}
+	a.align(old.Root, updated.Root)
+	return a.Changes
+}
+
+// DiffAll returns all that changed, even in a sweep through every member of a large class.
+func DiffAll(old, updated *syntax.File) Changes {
+	a := &aligner{old: old, updated: updated, near: text.Span{End: len(old.Source)}, isThorough: true, recorded: map[rewriteKey]bool{}}
 	a.align(old.Root, updated.Root)
 	return a.Changes
 }
@@ -153,12 +163,19 @@ func (a *aligner) recordInnermost() {
 	}
 }
 
+// A rewriteKey has the first node and the length of each side, which is a run of siblings.
+type rewriteKey struct {
+	before, after   *syntax.Node
+	removed, placed int
+}
+
 func (a *aligner) record(e Rewrite) {
-	isCode := !e.Before[0].IsSyntax() || e.Before[0].IsEmptyStatement()
-	if isCode && !slices.ContainsFunc(a.Rewrites, func(other Rewrite) bool {
-		return slices.Equal(other.Before, e.Before) && slices.Equal(other.After, e.After)
-	}) {
-		a.Rewrites = append(a.Rewrites, e)
+	key := rewriteKey{before: e.Before[0], removed: len(e.Before), placed: len(e.After)}
+	if len(e.After) > 0 {
+		key.after = e.After[0]
+	}
+	if isCode := !e.Before[0].IsSyntax() || e.Before[0].IsEmptyStatement(); isCode && !a.recorded[key] {
+		a.recorded[key], a.Rewrites = true, append(a.Rewrites, e)
 	}
 }
 
@@ -175,12 +192,12 @@ func (a *aligner) alignRun(parent *syntax.Node, old, updated []*syntax.Node) {
 	} else {
 		a.recordReplacement(old, updated)
 	}
-	if len(old) > maxChangedSiblings || len(updated) > maxChangedSiblings {
+	if max(len(old), len(updated)) > maxChangedSiblings && !a.isThorough {
 		return
 	}
 	from, newFrom := 0, 0
 	for i, before := range old {
-		if j := successor(before, updated[newFrom:]); j >= 0 {
+		if j := successor(before, updated[newFrom:min(newFrom+maxChangedSiblings, len(updated))]); j >= 0 {
 			if parent.IsBlock() {
 				a.recordReplacement(old[from:i], updated[newFrom:newFrom+j])
 			}

@@ -2,8 +2,11 @@ package pattern
 
 import "strings"
 
-// holeNames stand for holes in code that is meant for people.
-const holeNames = "xyzuvw"
+// HoleLetter stands for a hole, counted from 1, in code that is meant for people.
+func HoleLetter(hole int) string {
+	const letters = "xyzuvw"
+	return string(letters[max(hole-1, 0)%len(letters)])
+}
 
 // Readable writes the run as a person would sketch it: a letter for each hole, and "…" for whatever is in brackets.
 func (r Run) Readable() string {
@@ -54,5 +57,5 @@ func holeName(hole int, parent string, at, siblings int) string {
 			return "{…}"
 		}
 	}
-	return string(holeNames[(hole-1)%len(holeNames)])
+	return HoleLetter(hole)
 }

@@ -45,19 +45,27 @@ func (d *draft) checkEdit() error {
 		return fmt.Errorf("%s has a syntax error there", d.updated.Path)
 	}
 	before, after := syntax.Leaves(d.Before...), syntax.Leaves(d.After...)
-	isNew := func(leaf *syntax.Node) bool { return !slices.Contains(syntax.Tokens(d.Before...), leaf.Text) }
-	if slices.ContainsFunc(after, isNew) && slices.EqualFunc(before, after, func(a, b *syntax.Node) bool {
-		return a.Text == b.Text || a.IsVariableName() && b.IsVariableName() || a.Parent.Is("variable_declarator") && a.Field == "name"
-	}) {
+	had := map[string]bool{}
+	for _, leaf := range before {
+		had[leaf.Text] = true
+	}
+	isNew := func(leaf *syntax.Node) bool { return !had[leaf.Text] }
+	if slices.ContainsFunc(after, isNew) && slices.EqualFunc(before, after, isSameOrRenamed) {
 		return errRename
 	}
 	for _, leaf := range after {
 		v := d.updated.Variable(leaf)
-		if v != nil && leaf.IsVariableName() && v.Kind != syntax.Field && isNew(leaf) && !spanOf(d.After).Contains(v.Name.Span) {
+		isLocal := v != nil && leaf.IsVariableName() && v.Kind != syntax.Field
+		if isLocal && isNew(leaf) && !spanOf(d.After).Contains(v.Name.Span) {
 			return fmt.Errorf("it brings in the variable `%s`, which other code will not have", leaf.Text)
 		}
 	}
 	return nil
+}
+
+func isSameOrRenamed(a, b *syntax.Node) bool {
+	isDeclared := a.Parent.Is("variable_declarator") && a.Field == "name"
+	return a.Text == b.Text || isDeclared || a.IsVariableName() && b.IsVariableName()
 }
 
 // generalise writes the rule's match and its fix.
@@ -229,10 +237,11 @@ func (d *draft) sentence() string {
 	return "Write " + quote(d.rule.Fix) + " instead of " + quote(d.rule.Match) + "."
 }
 
+// holeNames spells the holes of a rule's text as people read those of a pattern.
 var holeNames = func() *strings.Replacer {
 	var pairs []string
-	for i, name := range "xyzuvw" {
-		pairs = append(pairs, fmt.Sprintf("$%d...", i+1), "…", fmt.Sprintf("$%d", i+1), string(name))
+	for hole := 99; hole > 0; hole-- { // the longer numbers first
+		pairs = append(pairs, fmt.Sprintf("$%d...", hole), "…", fmt.Sprintf("$%d", hole), pattern.HoleLetter(hole))
 	}
 	return strings.NewReplacer(append(pairs, "...", "…")...)
 }()

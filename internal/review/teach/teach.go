@@ -184,7 +184,7 @@ func (t *Teacher) show(e edit) {
 		at = Place{e.updated.Path, first, max(first, end-1)}
 		return at, (e.line == nil || at.First <= *e.line && *e.line <= at.Last) && len(t.tried) <= maxTried
 	}
-	changes := pattern.Diff(e.old, e.updated, text.Span{End: len(e.old.Source)})
+	changes := pattern.DiffAll(e.old, e.updated)
 	for _, rewrite := range inOrderOfTrial(changes.Rewrites) {
 		span := spanOf(rewrite.Before)
 		// An import comes last, since most change only because some code has.

@@ -36,3 +36,23 @@ func TestEdits(t *testing.T) {
 		return out.String()
 	})
 }
+
+// FuzzEdit holds that whatever rule comes of any two pieces of code passes its own examples.
+func FuzzEdit(f *testing.F) {
+	f.Add("Paths.get(dir, name)", "Path.of(dir, name)")
+	f.Add("if (a) b();", "if (a) { b(); }")
+	f.Add("class A { int n = 1; }", "class A { @B final int n = 1; }")
+	f.Add("e.printStackTrace()", "")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		var teacher Teacher
+		_ = teacher.ShowPieces(before, &after, nil) // they need not be Java
+		_ = teacher.ShowPieces(before, nil, nil)
+		teacher.ShowFiles("A.java", before, after, nil)
+		proposals, _ := teacher.Proposals()
+		for _, p := range proposals {
+			if faults := p.Check(); len(faults) > 0 || p.Sketch() == "" {
+				t.Errorf("%s\nhas the faults %v", p, faults)
+			}
+		}
+	})
+}
