@@ -52,6 +52,11 @@ func countBefore(commits []int, commit int) int {
 	return count
 }
 
+func isAmong(commits []int, commit int) bool {
+	_, found := slices.BinarySearch(commits, commit)
+	return found
+}
+
 // countIndependent takes what one author committed on one day for one decision.
 func (h *history) countIndependent(commits []int) int {
 	days := map[[2]string]bool{}
@@ -74,7 +79,7 @@ func (h *history) confidence(e evidence) float64 {
 	commits := commitsOf(e.edits)
 	independent, since := h.countIndependent(commits), middle(commits)
 	departures := countBefore(slices.Compact(slices.Sorted(slices.Values(e.writers))), since)
-	adoptions := countBefore(slices.DeleteFunc(slices.Clone(h.gains[e.newName]), func(i int) bool { return slices.Contains(commits, i) }), since)
+	adoptions := countBefore(slices.DeleteFunc(slices.Clone(h.gains[e.newName]), func(i int) bool { return isAmong(commits, i) }), since)
 	isAdopted := adoptions >= 5*(departures+1)
 	isWinning := e.left <= e.files || isAdopted && independent >= 2*minCommits
 	isSweep := e.files >= minSweptFiles && len(e.edits) >= minCommits && departures == 0 && 5*e.left <= e.files && adoptions >= minAdoptions

@@ -133,7 +133,7 @@ func classesOf(symbols []lesson.Symbol) (classes []string) {
 // countFiles adds to the edits that were parsed those of the same commits that lost the same name.
 func (m *miner) countFiles(r *rewrite, edits []*edit) int {
 	commits := commitsOf(edits)
-	alike := slices.DeleteFunc(slices.Clone(m.losses[m.rarest(r.lost)]), func(commit int) bool { return !slices.Contains(commits, commit) })
+	alike := slices.DeleteFunc(slices.Clone(m.losses[m.rarest(r.lost)]), func(commit int) bool { return !isAmong(commits, commit) })
 	return max(len(edits), len(alike))
 }
 
@@ -184,10 +184,10 @@ func tellingName(names []string) string {
 // It estimates the rest from the files that it parses, and fails once it may parse no more.
 func (m *miner) countLeft(ctx context.Context, lessons []*lesson.Lesson, e *evidence) (isChecked bool, err error) {
 	var suspects []survey.Suspect
-	age := map[string]int{}
+	age, isInScope := map[string]int{}, inScope(e.edits)
 	isWanted := func(f *survey.File) bool {
 		_, isListed := age[f.Path]
-		return !isListed && isInScope(e.edits, f)
+		return !isListed && isInScope(f)
 	}
 	for _, l := range lessons {
 		own, err := m.today.Suspects(ctx, l, isWanted)
@@ -221,16 +221,16 @@ func (m *miner) countLeft(ctx context.Context, lessons []*lesson.Lesson, e *evid
 	return true, nil
 }
 
-func isInScope(edits []*edit, f *survey.File) bool {
-	return slices.ContainsFunc(edits, func(e *edit) bool { return e.isTest == f.IsTest })
+// inScope returns a test of whether a file is of a sort, test or main code, that some edits were made in.
+func inScope(edits []*edit) func(*survey.File) bool {
+	isEdited := map[bool]bool{}
+	for _, e := range edits {
+		isEdited[e.isTest] = true
+	}
+	return func(f *survey.File) bool { return isEdited[f.IsTest] }
 }
 
 func linesAround(source string, span text.Span) string {
 	rest, _, _ := strings.Cut(source[span.End:], "\n")
 	return source[strings.LastIndexByte(source[:span.Start], '\n')+1 : span.End+len(rest)]
-}
-
-// isSameCode reports whether a template makes what a pattern matches.
-func isSameCode(template, shape pattern.Run) bool {
-	return strings.HasSuffix(shape.Readable(), template.Readable()) && template[0].Kind == shape[0].Kind
 }

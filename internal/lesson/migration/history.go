@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -252,7 +253,7 @@ func (h *history) readImports(e *edit, old, updated *version, successors map[str
 	if slices.Equal(before, after) {
 		return
 	}
-	added := surplus(after, before)
+	added, hasName := surplus(after, before), nameFinder(updated.source)
 	for _, imported := range added {
 		t.net[imported]++
 		t.lines[imported] = append(t.lines[imported], h.lineKey(e.Path, imported))
@@ -267,7 +268,7 @@ func (h *history) readImports(e *edit, old, updated *version, successors map[str
 			}
 		}
 		// An import may go although its name stays: for a wildcard, or because the file has moved.
-		if updated.source != "" && name != "*" && (d.successors != nil || !hasName(updated.source, name)) {
+		if updated.source != "" && name != "*" && (d.successors != nil || !hasName(name)) {
 			h.drops[imported] = append(h.drops[imported], d)
 		}
 	}
@@ -275,6 +276,14 @@ func (h *history) readImports(e *edit, old, updated *version, successors map[str
 
 func importedName(imported string) string { return imported[strings.LastIndexByte(imported, '.')+1:] }
 
-func hasName(source, name string) bool {
-	return strings.Contains(source, name) && slices.ContainsFunc(lex.Code(source), func(t lex.Token) bool { return t.Text == name })
+// nameFinder returns a test of whether some code has a name, outside its comments and strings.
+func nameFinder(source string) func(name string) bool {
+	names := sync.OnceValue(func() map[string]bool {
+		all := map[string]bool{}
+		for _, t := range lex.Code(source) {
+			all[t.Text] = true
+		}
+		return all
+	})
+	return func(name string) bool { return strings.Contains(source, name) && names()[name] }
 }

@@ -64,8 +64,9 @@ func (m *miner) importLesson(imported string, drops []drop) *lesson.Lesson {
 		}
 	}
 	e := evidence{edits: edits, files: len(edits), newName: successor}
+	isInScope := inScope(edits)
 	for _, f := range m.today.Importers(imported) {
-		if isInScope(edits, f) {
+		if isInScope(f) {
 			e.left++
 			if writer := m.writerOf(f.Path, imported); writer >= 0 {
 				e.writers = append(e.writers, writer)

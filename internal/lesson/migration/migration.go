@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/survey"
 )
 
@@ -77,12 +79,22 @@ func (m *miner) newLesson(request lesson.Request, key, comment string, old, upda
 // whatever asks for the old side of a migration that went on after it.
 func withoutRedundant(expressions, imports []*lesson.Lesson) []*lesson.Lesson {
 	all := slices.Concat(expressions, imports)
+	readable := map[*pattern.Pattern]string{} // by the first of a run
+	read := func(run pattern.Run) string {
+		if readable[run[0]] == "" {
+			readable[run[0]] = run.Readable()
+		}
+		return readable[run[0]]
+	}
+	asksForOld := func(l, later *lesson.Lesson) bool {
+		return l.Add != "" && l.Add == later.Remove && slices.Contains(imports, l) || slices.ContainsFunc(l.Fixes, func(fix lesson.Fix) bool {
+			makesOldCode := fix.After[0].Kind == later.Shape[0].Kind && strings.HasSuffix(read(later.Shape), read(fix.After))
+			return makesOldCode || slices.Contains(fix.Imports, later.Remove)
+		})
+	}
 	isOvertaken := func(l *lesson.Lesson) bool {
 		return slices.ContainsFunc(all, func(later *lesson.Lesson) bool {
-			asksForOld := l.Add != "" && l.Add == later.Remove && slices.Contains(imports, l) || slices.ContainsFunc(l.Fixes, func(fix lesson.Fix) bool {
-				return slices.Contains(fix.Imports, later.Remove) || isSameCode(fix.After, later.Shape)
-			})
-			return later != l && asksForOld && !later.Tally.Last.Before(l.Tally.Last)
+			return later != l && !later.Tally.Last.Before(l.Tally.Last) && asksForOld(l, later)
 		})
 	}
 	isCovered := func(l *lesson.Lesson) bool {

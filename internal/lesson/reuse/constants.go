@@ -65,11 +65,12 @@ func (c *census) addConstant(owner string, m *member, value string) {
 
 // constantLessons returns the most used first.
 func (c *census) constantLessons() (lessons []*lesson.Lesson) {
+	var members []*member
 	byValue := map[string][]*constant{}
 	for _, k := range c.constants {
-		c.findUsers(k.member)
-		byValue[k.field.Value] = append(byValue[k.field.Value], k)
+		members, byValue[k.field.Value] = append(members, k.member), append(byValue[k.field.Value], k)
 	}
+	c.findUsers(members)
 	slices.SortStableFunc(c.constants, func(a, b *constant) int { return byUse(a.member, b.member) })
 	for _, k := range c.constants {
 		if len(lessons) > maxConstants {

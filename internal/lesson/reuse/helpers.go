@@ -59,8 +59,8 @@ func helperEnd(tokens []lex.Token, i int) int {
 // helperLessons returns the most used first. IsCut says that a limit left some out.
 func (c *census) helperLessons(ctx context.Context) (lessons []*lesson.Lesson, isCut bool, err error) {
 	members := map[*survey.File][]*member{}
+	c.findUsers(c.helpers)
 	c.helpers = slices.DeleteFunc(c.helpers, func(m *member) bool {
-		c.findUsers(m)
 		if !m.isShared() && m.ownUses < minUses {
 			return true
 		}
@@ -164,7 +164,7 @@ func (c *census) helperLesson(f *syntax.File, m *member, method *syntax.Node) *l
 		return nil
 	}
 	if usesPrivate(r, references) { // no other file can repeat it
-		if m.users = nil; m.ownUses < minUses {
+		if m.otherUses, m.users = 0, 0; m.ownUses < minUses {
 			return nil
 		}
 	}

@@ -42,19 +42,16 @@ type member struct {
 	class, name string
 	// offset and line are those of its name, and end is where a helper ends.
 	offset, line, end int
-	// ownUses are those in its own file. Users are the other files that use it, once for each use.
-	ownUses int
-	users   []*survey.File
+	// ownUses are those in its own file, and otherUses those in the other files, which users counts.
+	ownUses, otherUses, users int
 }
 
-func (m *member) uses() int { return m.ownUses + len(m.users) }
+func (m *member) uses() int { return m.ownUses + m.otherUses }
 
-func (m *member) countUsers() int { return len(slices.Compact(slices.Clone(m.users))) }
-
-func (m *member) isShared() bool { return m.countUsers() >= minUsers }
+func (m *member) isShared() bool { return m.users >= minUsers }
 
 func byUse(a, b *member) int {
-	return cmp.Or(b.countUsers()-a.countUsers(), b.uses()-a.uses(), strings.Compare(a.class, b.class), strings.Compare(a.name, b.name))
+	return cmp.Or(b.users-a.users, b.uses()-a.uses(), strings.Compare(a.class, b.class), strings.Compare(a.name, b.name))
 }
 
 // A census is what one pass over the tokens of today's code shows.
@@ -167,17 +164,49 @@ func declaresClass(tokens []lex.Token, i int) bool {
 }
 
 // findUsers leaves out tests for a member of the main code, and files that must mean another class of the same name.
-func (c *census) findUsers(m *member) {
-	top := m.file.Class()
-	for _, f := range c.qualified[[2]string{decl.SimpleName(m.class), m.name}] {
-		seesClass := f.Package == m.file.Package || slices.ContainsFunc(f.Imports, func(imported string) bool {
-			imported = strings.TrimPrefix(imported, "static ")
-			return imported == top || strings.HasPrefix(imported, top+".") || imported == m.file.Package+".*"
-		})
-		if f != m.file && f.IsTest == m.file.IsTest && seesClass {
-			m.users = append(m.users, f)
+// It goes from each file to what that can see, since each of a thousand modules may have its own Util.check.
+func (c *census) findUsers(members []*member) {
+	bySpelling := map[[2]string]map[string][]*member{} // and then by an import that would show them
+	for _, m := range members {
+		spelling := [2]string{decl.SimpleName(m.class), m.name}
+		if bySpelling[spelling] == nil {
+			bySpelling[spelling] = map[string][]*member{}
+		}
+		for _, imported := range []string{m.file.Class(), m.file.Package + ".*"} {
+			bySpelling[spelling][imported] = append(bySpelling[spelling][imported], m)
 		}
 	}
+	for spelling, byImport := range bySpelling {
+		var seen []*member
+		for i, f := range c.qualified[spelling] {
+			isNewFile := i == 0 || f != c.qualified[spelling][i-1]
+			if isNewFile {
+				seen = seenFrom(f, byImport)
+			}
+			for _, m := range seen {
+				if m.otherUses++; isNewFile {
+					m.users++
+				}
+			}
+		}
+	}
+}
+
+func seenFrom(f *survey.File, byImport map[string][]*member) (seen []*member) {
+	add := func(imported string) {
+		for _, m := range byImport[imported] {
+			if f != m.file && f.IsTest == m.file.IsTest && !slices.Contains(seen, m) {
+				seen = append(seen, m)
+			}
+		}
+	}
+	add(f.Package + ".*")
+	for _, imported := range f.Imports {
+		for name := strings.TrimPrefix(imported, "static "); name != ""; name = name[:max(strings.LastIndexByte(name, '.'), 0)] {
+			add(name)
+		}
+	}
+	return seen
 }
 
 // isOffered reports whether a member's annotations leave it for anyone to use.
@@ -195,7 +224,7 @@ func (c *census) newLesson(m *member, point, comment string, fix lesson.Fix, reu
 	basis := fmt.Sprintf("%s is used %s in its file", symbol.Short(), english.Plural(m.ownUses, "time", ""))
 	if !reused.IsLocal {
 		s.Roots = c.Roots(m.class)
-		basis = fmt.Sprintf("%s is used in %d other files", symbol.Short(), m.countUsers())
+		basis = fmt.Sprintf("%s is used in %d other files", symbol.Short(), m.users)
 	}
 	request := lesson.Request{Target: lesson.Target{Shape: fix.Before}, Kind: lesson.Code, Add: symbol.Short()}
 	example := lesson.Example{Path: m.file.Path, Line: m.line, Commit: c.repo.Commit, Date: m.file.Changed, Note: "The declaration of " + symbol.Short(), After: declaration}

@@ -167,3 +167,17 @@ func TestAConstantThatIsMostlySpelledOutIsNotOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesakesInOtherPackagesHaveTheirOwnUsers(t *testing.T) {
+	files := repotest.Files{}
+	for pkg, imports := range map[string][]string{"a": {"a.Keys", "a.*"}, "b": {"b.Keys", "static b.Keys.OTHER", "b.*"}} {
+		files[root+pkg+"/Keys.java"] = fmt.Sprintf(`package %s;`+"\n"+`public class Keys { public static final String TAG = "tag.of.%[1]s%[1]s"; }`, pkg)
+		for i, imported := range imports {
+			files[fmt.Sprintf("%sapp/%s/U%d.java", root, pkg, i)] = fmt.Sprintf("package app.%s;\nimport %s;\nclass U%d { String s = Keys.TAG + Keys.TAG; }", pkg, imported, i)
+		}
+	}
+	lessons, _, err := reuse.Learn(t.Context(), repotest.Build(t, repotest.Commit{Files: files}), progress.Discard)
+	if err != nil || len(lessons) != 2 || lessons[0].Basis != "Keys.TAG is used in 3 other files" || lessons[1].Basis != "Keys.TAG is used in 2 other files" {
+		t.Errorf("the lessons are %+v, %v", lessons, err)
+	}
+}
