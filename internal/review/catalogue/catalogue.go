@@ -26,6 +26,8 @@ type Catalogue struct {
 
 	// idle counts the team's lessons that are not in use.
 	idle int
+	// folded is nil until Folded is called.
+	folded []Entry
 }
 
 // An Entry is one lesson.
@@ -102,29 +104,39 @@ func Of(ctx context.Context, e Memory, keep func(review.LessonInfo) bool) (*Cata
 
 // Folded returns the lessons as people read them, each request once. One point may be
 // several lessons, such as braces after `if` and after `for`; the first stands for the rest.
-func (c *Catalogue) Folded() (folded []Entry) {
+// The caller must not change the list.
+func (c *Catalogue) Folded() []Entry {
+	if c.folded == nil {
+		c.folded = fold(c.Lessons)
+	}
+	return c.folded
+}
+
+func fold(entries []Entry) (folded []Entry) {
 	type key struct {
 		status         review.Status
 		message, point string
 	}
 	listed := map[key]int{}
-	for _, e := range c.Lessons {
+	var asked pointIndex[int]
+	for _, e := range entries {
 		byMessage, byPoint := key{status: e.Status, message: e.Message}, key{status: e.Status, point: e.point}
 		i, isListed := listed[byMessage]
 		if !isListed && !e.Starter && e.point != "" {
 			i, isListed = listed[byPoint]
 		}
 		if !isListed && e.isFromRepository() { // which come last
-			i = slices.IndexFunc(folded, func(other Entry) bool {
-				return other.Status == e.Status && review.MakeSamePoint(e.lesson, other.lesson)
-			})
-			isListed = i >= 0
+			same := slices.DeleteFunc(asked.repeatedBy(e.lesson), func(other int) bool { return folded[other].Status != e.Status })
+			if isListed = len(same) > 0; isListed {
+				i = slices.Min(same)
+			}
 		}
 		if isListed && e.Origin != lesson.FromRule { // each written rule has a file to name
 			folded[i].variants = append(folded[i].variants, e)
 			folded[i].Dismissed += e.Dismissed
 		} else {
 			i, folded = len(folded), append(folded, e)
+			asked.add(e.lesson, i)
 		}
 		listed[byMessage], listed[byPoint] = i, i
 	}

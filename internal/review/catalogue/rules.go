@@ -133,11 +133,13 @@ func teamRules(lessons []applied) []Rule {
 		lessons []applied
 	}
 	var groups []group
+	positions := map[string]int{}
 	for _, a := range lessons {
 		text := instruction(a)
-		i := slices.IndexFunc(groups, func(g group) bool { return g.text == text })
-		if i < 0 {
+		i, isKnown := positions[text]
+		if !isKnown {
 			i, groups = len(groups), append(groups, group{text: text})
+			positions[text] = i
 		}
 		groups[i].weight += a.weight()
 		groups[i].lessons = append(groups[i].lessons, a)

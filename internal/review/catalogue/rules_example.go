@@ -36,7 +36,7 @@ func smallExample(lessons []applied) (before, after string) {
 	}
 	for _, a := range lessons {
 		for _, fix := range a.Fixes {
-			e := edit{oneLine(shapeOf(fix.Before.String())), oneLine(shapeOf(fix.After.String()))}
+			e := edit{oneLine(fix.Before.Readable()), oneLine(fix.After.Readable())}
 			if e.isSmall() && e.after != "" && e.shows(a) {
 				return e.before, e.after
 			}

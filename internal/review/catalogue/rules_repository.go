@@ -10,23 +10,30 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
-	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
 // maxReuseRules keeps a project's many helpers from crowding out the rest. A review still tells of each.
 const maxReuseRules = 5
 
 // repositoryRules makes one rule of each point of the code and its commits that the rules of the reviews do not make.
+// What the build enforces is left to it, as in a review: an agent has room for few rules, and hears of these from the tool.
 func repositoryRules(read, team []applied, given []Rule, namesFolders bool) (rules []Rule) {
-	isMade, reuses := map[string]bool{}, 0
-	asked := slices.DeleteFunc(slices.Clone(team), func(a applied) bool {
-		return !slices.ContainsFunc(given, func(r Rule) bool { return r.Text == instruction(a) })
-	})
+	isGiven, isMade, reuses := map[string]bool{}, map[string]bool{}, 0
+	for _, r := range given {
+		isGiven[r.Text] = true
+	}
+	var asked pointIndex[string]
+	for _, a := range team {
+		if isGiven[instruction(a)] {
+			asked.add(a.Lesson, a.ID)
+		}
+	}
 	for _, a := range read {
-		if slices.ContainsFunc(asked, func(other applied) bool { return review.MakeSamePoint(a.Lesson, other.Lesson) }) {
+		if len(asked.repeatedBy(a.Lesson)) > 0 {
 			isMade[cmp.Or(a.Point, a.ID)] = true
 		}
 	}
+	read = slices.DeleteFunc(slices.Clone(read), func(a applied) bool { return a.EnforcedBy != "" })
 	slices.SortStableFunc(read, func(a, b applied) int { return obviousness(a) - obviousness(b) })
 	for _, a := range read {
 		words := text.OneLine(a.Title(), 2*maxCode)
@@ -48,9 +55,9 @@ func repositoryRules(read, team []applied, given []Rule, namesFolders bool) (rul
 	return rules
 }
 
-// obviousness is lowest for what an agent would get wrong by copying the code around it, and highest for what a tool puts right.
+// obviousness is lowest for what an agent would get wrong by copying the code around it, and highest for layout.
 func obviousness(a applied) int {
-	isLayout := a.EnforcedBy != "" || a.Kind == lesson.Line
+	isLayout := a.Kind == lesson.Line
 	return slices.Index([]bool{a.Origin == lesson.FromMigration, a.Origin == lesson.FromCustom && !isLayout, !isLayout, true}, true)
 }
 

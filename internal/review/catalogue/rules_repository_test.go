@@ -50,3 +50,15 @@ func TestTheCustomOfSomeModulesIsARuleOnlyThere(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheBuildEnforcesIsListedButIsNoRule(t *testing.T) {
+	custom := st.Reading().Lessons[0]
+	custom.EnforcedBy = "Checkstyle"
+	if rules, err := Rules(t.Context(), activeLessons{custom}, ""); err != nil || len(rules) != 0 {
+		t.Errorf("the rules are %+v, %v", rules, err)
+	}
+	c, err := Of(t.Context(), activeLessons{custom}, InUse)
+	if st.Check(t, err); !strings.Contains(c.String(), "left to Checkstyle") {
+		t.Errorf("the list is\n%s", c)
+	}
+}

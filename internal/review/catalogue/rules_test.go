@@ -83,7 +83,7 @@ func TestRulesSayWhereAndWhat(t *testing.T) {
 	want := "- Public or protected methods and fields, outside `internal` folders: add the Javadoc tag `@since`. (9 changes)\n" +
 		"- Private fields, if never assigned again: add `final`. (8 changes)\n  Not `private int count;` but `private final int count;`\n" +
 		"- Indent with tabs. (2 changes)\n" +
-		"- Code like `a.info(b)`, if `b` is a field, outside tests: reviewers say \"Too 'loud'.\" (7 changes; use judgement)\n" +
+		"- Code like `x.info(y)`, if `y` is a field, outside tests: reviewers say \"Too 'loud'.\" (7 changes; use judgement)\n" +
 		"  Not `log.info(x);` but `log.debug(x);`\n"
 	if got := Instructions(rulesOf(t, m, "")); got != instructionsTitle+teamHeading+want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

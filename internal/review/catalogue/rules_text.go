@@ -63,7 +63,13 @@ func knownInstruction(a applied) string {
 
 // saysWhere reports whether a lesson's instruction names the code that it is about.
 func saysWhere(a applied) bool {
-	return isKnownRewrite(a) || a.Kind == lesson.Line || a.Instruction() != "" || opensResource(a) || a.Becomes == lesson.Nothing && !isOfUnused(a) || isOfImports(a) && (a.Becomes == lesson.Nothing || a.Remove == "*")
+	switch {
+	case isKnownRewrite(a), a.Kind == lesson.Line, a.Instruction() != "", opensResource(a):
+		return true
+	case a.Becomes == lesson.Nothing:
+		return isOfImports(a) || !isOfUnused(a)
+	}
+	return isOfImports(a) && a.Remove == "*"
 }
 
 // isDiscretionary reports whether a request changes what code does, and reviewers mostly let such code pass.

@@ -2,7 +2,6 @@ package catalogue
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
 
 // maxValues is how many of a guard's values are named.
@@ -165,29 +165,13 @@ var nouns = map[string]string{
 	"interface_body.": "members of interfaces", "class_body.": "members of classes", "binary_expression": "operations",
 }
 
-// A hole that follows a name with no gap is its arguments.
-var (
-	argumentsHole = regexp.MustCompile(`(\pL|\$\d+)\$\d+`)
-	manyHole      = regexp.MustCompile(`\$\d+…`)
-	hole          = regexp.MustCompile(`\$\d+`)
-)
-
-// shapeOf writes a pattern as code, with a letter for each hole.
-func shapeOf(pattern string) string {
-	pattern = argumentsHole.ReplaceAllString(manyHole.ReplaceAllString(pattern, "…"), "${1}(…)")
-	return hole.ReplaceAllStringFunc(pattern, func(name string) string {
-		n, _ := strconv.Atoi(name[1:]) // it is digits
-		return string(rune('a' + (n+25)%26))
-	})
-}
-
 func noun(t lesson.Target) string {
 	first := t.Shape[0]
 	switch {
 	case nouns[t.Role] != "" && first.Children == nil:
 		return nouns[t.Role]
 	case first.Children != nil || first.Text != "":
-		return "code like " + code(shapeOf(t.Shape.String()))
+		return "code like " + code(t.Shape.Readable())
 	case t.Role == "":
 		return kindNoun(cmp.Or(first.Kind, "declaration"))
 	}
@@ -223,8 +207,10 @@ var aspects = map[string]string{
 func condition(g lesson.Guard) string {
 	not := map[bool]int{true: 1}[g.Not]
 	subject := subjects[g.Subject]
-	if strings.HasPrefix(g.Subject, "$") {
-		subject = code(shapeOf(g.Subject))
+	if rest, isHole := strings.CutPrefix(g.Subject, "$"); isHole {
+		steps := strings.TrimLeft(rest, "0123456789")
+		hole, _ := strconv.Atoi(strings.TrimSuffix(rest, steps)) // it is digits
+		subject = code(pattern.HoleLetter(hole) + steps)
 	}
 	subject = cmp.Or(subject, "its "+strings.TrimPrefix(g.Subject, "."))
 	isKind := slices.Contains([]string{"kind", "value", "variable", "within", "role", "access", "assigned", "holds"}, g.Question)

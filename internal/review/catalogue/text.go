@@ -59,7 +59,7 @@ var repositoryKinds = []struct {
 
 // FromRepository counts the lessons that come from the code and its commits.
 func (c *Catalogue) FromRepository() int {
-	return len(slices.DeleteFunc(c.Folded(), func(e Entry) bool { return !e.isFromRepository() }))
+	return len(slices.DeleteFunc(slices.Clone(c.Folded()), func(e Entry) bool { return !e.isFromRepository() }))
 }
 
 // Summary writes one line for each of the first few lessons.
