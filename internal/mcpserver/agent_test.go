@@ -22,7 +22,7 @@ type agent struct {
 }
 
 // newAgent serves an empty folder, beside which others can be made.
-func newAgent(t *testing.T) *agent {
+func newAgent(t testing.TB) *agent {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("RAGREV_DATA", filepath.Join(home, "data"))

@@ -139,3 +139,16 @@ func TestEverySideOnDamagedCode(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCheckstyle(f *testing.F) {
+	f.Add(`<module name="Checker"><module name='a.b.NeedBracesCheck'/><module name="LineLength"><property name="severity" value="ignore"/></module></module>`)
+	f.Fuzz(func(t *testing.T, configuration string) {
+		found := checks{}
+		found.addModules(configuration, "a.xml")
+		for check, tool := range found {
+			if isNamed := tools().Checkstyle[check] != nil || check != "" && strings.Contains(configuration, check); !isNamed || tool != "Checkstyle (a.xml)" {
+				t.Errorf("%q is checked by %q", check, tool)
+			}
+		}
+	})
+}

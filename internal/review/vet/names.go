@@ -62,19 +62,32 @@ var (
 // the JDK has, or "". The comment may propose some new ones, and use them.
 func (f *File) UnknownName(comment string, proposed []string, at int) string {
 	comment = notNames.ReplaceAllString(comment, " ")
-	isProposed := func(name string) bool {
-		return slices.ContainsFunc(proposed, func(p string) bool { return hasWord(p, name) })
+	isProposed := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.Join(proposed, " "), func(r rune) bool { return !isInWord(r) && r != '$' }) {
+		isProposed[word] = true
 	}
 	for _, match := range qualified.FindAllStringSubmatch(comment, -1) {
-		if class := f.classNamed(match[1], at); class.IsKnown() && !isProposed(match[2]) && f.surelyLacks(class, match[2]) {
+		if class := f.classNamed(match[1], at); class.IsKnown() && !isProposed[match[2]] && f.surelyLacks(class, match[2]) {
 			return match[0]
 		}
 	}
-	mentions := lex.Mentions(comment)
+	mentions, code := lex.Mentions(comment), strings.Join(codeSpan.FindAllString(comment, -1), " ")
+	classes := sync.OnceValue(func() []decl.Type {
+		all := slices.Clone(f.classes())
+		for _, name := range mentions {
+			if class := f.classNamed(name, at); class.IsKnown() {
+				all = append(all, class)
+			}
+		}
+		return all
+	})
 	for _, name := range mentions {
-		isCode := strings.Contains(strings.Join(codeSpan.FindAllString(comment, -1), " "), name) || strings.Contains(comment, name+"(")
+		if len(name) <= 2 || isProposed[name] {
+			continue
+		}
+		isCode := strings.Contains(code, name) || strings.Contains(comment, name+"(")
 		isProduct := !isCode && syntax.Capitalised(name) // such as "GitHub" or "JavaDoc"
-		if len(name) > 2 && !isProduct && !isProposed(name) && !f.exists(name, mentions, at) {
+		if !isProduct && !f.exists(name, classes, at) {
 			return name
 		}
 	}
@@ -118,7 +131,8 @@ func (f *File) surelyLacks(class decl.Type, member string) bool {
 	return !found && isComplete && !lex.IsKeyword(member) && member != "java"
 }
 
-func (f *File) exists(name string, beside []string, at int) bool {
+// exists also takes a member of any of some classes.
+func (f *File) exists(name string, classes func() []decl.Type, at int) bool {
 	if slices.ContainsFunc(f.known, func(code string) bool { return hasWord(code, name) }) || f.classNamed(name, at).IsKnown() {
 		return true
 	}
@@ -127,12 +141,8 @@ func (f *File) exists(name string, beside []string, at int) bool {
 			return true
 		}
 	}
-	classes := slices.Clone(f.classes())
-	for _, other := range beside {
-		classes = append(classes, f.classNamed(other, at))
-	}
-	return slices.ContainsFunc(classes, func(class decl.Type) bool {
+	return jdk.HasName(name) || slices.ContainsFunc(classes(), func(class decl.Type) bool {
 		found, _ := f.has(class, name)
 		return found
-	}) || jdk.HasName(name)
+	})
 }

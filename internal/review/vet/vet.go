@@ -80,8 +80,9 @@ func NamesOtherCode(prose string, known ...string) bool {
 	})
 }
 
+func isInWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+
 func hasWord(code, word string) bool {
-	isPart := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 	for rest := code; ; {
 		before, after, found := strings.Cut(rest, word)
 		if !found {
@@ -89,9 +90,9 @@ func hasWord(code, word string) bool {
 		}
 		last, _ := utf8.DecodeLastRuneInString(before)
 		next, _ := utf8.DecodeRuneInString(after)
-		if !isPart(last) && !isPart(next) {
+		if !isInWord(last) && !isInWord(next) {
 			return true
 		}
-		rest = strings.TrimLeftFunc(after, isPart)
+		rest = strings.TrimLeftFunc(after, isInWord)
 	}
 }

@@ -1,6 +1,7 @@
 package suppress
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,4 +83,15 @@ func TestARenamedFileIsCoveredAndACopyIsNot(t *testing.T) {
 	if !slices.Equal(got, []bool{true, true, false, false}) {
 		t.Errorf("got %v", got)
 	}
+}
+
+func FuzzBaselineEntry(f *testing.F) {
+	f.Add(`"src/My \"Shop\".java" A2FCBC64C8 Shop.open (int)`)
+	f.Add("`a\n")
+	f.Fuzz(func(t *testing.T, line string) {
+		e, ok := parseBaselineEntry(line)
+		if again, isRead := parseBaselineEntry(fmt.Sprintf("%q %s %s", e.Path, e.ID, e.Member)); ok && (!isRead || again != e) {
+			t.Errorf("%+v reads back as %+v", e, again)
+		}
+	})
 }
