@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
@@ -82,11 +80,9 @@ func (p *page) draft(f *review.Finding, belowDiagnostic bool) {
 }
 
 func (p *page) lesson(f *review.Finding, belowDiagnostic bool) {
-	title, category, origin := "Lesson", string(f.Category), cmp.Or(p.inline(f.Basis()), "asked for in "+english.Plural(f.Changes, "change", ""))
+	title, category, origin := "Lesson", string(f.Category), p.inline(f.Support)
 	if f.Starter {
 		title, origin = "Starter lesson", notFromTheTeam
-	} else if f.Changes == 0 && f.Basis() == "" {
-		origin = f.Support
 	}
 	if belowDiagnostic {
 		title, category = "Lesson", ""

@@ -120,3 +120,10 @@ func (t Target) Word() (word string) {
 	}
 	return word
 }
+
+// NamesCommonClass reports whether the target names a well-known class, of which a project may have a namesake.
+func (t Target) NamesCommonClass() bool {
+	return slices.ContainsFunc(t.Shape.Leaves(), func(p *pattern.Pattern) bool {
+		return p.IsName() && syntax.Capitalised(p.Text) && types.CommonClass(p.Text).IsKnown()
+	})
+}

@@ -72,12 +72,7 @@ func (r *reply) leaveOut(end, total int, noun string) {
 
 const starterSource = "general Java advice, not this team's own"
 
-func teamSource(lesson string, changes int, basis string) string {
-	if basis != "" {
-		return fmt.Sprintf("the team's lesson %s: %s", lesson, basis)
-	}
-	return fmt.Sprintf("the team's lesson %s, asked for in %s", lesson, plural(changes, "change"))
-}
+func teamSource(lesson, support string) string { return "the team's lesson " + lesson + ", " + support }
 
 // A quote is a past thread. It leaves out who wrote it, which an agent has no use for.
 type quote struct {

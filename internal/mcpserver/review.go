@@ -98,10 +98,8 @@ func newFinding(doc *review.Document, f review.Finding) finding {
 	case f.Starter:
 		out.Source = starterSource
 		return out
-	case f.Kind == review.Lesson && f.Changes == 0:
-		out.Source = "lesson " + f.Lesson + ", " + f.Support
 	case f.Kind == review.Lesson:
-		out.Source = teamSource(f.Lesson, f.Changes, f.Basis())
+		out.Source = teamSource(f.Lesson, f.Support)
 	default:
 		out.Source = "a past comment on very similar code"
 	}

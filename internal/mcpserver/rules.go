@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -67,7 +68,7 @@ func (s *session) listRules(ctx context.Context, in rulesInput) (*rulesReply, er
 	for _, r := range rules {
 		source := starterSource
 		if !r.Starter {
-			source = teamSource(r.ID, r.Changes, r.Basis)
+			source = teamSource(r.ID, cmp.Or(r.Basis, lesson.Tally{Changes: r.Changes}.Support()))
 		}
 		if r.Written {
 			source = "the team's written rule " + r.ID

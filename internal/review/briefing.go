@@ -60,7 +60,7 @@ func (e *Engine) writtenRulesFor(ctx context.Context, path string) []brief.Rule 
 	}
 	var prose, others []brief.Rule
 	for _, l := range written.memory.Lessons.Lessons {
-		switch r, rule := written.rules[l], (brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Basis: "a rule that the team wrote"}); {
+		switch r, rule := written.rules[l], (brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Support: "a rule that the team wrote"}); {
 		case muted[l] || written.leavesOut(l, path):
 		case r != nil && r.IsProse():
 			rule.Where = "any code"
@@ -96,7 +96,7 @@ func (e *Engine) rulesFor(ctx context.Context, s Subject) (rules []brief.Rule) {
 		for _, l := range lessons {
 			isListed := slices.ContainsFunc(listed, func(other *lesson.Lesson) bool { return other.Title() == l.Title() || MakeSamePoint(other, l) })
 			if len(rules) < maxRules && !isListed && (l.Tally.Changes > 0 || l.Origin != lesson.FromExamples) && !l.Retired && !muted[l] && !written.leavesOut(l, s.Doc.Path) {
-				listed, rules = append(listed, l), append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Changes: l.Tally.Changes, Basis: l.Basis})
+				listed, rules = append(listed, l), append(rules, brief.Rule{ID: l.ID, Text: l.Title(), Where: l.Where(), Support: l.Support()})
 			}
 		}
 	}

@@ -115,14 +115,6 @@ type Repeat struct {
 	location  suppress.Location
 }
 
-// Basis says in one line what a lesson rests on, if that is not what reviewers asked for.
-func (f *Finding) Basis() string {
-	if f.Learned == nil {
-		return ""
-	}
-	return text.OneLine(f.Learned.Basis, maxMessage)
-}
-
 // HasAutomaticFix reports whether the finding has a fix that can be made unseen.
 func (f *Finding) HasAutomaticFix() bool { return len(f.Fix) > 0 && f.Caution == "" }
 

@@ -84,7 +84,7 @@ void test('VS Code', { timeout: 900_000 }, async (t) => {
     await user.goTo('extra);', 'Instant');
     await user.lens('1 past review of this method').waitFor();
     await user.run('Show or Focus Hover');
-    await user.sees(user.hover, 'asked for in 6 changes', 'ShopClock', /ragrev\W*style/, /reviewer-\d, 2025-0\d-14/, /\+.*ShopClock\.now\(\)/);
+    await user.sees(user.hover, 'asked in 6 changes', 'ShopClock', /ragrev\W*style/, /reviewer-\d, 2025-0\d-14/, /\+.*ShopClock\.now\(\)/);
     await user.screenshot('vscode-hover', { forManual: true });
     await user.page.keyboard.press('Escape');
   });

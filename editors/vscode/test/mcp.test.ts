@@ -63,7 +63,7 @@ void test('an agent uses every tool of the MCP server', async (t) => {
     run('learn', '--no-embed', 'reviews.jsonl');
     const [first] = (await call('list_rules', { path: 'New.java' })).rules;
     assert.match(first?.rule ?? '', /ShopClock/);
-    assert.match(first?.source ?? '', /asked for in 6 changes/);
+    assert.match(first?.source ?? '', /asked in 6 changes/);
   });
 
   await t.test('it finds what the command line finds', async () => {

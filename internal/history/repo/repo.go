@@ -86,20 +86,6 @@ type Options struct {
 	Reporter progress.Reporter
 }
 
-// Open reads the repository that holds dir, as its main branch was before a
-// time, which may be zero. The caller must close it.
-func Open(ctx context.Context, dir string, until time.Time) (*Repository, error) {
-	g, err := git.Open(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	tip, err := FindTip(ctx, g, "", until)
-	if err != nil {
-		return nil, err
-	}
-	return Read(ctx, tip, Options{})
-}
-
 // Read reads a repository up to a tip. Without a commit it is empty. The caller must close it.
 func Read(ctx context.Context, tip Tip, opts Options) (*Repository, error) {
 	if opts.Reporter == nil {

@@ -69,7 +69,7 @@ func (p *Point) newLesson(s *scope) *lesson.Lesson {
 		MendsOnlyFlaw: p.mendsOnlyFlaw, Caution: p.caution,
 		Guards: s.guards, SuppressedBy: p.suppressedBy, ObsoleteFrom: p.obsoleteFrom, Rules: make([]lesson.Rule, max(len(s.cases), 1)),
 	}
-	if namesCommonClass(l.Shape) {
+	if l.NamesCommonClass() {
 		l.Guards = append(l.Guards, notNamesake)
 	}
 	for i, guards := range s.cases {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
-	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
@@ -100,7 +99,7 @@ func (m *miner) learnRules(c *candidate) {
 		all, hasReason = restrictToReason(c, all)
 		needsReason = !hasReason
 	}
-	if namesCommonClass(c.Shape) && !slices.ContainsFunc(all.asks, func(a *ask) bool { return a.usesNamesake }) {
+	if c.NamesCommonClass() && !slices.ContainsFunc(all.asks, func(a *ask) bool { return a.usesNamesake }) {
 		c.Guards = append(c.Guards, notNamesake)
 	}
 	c.Guards = append(c.Guards, receiversAreNotNamesakes(c, all.asks)...)
@@ -137,12 +136,6 @@ func receiversAreNotNamesakes(c *candidate, asks []*ask) (guards []lesson.Guard)
 		}
 	}
 	return guards
-}
-
-func namesCommonClass(shape pattern.Run) bool {
-	return slices.ContainsFunc(shape.Leaves(), func(p *pattern.Pattern) bool {
-		return p.IsName() && syntax.Capitalised(p.Text) && types.CommonClass(p.Text).IsKnown()
-	})
 }
 
 // restrictToObservedValues adds guards that need no statistics: where a fact bears on

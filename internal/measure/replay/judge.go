@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/rank"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 )
@@ -52,6 +54,8 @@ type judge struct {
 	uses     map[string]float64
 	comments float64
 	chance   chance
+	// askedAs has the compiled words of known points.
+	askedAs sync.Map
 }
 
 var wordPattern = regexp.MustCompile(`\pL{3,}`)
@@ -61,7 +65,7 @@ func wordsOf(prose string) []string {
 }
 
 func newJudge(threads []*thread.Thread) *judge {
-	j := &judge{map[string]float64{}, float64(len(threads)), chance{}}
+	j := &judge{uses: map[string]float64{}, comments: float64(len(threads)), chance: chance{}}
 	for _, t := range threads {
 		for _, word := range wordsOf(t.Comment) {
 			j.uses[word]++
@@ -88,6 +92,18 @@ func (j *judge) same(message, comment, code string) bool {
 	return shared > 0 && shared/math.Sqrt(weigh(ours)*weigh(theirs)) >= sameWords
 }
 
+// isWordedAs reports whether a comment has the words of a lesson that is a known point. The lesson may be nil.
+func (j *judge) isWordedAs(l *lesson.Lesson, comment string) bool {
+	if l == nil || l.AskedAs == "" {
+		return false
+	}
+	words, isCompiled := j.askedAs.Load(l.AskedAs)
+	if !isCompiled {
+		words, _ = j.askedAs.LoadOrStore(l.AskedAs, regexp.MustCompile("(?i)"+l.AskedAs))
+	}
+	return words.(*regexp.Regexp).MatchString(comment)
+}
+
 func (j *judge) judge(c reviewed, comments []*thread.Thread, fate *fate, doc *review.Document, f review.Finding) Verdict {
 	line := doc.Lines.Line(f.Span.Start)
 	v := Verdict{
@@ -101,7 +117,7 @@ func (j *judge) judge(c reviewed, comments []*thread.Thread, fate *fate, doc *re
 	for _, t := range comments {
 		if t.Path == doc.Path && t.File == doc.File.Source && t.Offset+t.Line-1 <= v.Line && v.Line <= t.Offset+t.EndLine+1 {
 			v.Commented, v.Same = true, v.Same || j.same(f.Message, t.Comment, v.Code)
-			v.Asked = v.Asked || v.Same || f.Learned != nil && f.Learned.AskedAs != "" && regexp.MustCompile("(?i)"+f.Learned.AskedAs).MatchString(t.Comment)
+			v.Asked = v.Asked || v.Same || j.isWordedAs(f.Learned, t.Comment)
 		}
 	}
 	v.Revised = c.Merged && fate.isRevised(doc.Lines.Text(line))

@@ -123,7 +123,7 @@ func (m *Model) findPeers(examples []example) {
 	for i, t := range m.Threads {
 		lengths[i] = m.squaredLength(t.Words)
 	}
-	own := make([]float64, len(m.WordWeights)) // the squared weights of one thread's words, and else 0
+	own := make([]float64, len(m.WordWeights))                                         // the squared weights of one thread's words, and else 0
 	comparedWith, countedFor := make([]int, len(examples)), make([]int, len(examples)) // by thread and by change: the last i+1
 	for i, t := range m.Threads {
 		words := slices.DeleteFunc(slices.Clone(t.Words), func(word int32) bool { return len(users[word]) < 2 })

@@ -201,7 +201,11 @@ func FuzzThread(f *testing.F) {
 		}
 		suggested := *revised
 		suggested.Suggestion = &after
-		m := train(t, revised, &suggested)
+		data, err := train(t, revised, &suggested).Encode()
+		m, readErr := Decode(data)
+		if err != nil || readErr != nil {
+			t.Fatal(err, readErr)
+		}
 		for _, member := range []string{before, after, before + before} {
 			for _, match := range matches(m, member) {
 				if s := match.Span; s.Start < 0 || s.Start >= s.End || s.End > len(member) {

@@ -75,8 +75,8 @@ type answer struct {
 func subjectOf(t *thread.Thread, before, after *code) (subject, bool) {
 	prose, _ := thread.CutSuggestion(t.Comment)
 	length := len(strings.Fields(prose))
-	isBrief := t.EndLine-t.Line < maxCommentedLines && 2 <= length && length <= maxCommentWords
-	if t.Line == 0 || !isBrief {
+	isOnFewLines, isBrief := t.Line > 0 && t.EndLine-t.Line < maxCommentedLines, 2 <= length && length <= maxCommentWords
+	if !isOnFewLines || !isBrief {
 		return subject{}, false
 	}
 	a := answerTo(t, prose, before, after)
@@ -98,7 +98,7 @@ func subjectOf(t *thread.Thread, before, after *code) (subject, bool) {
 		InBody: from >= before.bodyStart(), Callee: before.calleeAt(from), Lines: t.EndLine - t.Line + 1, Remedy: remedy,
 		Signs: signs{
 			Tie: how, IsDirective: directive.MatchString(prose), IsInquiry: inquiry.MatchString(prose), IsUnconfirmed: a.after == before,
-			IsGeneral: !slices.ContainsFunc(core, func(t token) bool { return t.isVocabulary() && !lex.IsKeyword(t.Text) && !jdk.HasName(t.Text) }),
+			IsGeneral: !slices.ContainsFunc(core, token.isOfTheTeam),
 		},
 	}
 	s.Pattern, s.Core = a.pattern(from, to)
@@ -202,7 +202,8 @@ func (a *answer) spelledOut(prose string, core []token) (runs []string) {
 	names, old := texts(core), spaced(a.before.tokens)
 	for i := 0; i+3 <= len(said); i++ {
 		run := strings.Join(lex.Texts(said[i:i+3]), " ")
-		if said[i].Kind == lex.Word && said[i+1].Kind == lex.Symbol && slices.Contains(names, said[i].Text) && !strings.Contains(old, " "+run+" ") {
+		startsWithName := said[i].Kind == lex.Word && said[i+1].Kind == lex.Symbol && slices.Contains(names, said[i].Text)
+		if startsWithName && !strings.Contains(old, " "+run+" ") {
 			runs = append(runs, run)
 		}
 	}
@@ -274,19 +275,37 @@ func (a *answer) isJudgedInPlace(from, to int, remedy []string) bool {
 	isTelling := false
 	for i := from; i < to; i++ {
 		t, previous := a.before.tokens[i], a.before.tokens[max(i-1, 0)]
-		switch {
-		case needsOtherCode[t.Text],
-			t.Text == "null" && (previous.Text == "==" || previous.Text == "!="),
-			t.Text == "else" && previous.form != endAfterJump,
-			t.Text == "throws" || previous.Text == "throws",
-			(t.Text == "true" || t.Text == "false") && previous.Text == "return",
-			t.Text == "try" && len(remedy) == 0:
+		if isNeedlessTry := t.Text == "try" && len(remedy) == 0; isNeedlessTry || dependsOnOtherCode(t, previous) {
 			return false
-		case t.isVocabulary() && !isStructure[t.Text], t.shape == anyNumber, t.Text == `""`, isConstruct[t.Text]:
-			isTelling = true
 		}
+		isTelling = isTelling || t.isTelling()
 	}
 	return isTelling
+}
+
+func dependsOnOtherCode(t, previous token) bool {
+	switch {
+	case t.Text == "throws", previous.Text == "throws":
+		return true
+	case t.Text == "null":
+		return previous.Text == "==" || previous.Text == "!="
+	case t.Text == "else":
+		return previous.form != endAfterJump
+	case t.Text == "true", t.Text == "false":
+		return previous.Text == "return"
+	}
+	return needsOtherCode[t.Text]
+}
+
+// isOfTheTeam reports whether a token is a name that neither the language nor the JDK has.
+func (t token) isOfTheTeam() bool {
+	return t.isVocabulary() && !lex.IsKeyword(t.Text) && !jdk.HasName(t.Text)
+}
+
+// isTelling reports whether a token can be wrong by its form alone.
+func (t token) isTelling() bool {
+	isMagic := t.shape == anyNumber || t.Text == `""`
+	return isMagic || isConstruct[t.Text] || t.isVocabulary() && !isStructure[t.Text]
 }
 
 // pattern returns a core with the token before it and the one after, or the start of its arguments. It takes

@@ -18,6 +18,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/review/batch"
 	"github.com/ragrev/ragrev-lsp/internal/review/report"
@@ -156,10 +157,11 @@ func uncommitted(ctx context.Context, w *workspace.Workspace, paths []string) (f
 
 // tell adds a line for each finding that has an occurrence that is not known, and returns the IDs that are known then.
 func (h *Hook) tell(file *report.File, known []string) (ids []string) {
+	slices.Sort(known)
 	for _, finding := range file.Findings {
 		var fresh []review.Finding
 		for _, f := range finding.Occurrences() {
-			if slices.Contains(known, f.ID) {
+			if _, isKnown := slices.BinarySearch(known, f.ID); isKnown {
 				ids = append(ids, f.ID)
 			} else {
 				fresh = append(fresh, f)
@@ -186,11 +188,9 @@ func line(file *report.File, occurrences []review.Finding) string {
 		numbers = append(numbers, strconv.Itoa(file.Lines.Line(f.Span.Start)+1))
 	}
 	f, numbers := occurrences[0], slices.Compact(numbers)
-	origin := cmp.Or(f.Basis(), "asked in "+english.Plural(max(f.Changes, 1), "past change", ""))
+	origin := cmp.Or(f.Support, lesson.Tally{Changes: max(f.Changes, 1)}.Support())
 	if f.Starter {
 		origin = "a general point"
-	} else if f.Kind == review.Lesson && f.Changes == 0 {
-		origin = f.Support
 	}
 	if others := numbers[1:]; len(others) > 0 {
 		origin += "; likewise on " + english.PluralWord(len(others), "line", "") + " " + text.OneLine(strings.Join(others, ", "), maxMessage)

@@ -49,9 +49,8 @@ type Report struct {
 // A Rule is something that a team's reviewers keep asking for, or that its code keeps.
 type Rule struct {
 	ID, Text, Where string
-	// Changes is how many were asked for it, unless Basis says what else it rests on.
-	Changes int
-	Basis   string
+	// Support says in a few words what it rests on.
+	Support string
 }
 
 // A Source is a part of a brief that an answer can cite.
@@ -170,8 +169,7 @@ func reportItems(reports []Report) (items []item) {
 func ruleItems(rules []Rule) (items []item) {
 	for i, r := range rules {
 		source := &Source{Label: fmt.Sprint("R", i+1), Title: "lesson " + r.ID}
-		support := cmp.Or(prose(r.Basis, 200), fmt.Sprintf("asked in %d changes", r.Changes))
-		items = append(items, item{fmt.Sprintf("- [%s] %s (%s; %s)\n", source.Label, prose(r.Text, 300), prose(r.Where, 100), support), source})
+		items = append(items, item{fmt.Sprintf("- [%s] %s (%s; %s)\n", source.Label, prose(r.Text, 300), prose(r.Where, 100), prose(r.Support, 200)), source})
 	}
 	return items
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/git"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 )
 
@@ -36,10 +37,18 @@ func Build(t testing.TB, commits ...Commit) *repo.Repository {
 	return Open(t, Dir(t, commits...), time.Time{})
 }
 
-// Open is repo.Open for a test.
+// Open reads the repository that holds dir, as its main branch was before a time, which may be zero.
 func Open(t testing.TB, dir string, until time.Time) *repo.Repository {
 	t.Helper()
-	r, err := repo.Open(t.Context(), dir, until)
+	g, err := git.Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tip, err := repo.FindTip(t.Context(), g, "", until)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := repo.Read(t.Context(), tip, repo.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

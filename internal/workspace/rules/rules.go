@@ -12,7 +12,6 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
-	"github.com/ragrev/ragrev-lsp/internal/java/types"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -110,7 +109,7 @@ func (r *Rule) newLesson(request lesson.Request, guards []lesson.Guard, fix *les
 	if len(r.Imports) > 0 && request.Kind == lesson.Declaration {
 		l.Import = r.Imports[0]
 	}
-	if slices.ContainsFunc(l.Shape.Leaves(), isCommonClass) {
+	if l.NamesCommonClass() {
 		l.Guards = append(l.Guards, lesson.Guard{Fact: facts.Namesake, Values: []string{"yes"}, Not: true})
 	}
 	for _, e := range r.Examples {
@@ -120,10 +119,6 @@ func (r *Rule) newLesson(request lesson.Request, guards []lesson.Guard, fix *les
 		}
 	}
 	return l
-}
-
-func isCommonClass(p *pattern.Pattern) bool {
-	return p.IsName() && syntax.Capitalised(p.Text) && types.CommonClass(p.Text).IsKnown()
 }
 
 // changedLines leaves out the imports of two texts, and the lines with which both start or end.
