@@ -1,5 +1,5 @@
 # .github/workflows/ragrev-comments.yml
-# Posts findings and their fixes on a pull request's lines. The memory comes from ragrev-learn.yml in docs/ci.md.
+# Posts findings and their fixes on a pull request's lines. The memory comes from the workflow in github-learn.yml.
 # A pull request from a fork has a token that cannot write, so reviewdog makes annotations for it instead.
 name: Comment
 on: pull_request

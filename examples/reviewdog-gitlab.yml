@@ -1,4 +1,4 @@
-# .gitlab-ci.yml, after the jobs in docs/ci.md
+# .gitlab-ci.yml, after the jobs in gitlab.yml
 # Posts findings and their fixes on a merge request's lines.
 # Add a masked variable REVIEWDOG_GITLAB_API_TOKEN, with the scope api.
 ragrev-comments:

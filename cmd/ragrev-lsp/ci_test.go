@@ -86,23 +86,24 @@ func readDoc(t testing.TB, name string) string {
 	return string(data)
 }
 
+// readPipelines returns the manual's page on pipelines, with those that learn and review.
+func readPipelines(t testing.TB) string {
+	return readDoc(t, "ci.md") + readExample(t, "github-learn.yml") + readExample(t, "github-review.yml") + readExample(t, "gitlab.yml")
+}
+
 func TestDocumentedWorkflowsPassActionlint(t *testing.T) {
-	workflows := regexp.MustCompile("(?s)```yaml\n(# .github/workflows/.*?)```").FindAllStringSubmatch(readDoc(t, "ci.md"), -1)
-	if len(workflows) != 2 {
-		t.Fatalf("found %d workflows, want one that reviews and one that learns", len(workflows))
-	}
-	for _, workflow := range append(workflows, []string{1: readExample(t, "reviewdog-github.yml")}) {
+	for _, name := range []string{"github-learn.yml", "github-review.yml", "reviewdog-github.yml"} {
 		lint := exec.CommandContext(t.Context(), tool(t, "actionlint"), "-")
-		lint.Stdin = strings.NewReader(workflow[1])
+		lint.Stdin = strings.NewReader(readExample(t, name))
 		if out, err := lint.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
+			t.Errorf("%s: %v\n%s", name, err, out)
 		}
 	}
 }
 
 // The module's path is not published, so what is there could be anyone's.
 func TestEveryPipelineInstallsFromTheUsersCopy(t *testing.T) {
-	manual := readDoc(t, "ci.md")
+	manual := readPipelines(t)
 	installs := regexp.MustCompile(`(?s)source=\$\(mktemp.*?go install.*?\n`).FindAllString(manual, -1)
 	if len(installs) != 3 || strings.Contains(manual, "github.com/ragrev") {
 		t.Fatalf("the manual names the module's path, or has %d installations", len(installs))
@@ -115,7 +116,7 @@ func TestEveryPipelineInstallsFromTheUsersCopy(t *testing.T) {
 }
 
 func TestDocumentedCommandsParse(t *testing.T) {
-	commands := regexp.MustCompile(`(?m)^[ -]*(?:run: )?(?:timeout \w+ )?ragrev-lsp ([^#>|\n]*)`).FindAllStringSubmatch(readDoc(t, "ci.md")+readDoc(t, "review.md"), -1)
+	commands := regexp.MustCompile(`(?m)^[ -]*(?:run: )?(?:timeout \w+ )?ragrev-lsp ([^#>|\n]*)`).FindAllStringSubmatch(readPipelines(t)+readDoc(t, "review.md"), -1)
 	if len(commands) < 10 {
 		t.Fatalf("found only %d commands", len(commands))
 	}

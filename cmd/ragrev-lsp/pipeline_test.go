@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -21,7 +20,7 @@ type step struct {
 	always, installs bool
 }
 
-// jobCmd is `job [-install] NAME`: it runs a job of the pipelines in docs/ci.md or examples/, in the current
+// jobCmd is `job [-install] NAME`: it runs a job of the pipelines in examples/, in the current
 // folder and with its cache in $WORK/cache. It runs the installation alone, or else all but that.
 func jobCmd(ts *testscript.TestScript, negated bool, args []string) {
 	installs := len(args) == 2 && args[0] == "-install"
@@ -30,14 +29,10 @@ func jobCmd(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	name := args[len(args)-1]
 	t := world(ts).t
-	steps := gitHubSteps(ts, readExample(t, "reviewdog-github.yml"), name)
 	moreJobs := reviewdogInstall.ReplaceAllString(readExample(t, "reviewdog-gitlab.yml"), "reviewdog -version")
-	for _, file := range regexp.MustCompile("(?s)```yaml\n(# \\.git.*?)```").FindAllStringSubmatch(readDoc(t, "ci.md"), -1) {
-		if strings.HasPrefix(file[1], "# .github") {
-			steps = append(steps, gitHubSteps(ts, file[1], name)...)
-		} else {
-			steps = append(steps, gitLabSteps(ts, file[1]+moreJobs, name)...)
-		}
+	steps := gitLabSteps(ts, readExample(t, "gitlab.yml")+moreJobs, name)
+	for _, file := range []string{"github-learn.yml", "github-review.yml", "reviewdog-github.yml"} {
+		steps = append(steps, gitHubSteps(ts, readExample(t, file), name)...)
 	}
 	var failure error
 	ran := false
