@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -11,20 +10,23 @@ import (
 const maxTreeEntries = 300_000
 
 // A treeEntry is a name in a tree.
-type treeEntry struct{ mode, name, id string }
+type treeEntry struct{ mode, name, rawID string }
+
+func (e treeEntry) id() string { return hex.EncodeToString([]byte(e.rawID)) }
 
 func (e treeEntry) isTree() bool { return e.mode == "40000" }
 
 func (r *Reader) tree(id string) ([]treeEntry, error) {
-	data, err := r.Object(id)
-	var entries []treeEntry
-	for size := len(id) / 2; len(data) > 0; {
-		header, rest, _ := bytes.Cut(data, []byte{0})
+	object, err := r.Object(id)
+	data, size := string(object), len(id)/2
+	entries := make([]treeEntry, 0, strings.Count(data, "\x00"))
+	for data != "" {
+		header, rest, _ := strings.Cut(data, "\x00")
 		if len(rest) < size {
 			return nil, fmt.Errorf("git: %s is not a tree", id)
 		}
-		mode, name, _ := strings.Cut(string(header), " ")
-		entries, data = append(entries, treeEntry{mode, name, hex.EncodeToString(rest[:size])}), rest[size:]
+		mode, name, _ := strings.Cut(header, " ")
+		entries, data = append(entries, treeEntry{mode, name, rest[:size]}), rest[size:]
 	}
 	return entries, err
 }
@@ -82,7 +84,11 @@ func (l *Listing) move(r *Reader, dir, from, to string, changed func(string, boo
 	if err != nil {
 		return err
 	}
-	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+	// Most entries are the same on both sides, and stand side by side until one is added or removed.
+	for len(before) > 0 && len(after) > 0 && before[0].name == after[0].name {
+		if err := l.moveEntry(r, dir, after[0].name, before[0], after[0], changed); err != nil {
+			return err
+		}
 		before, after = before[1:], after[1:]
 	}
 	gone := make(map[string]treeEntry, len(before))
@@ -110,7 +116,7 @@ func (l *Listing) moveEntry(r *Reader, dir, name string, old, now treeEntry, cha
 	}
 	path := dir + name
 	if strings.HasPrefix(now.mode, "100") {
-		l.blobs[path] = now.id
+		l.blobs[path] = now.id()
 		changed(path, true)
 	} else if l.blobs[path] != "" {
 		delete(l.blobs, path)
@@ -119,7 +125,7 @@ func (l *Listing) moveEntry(r *Reader, dir, name string, old, now treeEntry, cha
 	var trees [2]string
 	for i, e := range [...]treeEntry{old, now} {
 		if e.isTree() {
-			trees[i] = e.id
+			trees[i] = e.id()
 		}
 	}
 	return l.move(r, path+"/", trees[0], trees[1], changed)

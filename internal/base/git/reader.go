@@ -87,9 +87,9 @@ func (r *Reader) Blobs(tree string) ([]string, error) {
 	entries, err := r.tree(tree)
 	var blobs []string
 	for _, e := range entries {
-		found := []string{e.id}
+		found := []string{e.id()}
 		if e.isTree() {
-			if found, err = r.Blobs(e.id); err != nil {
+			if found, err = r.Blobs(e.id()); err != nil {
 				return append(blobs, found...), err
 			}
 		}

@@ -6,17 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
 	"github.com/ragrev/ragrev-lsp/internal/java/buildfile"
 	"github.com/ragrev/ragrev-lsp/internal/java/stub"
 )
 
 const (
-	// maxStubBytes bounds the text of the stubs that are kept ready.
-	maxStubBytes = 16 << 20
+	// maxStubs is how many stubs are kept ready, beside those of the listed commit.
+	maxStubs = 4000
 	// maxBuilds is how many states of the build files are kept. Changes alternate between a few branches.
 	maxBuilds = 8
 )
+
+// linked has stubs by path and blob, for all readers.
+var linked, _ = lru.New[[2]string, *stub.Linked](maxStubs) // fails only for a bad size
 
 // Worlds finds what the files of many commits could see. It is quickest if
 // each commit is much like the one before, and serves one goroutine at a time.
@@ -26,9 +31,8 @@ type Worlds struct {
 	// byClass has the paths of the listing's Java files, in order, by their names without ".java".
 	byClass map[string][]string
 
-	stubs     map[[2]string]*stub.Linked // by path and blob
-	stubBytes int
-	builds    []*build // the last used first
+	stubs  map[string]*stub.Linked // of the listing's files, by path
+	builds []*build                // the last used first
 	// failure is the first error that is not about one file.
 	failure error
 }
@@ -76,8 +80,9 @@ func (w *Worlds) relist(file string, exists bool) {
 		return
 	}
 	if w.byClass == nil {
-		w.byClass = map[string][]string{}
+		w.byClass, w.stubs = map[string][]string{}, map[string]*stub.Linked{}
 	}
+	delete(w.stubs, file)
 	paths := w.byClass[class]
 	switch i, isListed := slices.BinarySearch(paths, file); {
 	case exists && !isListed:
@@ -92,23 +97,21 @@ func (w *Worlds) Named(class string) []string { return w.byClass[class] }
 
 // Stub implements stub.Project.
 func (w *Worlds) Stub(file string) *stub.Linked {
-	key := [2]string{file, w.listing.Blob(file)}
-	linked, isKnown := w.stubs[key]
+	l, isKnown := w.stubs[file]
 	if isKnown {
-		return linked
+		return l
 	}
-	content, found := w.read(file)
-	if !found {
-		return nil
+	key := [2]string{file, w.listing.Blob(file)}
+	if l, isKnown = linked.Get(key); !isKnown {
+		content, found := w.read(file)
+		if !found {
+			return nil
+		}
+		l = stub.Link(file, content)
+		linked.Add(key, l)
 	}
-	if w.stubs == nil || w.stubBytes > maxStubBytes {
-		w.stubs, w.stubBytes = map[[2]string]*stub.Linked{}, 0
-	}
-	if linked = stub.Link(file, content); linked != nil {
-		w.stubBytes += len(linked.Text)
-	}
-	w.stubs[key] = linked
-	return linked
+	w.stubs[file] = l
+	return l
 }
 
 func (w *Worlds) read(file string) (content string, found bool) {

@@ -1,7 +1,7 @@
 package stub
 
 import (
-	"path"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -19,10 +19,20 @@ type Linked struct {
 	// always are the types in the heads of its classes, and those whose members it imports.
 	always  []string
 	members []member
+	// hasFewMembers also counts those that name no type, which members lacks.
+	hasFewMembers bool
 }
 
 // A member is a method, or a declaration of fields.
-type member struct{ names, types []string }
+type member struct {
+	// names are hashed, since Gather looks up every one for every file that sees it.
+	names []uint64
+	types []string
+}
+
+var seed = maphash.MakeSeed()
+
+func hashOf(name string) uint64 { return maphash.String(seed, name) }
 
 // Link makes the stub of a file, or returns nil if that is past MaxText.
 func Link(file, source string) *Linked {
@@ -49,6 +59,8 @@ func Link(file, source string) *Linked {
 		}
 		tokens = tokens[end:]
 	}
+	l.hasFewMembers = len(l.members) <= fewMembers
+	l.members = slices.DeleteFunc(l.members, func(m member) bool { return len(m.types) == 0 })
 	return l
 }
 
@@ -90,9 +102,9 @@ func readDeclaration(tokens []lex.Token) (m member, isType bool) {
 			}
 			switch tokens[i+1].Text {
 			case "=", ";", ",":
-				m.names = append(m.names, t.Text, "get"+strings.ToUpper(t.Text[:1])+t.Text[1:]) // as Lombok may
+				m.names = append(m.names, hashOf(t.Text), hashOf("get"+strings.ToUpper(t.Text[:1])+t.Text[1:])) // as Lombok may
 			case "(":
-				m.names = append(m.names, t.Text)
+				m.names = append(m.names, hashOf(t.Text))
 			}
 		}
 	}
@@ -129,10 +141,13 @@ type Project interface {
 func Gather(project Project, file, source string) []*File {
 	tokens := lex.Code(source)
 	own := &Linked{File: &File{Path: file}, folders: foldersIn(tokens)}
-	words := map[string]bool{"close": true, "iterator": true} // which try and for call without naming them
+	words := map[uint64]bool{hashOf("close"): true, hashOf("iterator"): true} // which try and for call without naming them
 	for _, t := range tokens {
-		if t.Kind == lex.Word && !words[t.Text] {
-			if words[t.Text] = true; mayBeType(t.Text) {
+		if t.Kind != lex.Word {
+			continue
+		}
+		if hash := hashOf(t.Text); !words[hash] {
+			if words[hash] = true; mayBeType(t.Text) {
 				own.always = append(own.always, t.Text)
 			}
 		}
@@ -141,7 +156,7 @@ func Gather(project Project, file, source string) []*File {
 	follow := func(from *Linked, classes []string) {
 		for _, class := range classes {
 			for _, other := range project.Named(class) {
-				if isTaken[other] || len(queue) > MaxFiles || !from.canName(other) {
+				if len(queue) > MaxFiles || isTaken[other] || !from.canName(other) {
 					continue
 				}
 				isTaken[other] = true
@@ -151,21 +166,27 @@ func Gather(project Project, file, source string) []*File {
 			}
 		}
 	}
-	var files []*File
-	for i := 0; i < len(queue); i++ {
+	for i := 0; i < len(queue) && len(queue) <= MaxFiles; i++ {
 		l := queue[i]
 		follow(l, l.always)
 		for _, m := range l.members {
-			if len(l.members) <= fewMembers || slices.ContainsFunc(m.names, func(name string) bool { return words[name] }) {
+			if l.hasFewMembers || slices.ContainsFunc(m.names, func(name uint64) bool { return words[name] }) {
 				follow(l, m.types)
 			}
 		}
+	}
+	var files []*File
+	for _, l := range queue[1:] {
 		files = append(files, l.File)
 	}
-	return slices.SortedFunc(slices.Values(files[1:]), func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	return files
 }
 
 func (l *Linked) canName(other string) bool {
-	dir := path.Dir(other)
-	return slices.Contains(l.folders, path.Base(dir)) || dir == path.Dir(l.Path)
+	dir := folderOf(other)
+	return dir == folderOf(l.Path) || slices.Contains(l.folders, dir[strings.LastIndexByte(dir, '/')+1:])
 }
+
+// folderOf takes a path of git's, which needs no cleaning.
+func folderOf(file string) string { return file[:max(strings.LastIndexByte(file, '/'), 0)] }

@@ -3,24 +3,20 @@ package stub
 import (
 	"path"
 	"strings"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
 // maxParsed is how many stubs' classes are kept ready.
-const maxParsed = 2000
+const maxParsed = 4000
 
-var parsed struct {
-	sync.Mutex
-	bySum map[[16]byte][]*decl.Class
-}
+var parsed, _ = lru.New[[16]byte, []*decl.Class](maxParsed) // fails only for a bad size
 
 func (f *File) classes() []*decl.Class {
-	parsed.Lock()
-	classes, isParsed := parsed.bySum[f.Sum]
-	parsed.Unlock()
+	classes, isParsed := parsed.Get(f.Sum)
 	if isParsed {
 		return classes
 	}
@@ -30,12 +26,7 @@ func (f *File) classes() []*decl.Class {
 	for _, c := range classes {
 		c.Path = f.Path
 	}
-	parsed.Lock()
-	defer parsed.Unlock()
-	if parsed.bySum == nil || len(parsed.bySum) >= maxParsed {
-		parsed.bySum = map[[16]byte][]*decl.Class{}
-	}
-	parsed.bySum[f.Sum] = classes
+	parsed.Add(f.Sum, classes)
 	return classes
 }
 

@@ -10,6 +10,7 @@ import (
 	"path"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
@@ -30,13 +31,30 @@ var (
 	errDamaged = errors.New("a file in the store is damaged; move the store away and run `ragrev-lsp learn` to make a new one")
 )
 
+// A base is read for each of its versions, so some are kept unpacked, by their packed bytes.
+const maxBases, maxKeptBase = 256, 128 << 10
+
+var bases, _ = lru.New[string, string](maxBases) // fails only for a bad size
+
+func unpackBase(data []byte) (string, error) {
+	if text, isKept := bases.Get(string(data)); isKept {
+		return text, nil
+	}
+	unpacked, err := decompressor().DecodeAll(data, nil)
+	text := string(unpacked)
+	if err == nil && len(text) <= maxKeptBase {
+		bases.Add(string(data), text)
+	}
+	return text, err
+}
+
 type querier interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 }
 
 // putFile stores a text and returns its row, which is NULL for no text.
-func putFile(ctx context.Context, tx *sql.Tx, source int64, filePath, content string) (id sql.NullInt64, err error) {
+func putFile(ctx context.Context, tx querier, source int64, filePath, content string) (id sql.NullInt64, err error) {
 	if content == "" {
 		return id, nil
 	}
@@ -59,7 +77,7 @@ func putFile(ctx context.Context, tx *sql.Tx, source int64, filePath, content st
 }
 
 // encodeFile returns the data of a file's row, and the base if it was worth using.
-func encodeFile(ctx context.Context, tx *sql.Tx, base sql.NullInt64, content string) ([]byte, sql.NullInt64, error) {
+func encodeFile(ctx context.Context, tx querier, base sql.NullInt64, content string) ([]byte, sql.NullInt64, error) {
 	baseContent, err := getFile(ctx, tx, base)
 	if err != nil {
 		return nil, base, err
@@ -80,15 +98,19 @@ func getFile(ctx context.Context, db querier, id sql.NullInt64) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	if data, err = decompressor().DecodeAll(data, nil); err == nil && base != nil {
-		if base, err = decompressor().DecodeAll(base, nil); err == nil {
-			return applyDelta(base, data)
+	if base == nil {
+		text, err := unpackBase(data)
+		if err != nil {
+			return "", fmt.Errorf("%w: %w", errDamaged, err)
 		}
+		return text, nil
 	}
-	if err != nil {
+	baseText, baseErr := unpackBase(base)
+	steps, err := decompressor().DecodeAll(data, nil)
+	if err := errors.Join(baseErr, err); err != nil {
 		return "", fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	return string(data), nil
+	return applyDelta(baseText, steps)
 }
 
 // sweepFiles removes the files that nothing uses. Those that were kept as
@@ -147,7 +169,7 @@ func delta(base, content string) []byte {
 	return out
 }
 
-func applyDelta(base, steps []byte) (string, error) {
+func applyDelta(base string, steps []byte) (string, error) {
 	var edits []diff.Step
 	for len(steps) > 0 {
 		var sizes [3]int
@@ -163,7 +185,7 @@ func applyDelta(base, steps []byte) (string, error) {
 		}
 		edits, steps = append(edits, diff.Step{Keep: sizes[0], Drop: sizes[1], Add: string(steps[:sizes[2]])}), steps[sizes[2]:]
 	}
-	content, ok := diff.Apply(string(base), edits)
+	content, ok := diff.Apply(base, edits)
 	if !ok {
 		return "", errDamaged
 	}

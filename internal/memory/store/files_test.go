@@ -13,11 +13,11 @@ func FuzzDelta(f *testing.F) {
 	f.Add("base", "\xff\xff\xff\xff\x0f\x00\x00")
 	f.Add("base", "\x03\x03\x00")
 	f.Fuzz(func(t *testing.T, base, content string) {
-		if got, err := applyDelta([]byte(base), delta(base, content)); err != nil || got != content {
+		if got, err := applyDelta(base, delta(base, content)); err != nil || got != content {
 			t.Errorf("got %q, %v", got, err)
 		}
 		// The same bytes as a damaged delta.
-		if got, err := applyDelta([]byte(base), []byte(content)); err != nil && !errors.Is(err, errDamaged) || len(got) > len(base)+len(content) {
+		if got, err := applyDelta(base, []byte(content)); err != nil && !errors.Is(err, errDamaged) || len(got) > len(base)+len(content) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})

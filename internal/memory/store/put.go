@@ -37,7 +37,7 @@ func (w *Writer) Put(record thread.Record) (tally Tally, err error) {
 			}
 		}
 		if changed {
-			return touch(w.ctx, w.tx)
+			return touch(w.ctx, w.tx.Tx)
 		}
 		return nil
 	})
@@ -61,7 +61,7 @@ func (w *Writer) Retain(keep map[string]bool) (removed int, err error) {
 			return nil
 		}
 		clear(w.stubs)
-		return errors.Join(sweepFiles(w.ctx, w.tx), touch(w.ctx, w.tx))
+		return errors.Join(sweepFiles(w.ctx, w.tx.Tx), touch(w.ctx, w.tx.Tx))
 	})
 	return removed, err
 }

@@ -114,10 +114,10 @@ func (w *Writer) PutReading(r *Reading) (isForgotten bool, err error) {
 			}
 		}
 		if r == nil || isForgotten {
-			_, err = dropReading(w.ctx, w.tx, w.name)
+			_, err = dropReading(w.ctx, w.tx.Tx, w.name)
 			return err
 		}
-		return putReading(w.ctx, w.tx, w.name, false, r)
+		return putReading(w.ctx, w.tx.Tx, w.name, false, r)
 	})
 	return isForgotten, err
 }

@@ -18,7 +18,10 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/ragrev/ragrev-lsp/internal/java/stub"
 )
 
 // DraftsFolder is where, in a store's folder, the answers of models are. They may quote threads, so forgetting removes it.
@@ -44,7 +47,8 @@ type Store struct {
 	db  *sql.DB
 	// readOnly says why it could be opened only for reading, if so.
 	readOnly error
-	stubs    stubCache
+	// stubs are by their rows, whose numbers are never used twice.
+	stubs *lru.Cache[int64, *stub.File]
 }
 
 // Open opens the store in dir, or returns ErrNone.
@@ -97,6 +101,7 @@ func open(ctx context.Context, dir, options string, create bool) (*Store, error)
 		return nil, err
 	}
 	s := &Store{dir: dir, db: db}
+	s.stubs, _ = lru.New[int64, *stub.File](maxStubs) // fails only for a bad size
 	if err := s.prepare(ctx, create); err != nil {
 		_ = db.Close()
 		if errors.Is(err, ErrNone) {

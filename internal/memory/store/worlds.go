@@ -6,13 +6,12 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/stub"
 )
 
-// maxStubBytes bounds the text of the stubs that a Store keeps ready. Most are in many worlds.
-const maxStubBytes = 32 << 20
+// maxStubs is how many stubs a Store keeps ready. Most are in many worlds.
+const maxStubs = 8000
 
 //go:embed worlds.sql
 var addWorlds string
@@ -78,13 +77,6 @@ func (w *Writer) putStub(f *stub.File) (id int64, err error) {
 	return id, err
 }
 
-// stubCache has stubs by their rows, whose numbers are never used twice.
-type stubCache struct {
-	mu    sync.Mutex
-	byRow map[int64]*stub.File
-	bytes int
-}
-
 func (s *Store) getWorld(ctx context.Context, id sql.NullInt64) (*stub.Set, error) {
 	if !id.Valid {
 		return nil, nil
@@ -109,11 +101,7 @@ func (s *Store) getWorld(ctx context.Context, id sql.NullInt64) (*stub.Set, erro
 }
 
 func (s *Store) getStub(ctx context.Context, row int64) (*stub.File, error) {
-	c := &s.stubs
-	c.mu.Lock()
-	f := c.byRow[row]
-	c.mu.Unlock()
-	if f != nil {
+	if f, isKept := s.stubs.Get(row); isKept {
 		return f, nil
 	}
 	var path string
@@ -125,13 +113,8 @@ func (s *Store) getStub(ctx context.Context, row int64) (*stub.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f = stub.NewFile(path, text[:max(len(text)-1, 0)])
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.byRow == nil || c.bytes > maxStubBytes {
-		c.byRow, c.bytes = map[int64]*stub.File{}, 0
-	}
-	c.byRow[row], c.bytes = f, c.bytes+len(text)
+	f := stub.NewFile(path, text[:max(len(text)-1, 0)])
+	s.stubs.Add(row, f)
 	return f, nil
 }
 

@@ -25,9 +25,39 @@ type Writer struct {
 	cursor   string
 	versions map[string]string
 	stubs    map[[16]byte]int64 // the rows of those that were stored, by their sums
-	tx       *sql.Tx
+	tx       *preparedTx
 	timer    *time.Timer
 	failure  error
+}
+
+// A preparedTx compiles each statement once. The driver does not do so for one that writes, while foreign keys are checked.
+type preparedTx struct {
+	*sql.Tx
+	statements map[string]*sql.Stmt
+}
+
+func (tx *preparedTx) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
+	if statement = tx.statements[query]; statement == nil {
+		statement, err = tx.PrepareContext(ctx, query)
+		tx.statements[query] = statement
+	}
+	return statement, err
+}
+
+func (tx *preparedTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	statement, err := tx.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(ctx, args...)
+}
+
+func (tx *preparedTx) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	statement, err := tx.prepare(ctx, query)
+	if err != nil {
+		return tx.Tx.QueryRowContext(ctx, query, args...) // only it can make a row that has the error
+	}
+	return statement.QueryRowContext(ctx, args...)
 }
 
 // A Tally says what became of a record's threads.
@@ -116,12 +146,14 @@ func (w *Writer) write(change func() error) error {
 	}
 	var err error
 	if w.tx == nil {
-		if w.tx, err = w.store.db.BeginTx(w.ctx, nil); err != nil {
+		var tx *sql.Tx
+		if tx, err = w.store.db.BeginTx(w.ctx, nil); err != nil {
 			w.failure = w.wrap(err)
 			return w.failure
 		}
+		w.tx = &preparedTx{tx, map[string]*sql.Stmt{}}
 		w.timer = time.AfterFunc(commitAfter, func() { _ = w.Close() }) // the next call reports a failure
-		err = upgrade(w.ctx, w.tx)
+		err = upgrade(w.ctx, tx)
 	}
 	if err == nil && w.source == 0 {
 		err = w.tx.QueryRowContext(w.ctx, "INSERT INTO sources (name) VALUES (?) RETURNING id", w.name).Scan(&w.source)
