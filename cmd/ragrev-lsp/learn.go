@@ -60,6 +60,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 	cmd.Flags().BoolVar(&embed, "embed", false, "make vectors, which takes minutes, even if your generator needs none")
 	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "make no vectors, even for a fine-tuned generator")
 	cmd.MarkFlagsMutuallyExclusive("embed", "no-embed")
+	cmd.Flags().BoolVar(&opts.Full, "full", false, "bring the lessons up to date now, however little is new")
 	cmd.Flags().BoolVarP(&opts.Verbose, "verbose", "v", false, "name every comment that is skipped")
 	cmd.Flags().StringVar(&sourceOpts.DateOrder, "date-order", "", "read a file's 01/02/2024 in this `ORDER`: dmy or mdy")
 	cmd.Flags().StringVar(&sourceOpts.Forge, "forge", "", "the `KIND` of server, if it is not recognised: github, gitlab or gerrit")
@@ -125,6 +126,10 @@ func (l learnListing) String() string {
 	hasReadReviews := l.hasReviews && (l.Unread == nil || l.Threads > 0)
 	if hasReadReviews {
 		fmt.Fprintf(&out, "Learned %s; the memory holds %s.\n", english.Plural(l.Added, "new thread", ""), humanize.Comma(int64(l.Threads)))
+	}
+	if l.Waiting > 0 {
+		fmt.Fprintf(&out, "%s can be searched, and will count towards the lessons within a week, or now with `ragrev-lsp learn --full`.\n",
+			english.Plural(l.Waiting, "recent thread", ""))
 	}
 	if len(l.Skipped) > 0 {
 		out.WriteString("Skipped:\n")

@@ -17,6 +17,7 @@ NAMES = [
     "reviewing",
     "java_base",
     # Learning
+    "learning",
     "retrieval",
     # Models
     "embed",

@@ -20,12 +20,12 @@ const maxPathFacts = 12
 
 // A comment is what is kept of a thread while learning.
 type comment struct {
-	id                     int64
-	change, reviewer, text string
-	date                   time.Time
-	words                  []string
-	declined               bool
-	// names are the stems of the identifiers that it was written on.
+	id                           int64
+	change, reviewer, text, path string
+	date                         time.Time
+	words                        []string
+	declined                     bool
+	// names are those of its words that are also identifiers in its code.
 	names []string
 	// settled is when the last thing that is known of it happened.
 	settled time.Time
@@ -45,7 +45,7 @@ type ask struct {
 	point *knownPoint
 
 	// The rest is filled in from the whole file.
-	answers     map[facts.Fact]string
+	answers     map[facts.Fact]string // shared with other asks at the site
 	annotations []string
 	imports     []string
 	// known is a known lesson that asks the same here, if one does.
@@ -74,27 +74,34 @@ type candidate struct {
 	later            heldBack
 }
 
-func (m *miner) readComments(ctx context.Context) error {
-	var threads []*thread.Thread
-	for t, err := range m.history.Recent(ctx) {
-		if err != nil {
-			return err
+func newestThreads(ctx context.Context, history History) (threads []*thread.Thread, _ error) {
+	for t, err := range history.Recent(ctx) {
+		if err != nil || len(threads) == maxThreads {
+			return threads, err
 		}
 		threads = append(threads, t)
-		if len(threads) == maxThreads {
-			break
-		}
 	}
+	return threads, nil
+}
+
+func (m *miner) readComments(ctx context.Context, threads []*thread.Thread) error {
 	task := m.Reporter.Start("Comparing fixes", int64(len(threads)), progress.Items)
 	defer task.Done()
 	m.comments = make([]*comment, len(threads))
-	if err := inParallel(ctx, len(threads), func(i int) error {
-		c := newComment(threads[i])
-		members, err := m.readInsertedMembers(ctx, threads[i])
-		c.readings = append(readingsOf(threads[i]), members...)
-		c.points, m.comments[i] = m.pointsNamedBy(threads[i], c.readings), c
-		task.Add(1)
-		return err
+	onSameCode := groupPositions(threads, func(t *thread.Thread) string { return t.Code })
+	if err := inParallel(ctx, len(onSameCode), func(group int) error {
+		parsed := fragments{}
+		for _, i := range onSameCode[group] {
+			c := newComment(threads[i])
+			members, err := m.readInsertedMembers(ctx, threads[i])
+			if err != nil {
+				return err
+			}
+			c.readings = append(readingsOf(threads[i], parsed), members...)
+			c.points, m.comments[i] = m.pointsNamedBy(threads[i], c.readings), c
+			task.Add(1)
+		}
+		return nil
 	}); err != nil {
 		return err
 	}
@@ -106,6 +113,19 @@ func (m *miner) readComments(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// groupPositions returns the positions of the items that have each key, in the order in which the keys come up.
+func groupPositions[T any, Key comparable](items []T, keyOf func(T) Key) (groups [][]int) {
+	numbers := map[Key]int{}
+	for i, item := range items {
+		key := keyOf(item)
+		if _, isKnown := numbers[key]; !isKnown {
+			numbers[key], groups = len(groups), append(groups, nil)
+		}
+		groups[numbers[key]] = append(groups[numbers[key]], i)
+	}
+	return groups
 }
 
 // findCandidates returns the known points, and the requests that several comments make in like words.
@@ -126,6 +146,20 @@ func (m *miner) findCandidates() []*candidate {
 		}
 	}
 	return candidates
+}
+
+// releaseReadings frees the readings that no candidate has, which are most of the miner's memory.
+func (m *miner) releaseReadings(candidates []*candidate) {
+	for _, c := range candidates {
+		for _, a := range c.asks {
+			if a.point == nil && !a.unedited {
+				a.reading = new(*a.reading) // it pointed among all those of its comment
+			}
+		}
+	}
+	for _, c := range m.comments {
+		c.readings = nil
+	}
 }
 
 // mayGetSupport reports whether a candidate is worth searching for. With too few requests it needs
@@ -159,7 +193,7 @@ func newComment(t *thread.Thread) *comment {
 	}
 	return &comment{
 		settled: settled,
-		id:      t.ID, change: cmp.Or(t.Change, t.Key), reviewer: t.Reviewer, text: prose, date: t.Date,
+		id:      t.ID, change: cmp.Or(t.Change, t.Key), reviewer: t.Reviewer, text: prose, path: t.Path, date: t.Date,
 		words: wordsOf(prose), declined: t.Outcome() == thread.Declined,
 	}
 }

@@ -3,8 +3,6 @@ package mine
 import (
 	"slices"
 
-	"github.com/ragrev/ragrev-lsp/internal/base/text"
-	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
@@ -31,17 +29,6 @@ func categorise(c *candidate) lesson.Category {
 		return category == lesson.Style || float64(len(changes[string(category)])) >= enough
 	})
 	return lesson.Categories[i]
-}
-
-// knownLesson returns a known lesson that makes a request at a site, or nil.
-func (m *miner) knownLesson(r lesson.Request, site facts.Site) *lesson.Lesson {
-	asked := lesson.Match{Lesson: &lesson.Lesson{Request: r, Actions: []string{r.Action()}}, Site: site}
-	for _, known := range m.known.Find(site.File, []text.Span{site.Node.Span}, 0) {
-		if known.AsksSameAs(asked) {
-			return known.Lesson
-		}
-	}
-	return nil
 }
 
 // knownTwin returns the known lesson that makes most of a candidate's asks too, or nil.

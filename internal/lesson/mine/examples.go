@@ -93,7 +93,7 @@ func readExample(t *thread.Thread, lessons []*lesson.Lesson) (*lesson.Lesson, ex
 	for &m.Rules[e.rule] != m.Rule {
 		e.rule++
 	}
-	for _, r := range slices.DeleteFunc(readingsOf(t), func(r reading) bool { return r.Kind.IsDetail() }) {
+	for _, r := range slices.DeleteFunc(readingsOf(t, fragments{}), func(r reading) bool { return r.Kind.IsDetail() }) {
 		if !slices.Contains(e.actions, r.Action()) && r.Kind != lesson.Line {
 			e.actions = append(e.actions, r.Action())
 		}

@@ -1,11 +1,8 @@
 package mine
 
 import (
-	"regexp"
-	regexpsyntax "regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
@@ -31,21 +28,25 @@ var knownFacts = []facts.Fact{facts.Test, facts.Access}
 type knownPoint struct {
 	*lesson.Lesson
 	matchAt lesson.Matcher
-	askedAs func() *regexp.Regexp // compiled when first needed, since a small history needs few
-	// A comment that askedAs matches has one of the cues, unless there are none. Looking for them first is far quicker.
-	cues []string
+	target  lesson.TargetIndex[*knownPoint]
+	askedAs wording
+	// reading is that of all its asks.
+	reading *reading
 	// names are in any code that it matches.
 	names []string
 }
 
-func knownPoints(lessons []*lesson.Lesson) (points []*knownPoint) {
+func knownPoints(lessons []*lesson.Lesson, wordings *wordings) (points []*knownPoint) {
 	for _, l := range lessons {
-		expression, err := regexpsyntax.Parse(l.AskedAs, regexpsyntax.Perl)
-		if l.AskedAs == "" || err != nil {
+		if l.AskedAs == "" {
 			continue
 		}
-		askedAs := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + l.AskedAs) })
-		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: askedAs, cues: requiredWords(expression)}
+		askedAs, err := wordings.add(l.AskedAs)
+		if err != nil {
+			continue
+		}
+		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: askedAs, reading: &reading{Request: l.Request}}
+		p.target.Add(l.Target, p)
 		for _, leaf := range l.Shape.Leaves() {
 			if leaf.IsName() && !syntax.Capitalised(leaf.Text) { // a static import leaves out the class
 				p.names = append(p.names, leaf.Text)
@@ -54,38 +55,6 @@ func knownPoints(lessons []*lesson.Lesson) (points []*knownPoint) {
 		points = append(points, p)
 	}
 	return points
-}
-
-// requiredWords returns lower-case texts of which every match of an expression has one, or nil if it knows none.
-func requiredWords(e *regexpsyntax.Regexp) (words []string) {
-	switch e.Op {
-	case regexpsyntax.OpLiteral:
-		return []string{strings.ToLower(string(e.Rune))}
-	case regexpsyntax.OpCapture, regexpsyntax.OpPlus:
-		return requiredWords(e.Sub[0])
-	case regexpsyntax.OpAlternate:
-		for _, branch := range e.Sub {
-			more := requiredWords(branch)
-			if more == nil {
-				return nil
-			}
-			words = append(words, more...)
-		}
-	case regexpsyntax.OpConcat:
-		for _, part := range e.Sub {
-			if other := requiredWords(part); shortest(other) > shortest(words) {
-				words = other
-			}
-		}
-	}
-	return words
-}
-
-func shortest(words []string) int {
-	if len(words) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(words, func(a, b string) int { return len(a) - len(b) }))
 }
 
 // pointsNamedBy returns the known points whose words a thread uses, on code that may have them.
@@ -97,15 +66,15 @@ func (m *miner) pointsNamedBy(t *thread.Thread, readings []reading) (named []*kn
 	if prose == "" {
 		prose = t.Comment
 	}
-	lower := strings.ToLower(prose)
+	isAskedAs := m.wordings.matcher(prose)
 	for _, p := range m.points {
 		// Nearly any line has some trait of its layout, so where the edit is known it must be that very one.
 		isLayout := p.Kind == lesson.Line && !syntax.IsCommentLabel(p.Remove)
 		if isLayout && t.Revision != nil && !slices.ContainsFunc(readings, func(r reading) bool { return r.Kind == lesson.Line && r.Remove == p.Remove }) {
 			continue
 		}
-		hasCue := p.cues == nil || slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) })
-		if hasCue && !slices.ContainsFunc(p.names, func(name string) bool { return !strings.Contains(t.Code, name) }) && p.askedAs().MatchString(prose) {
+		hasNames := !slices.ContainsFunc(p.names, func(name string) bool { return !strings.Contains(t.Code, name) })
+		if hasNames && isAskedAs(p.askedAs) {
 			named = append(named, p)
 		}
 	}
@@ -123,7 +92,7 @@ func (m *miner) knownCandidates() (candidates []*candidate) {
 	}
 	for _, comment := range m.comments {
 		for _, p := range comment.points {
-			byPoint[p].asks = append(byPoint[p].asks, &ask{comment: comment, reading: &reading{Request: p.Request}, point: p})
+			byPoint[p].asks = append(byPoint[p].asks, &ask{comment: comment, reading: p.reading, point: p})
 		}
 	}
 	return candidates
@@ -131,15 +100,13 @@ func (m *miner) knownCandidates() (candidates []*candidate) {
 
 // locate finds a site of the point on some commented lines. A statement counts as commented on any of its lines.
 func (p *knownPoint) locate(f *syntax.File, near text.Span) (site facts.Site, ok bool) {
-	var targets lesson.TargetIndex[*knownPoint]
-	targets.Add(p.Target, p)
 	// The span reaches the next line, since a comment is often on the annotation or the Javadoc above a declaration.
 	reach := text.Span{Start: near.Start, End: near.End + 1}
 	if rest := f.Source[min(reach.End, len(f.Source)):]; p.Kind != lesson.Line {
 		nextLine, _, _ := strings.Cut(rest, "\n")
 		reach.End += len(nextLine)
 	}
-	targets.Visit(f, []text.Span{reach}, func(n *syntax.Node, _ *knownPoint) {
+	p.target.Visit(f, []text.Span{reach}, func(n *syntax.Node, _ *knownPoint) {
 		if ok {
 			return
 		}

@@ -3,7 +3,6 @@ package mine
 import (
 	"math/rand/v2"
 	"regexp"
-	regexpsyntax "regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -121,12 +120,12 @@ func TestEveryKnownLessonSaysWhatItWants(t *testing.T) {
 
 func TestNoKnownPointIsLostForItsExpression(t *testing.T) {
 	lessons := slices.DeleteFunc(starter.Known(), func(l *lesson.Lesson) bool { return l.AskedAs == "" })
-	if got := len(knownPoints(lessons)); got != len(lessons) || got == 0 {
+	if got := len(knownPoints(lessons, &wordings{})); got != len(lessons) || got == 0 {
 		t.Errorf("%d points of %d lessons", got, len(lessons))
 	}
 }
 
-func TestRequiredWordsAreInEveryMatch(t *testing.T) {
+func TestAWordingMatchesWhatItsExpressionDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(19, 1))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	var expression func(depth int) string
@@ -137,23 +136,25 @@ func TestRequiredWordsAreInEveryMatch(t *testing.T) {
 		return pick("(", "(?:") + expression(depth-1) + pick("", "", "|") + expression(random.IntN(depth)) + ")" + pick("", "", "", "?", "*", "+", "{2}", "{0,2}")
 	}
 	tried := 0
-	for range 2000 {
-		source := expression(random.IntN(4)) + expression(random.IntN(3))
-		parsed, err := regexpsyntax.Parse(source, regexpsyntax.Perl)
+	for range 1000 {
+		var all wordings
+		source := expression(random.IntN(4)) + pick("", "|") + expression(random.IntN(3))
+		parsed, err := all.add(source)
 		if err != nil {
 			t.Fatal(err)
 		}
-		words, compiled := requiredWords(parsed), regexp.MustCompile("(?i)"+source)
+		compiled := regexp.MustCompile("(?i)" + source)
 		for range 30 {
 			comment := ""
 			for range random.IntN(8) {
 				comment += pick("a", "b", "c", "A", "B", " ")
 			}
-			if words == nil || !compiled.MatchString(comment) {
-				continue
+			want := compiled.MatchString(comment)
+			if all.matcher(comment)(parsed) != want {
+				t.Fatalf("%s on %q: want %v", source, comment, want)
 			}
-			if tried++; !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(comment), word) }) {
-				t.Fatalf("%s matches %q, which has none of %q", source, comment, words)
+			if want && all.alternatives[0].needs != nil {
+				tried++
 			}
 		}
 	}

@@ -58,9 +58,10 @@ type Options struct {
 
 type miner struct {
 	Options
-	history History
-	known   *lesson.Set
-	points  []*knownPoint
+	history  History
+	known    *lesson.Set
+	points   []*knownPoint
+	wordings wordings
 
 	// now is the date of the newest thread. sampleScale makes the weights of sampled changes relative to it.
 	now         time.Time
@@ -70,19 +71,29 @@ type miner struct {
 	pathFacts   []facts.Fact
 }
 
-// Learn returns the lessons of a team's reviews. The same history gives the same lessons.
-//
-// It learns twice from one reading of the history: from all of it, and as it would have before the
-// newest comments. How well those earlier lessons foresaw the rest calibrates the ranker.
-func Learn(ctx context.Context, history History, opts Options) (*lesson.Collection, error) {
-	m := &miner{Options: opts, history: history, known: lesson.NewSet(opts.Known), points: knownPoints(opts.Known), sampleScale: 1}
+func newMiner(history History, opts Options) *miner {
+	m := &miner{Options: opts, history: history, known: lesson.NewSet(opts.Known), sampleScale: 1}
+	m.points = knownPoints(opts.Known, &m.wordings)
 	if m.Reporter == nil {
 		m.Reporter = progress.Discard
 	}
 	if m.Ranker == nil {
 		m.Ranker = rank.Fitted()
 	}
-	if err := m.readComments(ctx); err != nil {
+	return m
+}
+
+// Learn returns the lessons of a team's reviews. The same history gives the same lessons.
+//
+// It learns twice from one reading of the history: from all of it, and as it would have before the
+// newest comments. How well those earlier lessons foresaw the rest calibrates the ranker.
+func Learn(ctx context.Context, history History, opts Options) (*lesson.Collection, error) {
+	m := newMiner(history, opts)
+	threads, err := newestThreads(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.readComments(ctx, threads); err != nil {
 		return nil, err
 	}
 	var former []*candidate
@@ -90,6 +101,7 @@ func Learn(ctx context.Context, history History, opts Options) (*lesson.Collecti
 	if earlier != nil {
 		former = earlier.findCandidates()
 	}
+	m.releaseReadings(slices.Concat(candidates, former))
 	if err := m.describeAsks(ctx, slices.Concat(candidates, former)); err != nil {
 		return nil, err
 	}
@@ -111,7 +123,7 @@ func Learn(ctx context.Context, history History, opts Options) (*lesson.Collecti
 		}
 		calibration = earlier.calibrate(former)
 	}
-	candidates, err := m.learnFrom(ctx, candidates)
+	candidates, err = m.learnFrom(ctx, candidates)
 	if err != nil {
 		return nil, err
 	}

@@ -241,7 +241,7 @@ func FuzzRequests(f *testing.F) {
 		}
 		h.Ask(t, "comment", "«"+before+"»"+after+"»")
 		asked := &h.Records[0].Threads[0]
-		for _, r := range readingsOf(asked) {
+		for _, r := range readingsOf(asked, fragments{}) {
 			if r.offset < 0 || len(r.Shape) == 0 || r.Action() == "" {
 				t.Errorf("a reading of nothing: %+v", r)
 			}

@@ -51,25 +51,42 @@ func beforeAndAfter(t *thread.Thread) (before, after string, ok bool) {
 	return t.Code, t.Revision.Code, true
 }
 
+// fragments has the code of threads, parsed, by its text.
+type fragments map[string]fragment
+
+// A fragment is code that stands at offset in a file made for it. The file is nil past a limit of the parser.
+type fragment struct {
+	file   *syntax.File
+	offset int
+}
+
+func (all fragments) parse(code string) fragment {
+	parsed, isKnown := all[code]
+	if !isKnown {
+		source, offset := syntax.CompleteFile(code)
+		file, _ := syntax.Parse("", source)
+		parsed = fragment{file, offset}
+		all[code] = parsed
+	}
+	return parsed
+}
+
 // readingsOf takes every edit near a thread's comment for a request.
-func readingsOf(t *thread.Thread) []reading {
+func readingsOf(t *thread.Thread, parsed fragments) []reading {
 	before, after, ok := beforeAndAfter(t)
 	if !ok {
 		return nil
 	}
-	oldSource, offset := syntax.CompleteFile(before)
-	newSource, newOffset := syntax.CompleteFile(after)
-	if strings.TrimSpace(after) == "" && offset == 0 {
-		newSource, newOffset = "", 0
+	reviewed, revised := parsed.parse(before), parsed.parse(after)
+	if strings.TrimSpace(after) == "" && reviewed.offset == 0 {
+		revised.file, _ = syntax.Parse("", "")
+		revised.offset = 0
 	}
-	old, err := syntax.Parse("", oldSource)
-	if err != nil || offset != newOffset {
+	if reviewed.file == nil || revised.file == nil || reviewed.offset != revised.offset {
 		return nil
 	}
-	updated, err := syntax.Parse("", newSource)
-	if err != nil {
-		return nil
-	}
+	old, updated, offset := reviewed.file, revised.file, reviewed.offset
+	oldSource, newSource := old.Source, updated.Source
 	near := commentedSpan(t, offset)
 
 	var all []reading

@@ -207,7 +207,7 @@ func sitesOn(a *thread.Addition, except map[string]bool, in *sampledChange, targ
 		return nil // past a limit of the parser
 	}
 	types.Attach(f, a.World.World(a.Path))
-	found := map[*stream][]*sampledSite{}
+	found, answers := map[*stream][]*sampledSite{}, facts.NewAnswers()
 	targets.Visit(f, spans, func(n *syntax.Node, t *table) {
 		if !text.Touches(spans, identifyingSpan(n)) {
 			return
@@ -215,7 +215,7 @@ func sitesOn(a *thread.Addition, except map[string]bool, in *sampledChange, targ
 		var sampled *sampledSite // made once, and only if a stream wants it
 		t.eachStream(f, n, a.Merged, func(s *stream, site facts.Site) {
 			if sampled == nil {
-				sampled = t.newSampledSite(site, in, !a.Merged)
+				sampled = t.newSampledSite(site, answers, in, !a.Merged)
 				sampled.line = lines.Line(identifyingSpan(n).Start)
 			}
 			found[s] = append(found[s], sampled)

@@ -2,7 +2,7 @@ package mine
 
 import (
 	"slices"
-	"strings"
+	"unique"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -16,6 +16,7 @@ type table struct {
 	// point is set if they are a known point, whose own guards then choose the sites.
 	point   *knownPoint
 	columns []facts.Fact
+	sheet   *facts.Sheet
 	// values has the answers that asked sites gave, by column. A row holds their
 	// positions.
 	values [][]string
@@ -92,6 +93,7 @@ func (t *table) chooseColumns() {
 		}
 	}
 	slices.SortFunc(t.columns, facts.Compare)
+	t.sheet = facts.NewSheet(t.columns)
 	t.values, t.codes = make([][]string, len(t.columns)), make([]map[string]answerCode, len(t.columns))
 	for _, a := range asks {
 		a.row = make(row, len(t.columns))
@@ -111,21 +113,20 @@ func (t *table) chooseColumns() {
 	}
 }
 
-func (t *table) newSampledSite(site facts.Site, in *sampledChange, dropped bool) *sampledSite {
-	p := &sampledSite{row: make(row, len(t.columns)), change: in, dropped: dropped}
-	for i, fact := range t.columns {
-		if answer := site.Answer(fact); answer == "" { // as most are, and faster than the map says it
-			p.row[i] = emptyAnswer
-		} else if p.row[i] = t.codes[i][answer]; p.row[i] == unknownAnswer {
-			// A guard on a type accepts its subtypes, so they count as that type here too.
-			broader := site.BroaderAnswers(fact)
-			if j := slices.IndexFunc(broader, func(name string) bool { return t.codes[i][name] > emptyAnswer }); j >= 0 {
-				p.row[i] = t.codes[i][broader[j]]
-			}
+func (t *table) newSampledSite(site facts.Site, known *facts.Answers, in *sampledChange, dropped bool) *sampledSite {
+	p := &sampledSite{row: slices.Repeat(row{emptyAnswer}, len(t.columns)), change: in, dropped: dropped}
+	t.sheet.Fill(site, known, func(i int, answer string) {
+		if p.row[i] = t.codes[i][answer]; p.row[i] != unknownAnswer {
+			return
 		}
-	}
+		// A guard on a type accepts its subtypes, so they count as that type here too.
+		broader := site.BroaderAnswers(t.columns[i])
+		if j := slices.IndexFunc(broader, func(name string) bool { return t.codes[i][name] > emptyAnswer }); j >= 0 {
+			p.row[i] = t.codes[i][broader[j]]
+		}
+	})
 	for _, label := range site.Annotations() {
-		p.annotations = append(p.annotations, strings.Clone(label))
+		p.annotations = append(p.annotations, unique.Make(label).Value())
 	}
 	return p
 }

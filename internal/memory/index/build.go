@@ -3,15 +3,19 @@ package index
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ragrev/ragrev-lsp/internal"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
+	"github.com/ragrev/ragrev-lsp/internal/memory/search"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/retrieve"
 )
@@ -19,6 +23,11 @@ import (
 // Update brings the store's index up to date with its threads, vectors and reading, and
 // does nothing if it is and no byte of it is damaged. The caller holds the store's lock.
 func Update(ctx context.Context, s *store.Store, reporter progress.Reporter, mine Miner) error {
+	return Refresh(ctx, s, reporter, mine, nil)
+}
+
+// Refresh is like Update, but keeps the lessons that it has if mayWait says so of what they lack.
+func Refresh(ctx context.Context, s *store.Store, reporter progress.Reporter, mine Miner, mayWait func(*Backlog) (bool, error)) error {
 	revision, err := s.Revision(ctx)
 	if err != nil {
 		return err
@@ -26,10 +35,20 @@ func Update(ctx context.Context, s *store.Store, reporter progress.Reporter, min
 	sweep(s.Dir()) // which may be what fills the disk
 	defer sweep(s.Dir())
 	_, p, err := readPointer(s.Dir())
-	fresh := err != nil || p.Revision != revision || p.Miner != internal.MinerDigest() || p.verify(s.Dir()) != nil
+	isSound := err == nil && p.Miner == internal.MinerDigest() && p.verify(s.Dir()) == nil
+	var kept *mined
+	if isSound && mayWait != nil && (p.Revision != revision || p.KeepsLessons) {
+		if kept, err = p.lessonsToKeep(ctx, s, mayWait); err != nil {
+			return err
+		}
+	}
+	fresh := !isSound || p.Revision != revision || p.KeepsLessons && kept == nil
 	if fresh {
-		p = &pointer{Format: format, Generation: uniqueName(), Revision: revision, Miner: internal.MinerDigest(), Files: map[string]file{}}
-		if err := p.build(ctx, s, reporter, mine); err != nil {
+		p = &pointer{
+			Format: format, Generation: uniqueName(), Revision: revision, Miner: internal.MinerDigest(),
+			KeepsLessons: kept != nil, Files: map[string]file{},
+		}
+		if err := p.build(ctx, s, reporter, mine, kept); err != nil {
 			return fmt.Errorf("build the index: %w", err)
 		}
 	}
@@ -53,20 +72,64 @@ func Update(ctx context.Context, s *store.Store, reporter progress.Reporter, min
 
 func uniqueName() string { return strings.ToLower(rand.Text()[:12]) }
 
-func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.Reporter, mine Miner) (err error) {
+// lessonsToKeep returns nil if they are to be mined again.
+func (p *pointer) lessonsToKeep(ctx context.Context, s *store.Store, mayWait func(*Backlog) (bool, error)) (*mined, error) {
+	old, backlog, err := p.backlog(ctx, s)
+	if backlog == nil {
+		return nil, err
+	}
+	if keeps, err := mayWait(backlog); !keeps || err != nil {
+		return nil, err
+	}
+	return old, nil
+}
+
+// build writes a new generation. It mines the lessons unless some are kept.
+func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.Reporter, mine Miner, kept *mined) (err error) {
 	if p.Threads, err = s.Count(ctx); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(p.path(s.Dir()), 0o755); err != nil {
 		return err
 	}
+	var sums map[int64]uint32
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return writePrecedents(running, s, p.path(s.Dir(), precedentsName)) })
+	group.Go(func() (err error) {
+		sums, err = p.indexThreads(running, s, reporter)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if kept == nil {
+		kept = &mined{basis: basis{Sums: sums}}
+		if kept.basis.AsOf, err = asOf(ctx, s); err != nil {
+			return err
+		}
+		if kept.lessons, err = mine(); err != nil {
+			return err
+		}
+	}
+	if err := kept.write(s.Dir(), p); err != nil {
+		return err
+	}
+	return p.record(s.Dir(), ".")
+}
+
+// indexThreads writes the lexical index, the table and the words, and returns the checksums of a basis.
+func (p *pointer) indexThreads(ctx context.Context, s *store.Store, reporter progress.Reporter) (map[int64]uint32, error) {
 	task := reporter.Start("Indexing threads", int64(p.Threads), progress.Items)
+	defer task.Done()
 	var rows []row
+	words, sums := search.NewBuilder(), map[int64]uint32{}
 	lexical, err := retrieve.BuildLexical(p.path(s.Dir(), lexicalName), func(yield func(retrieve.Document, error) bool) {
 		for t, err := range s.Threads(ctx) {
 			var d retrieve.Document
 			if err == nil {
 				rows, d = appendRows(rows, t), Document(t)
+				sums[t.ID] = sumOf(t)
+				words.Add(t)
 				task.Add(1)
 			}
 			if !yield(d, err) {
@@ -74,23 +137,14 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 			}
 		}
 	})
-	task.Done()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := lexical.Close(); err != nil {
-		return err
-	}
-	if err := writePrecedents(ctx, s, p.path(s.Dir(), precedentsName)); err != nil {
-		return err
-	}
-	if err := writeLessons(p.path(s.Dir(), lessonsName), mine); err != nil {
-		return err
-	}
-	if err := safefile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644); err != nil {
-		return err
-	}
-	return p.record(s.Dir(), ".")
+	return sums, errors.Join(
+		lexical.Close(),
+		safefile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644),
+		safefile.Write(p.path(s.Dir(), wordsName), words.Index(), 0o644),
+	)
 }
 
 // Document returns the two texts by which a thread is found.

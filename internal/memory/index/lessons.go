@@ -5,25 +5,12 @@ import (
 	"hash/crc32"
 	"os"
 
-	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 )
 
 // A Miner returns the lessons of the store that is being indexed.
 type Miner func() (*lesson.Collection, error)
-
-func writeLessons(path string, mine Miner) error {
-	learned, err := mine()
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(learned)
-	if err != nil {
-		return err
-	}
-	return safefile.Write(path, data, 0o644)
-}
 
 func (x *Index) readLessons(dir string, p *pointer) error {
 	var learned lesson.Collection

@@ -27,6 +27,7 @@ const (
 	rootName       = "index"
 	pointerName    = "current.json"
 	lexicalName    = "lexical"
+	basisName      = "basis.json"
 	lessonsName    = "lessons.json"
 	precedentsName = "precedents"
 	tableName      = "table"
@@ -42,6 +43,8 @@ type pointer struct {
 	Threads  int    `json:"threads"`
 	// Miner is the digest of the code that learned its lessons.
 	Miner string `json:"miner"`
+	// KeepsLessons says that those are an earlier generation's, of an earlier revision.
+	KeepsLessons bool `json:"keeps_lessons,omitempty"`
 	// Dense is the generation's file of vectors, if any, which Encoder made for Embedded threads.
 	Dense    string `json:"dense,omitempty"`
 	Encoder  string `json:"encoder,omitempty"`

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,6 +16,8 @@ const (
 	// earlyGrowth is how many times larger the memory must be than at its last
 	// index. All early indexes together then cost about as much as the last one, at most.
 	earlyGrowth = 8
+	// earlyPause is the least time between two early indexes. A history on this machine is read before it has passed.
+	earlyPause = 2 * time.Minute
 )
 
 // An earlyPublisher makes the memory usable while a long history is still being read.
@@ -22,6 +25,7 @@ type earlyPublisher struct {
 	// size counts the threads that the store had, and the changes and threads read since.
 	size, dueAt   int
 	hasNewThreads bool
+	notBefore     time.Time
 	publishIndex  func() error
 }
 
@@ -33,7 +37,7 @@ func newEarlyPublisher(ctx context.Context, s *store.Store, opts Options) (*earl
 		if err := s.SetUntil(ctx, opts.Until); err != nil {
 			return err
 		}
-		threads, err := publish(ctx, s, quiet)
+		threads, _, err := publish(ctx, s, quiet)
 		if err == nil {
 			opts.Reporter.Notef("The memory is ready to use, with %s so far.", english.Plural(threads, "thread", ""))
 		}
@@ -48,9 +52,13 @@ func (p *earlyPublisher) count(tally store.Tally) {
 	p.hasNewThreads = p.hasNewThreads || tally.Added > 0
 }
 
-func (p *earlyPublisher) isDue() bool { return p.hasNewThreads && p.size >= p.dueAt }
+func (p *earlyPublisher) isDue() bool {
+	return p.hasNewThreads && p.size >= p.dueAt && time.Now().After(p.notBefore)
+}
 
 func (p *earlyPublisher) publish() error {
 	p.dueAt, p.hasNewThreads = p.size*earlyGrowth, false
-	return p.publishIndex()
+	err := p.publishIndex()
+	p.notBefore = time.Now().Add(earlyPause)
+	return err
 }

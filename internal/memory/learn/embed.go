@@ -26,7 +26,7 @@ func Embed(ctx context.Context, opts Options) (embedded int, err error) {
 		if embedded, err = embed(ctx, s, opts.Embedder, opts.Reporter); err != nil {
 			return err
 		}
-		_, err = publish(ctx, s, opts)
+		_, _, err = publish(ctx, s, opts)
 		return err
 	})
 	return embedded, err

@@ -12,10 +12,6 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
-	"github.com/ragrev/ragrev-lsp/internal/lesson"
-	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
-	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
-	"github.com/ragrev/ragrev-lsp/internal/memory/index"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
@@ -33,6 +29,8 @@ type Options struct {
 	// Embedder is nil to do without vectors.
 	Embedder Embedder
 	Reporter progress.Reporter
+	// Full has the lessons learned again from everything, however little is new.
+	Full bool
 	// Verbose names every comment that is skipped.
 	Verbose bool
 	// Published, if set, is called each time a usable index has been published,
@@ -48,6 +46,8 @@ type Summary struct {
 	// Skipped counts the comments of this run that were left out.
 	Skipped  map[source.Reason]int `json:"skipped"`
 	Embedded int                   `json:"embedded"`
+	// Waiting counts the threads that can be searched, but do not yet count towards the lessons.
+	Waiting int `json:"waiting,omitempty"`
 	// Repository is nil if none was read.
 	Repository *RepositorySummary `json:"repository,omitempty"`
 	// Unread is why reviews that nobody named were not read, or not all. Problem is its message.
@@ -85,19 +85,20 @@ func (p *Plan) Run(ctx context.Context, opts Options) (*Summary, error) {
 			return errors.Join(append(failures, err)...)
 		}
 		if len(failures) > 0 && summary.Added == 0 {
-			return errors.Join(append(failures, updateIndex(ctx, s, opts.Reporter))...)
+			_, err := refreshIndex(ctx, s, opts.Reporter)
+			return errors.Join(append(failures, err)...)
 		}
 		if err := s.SetUntil(ctx, opts.Until); err != nil {
 			return err
 		}
-		summary.Threads, err = publish(ctx, s, opts)
+		summary.Threads, summary.Waiting, err = publish(ctx, s, opts)
 		if err != nil || len(failures) > 0 || opts.Embedder == nil {
 			return errors.Join(append(failures, err)...)
 		}
 		if summary.Embedded, err = embed(ctx, s, opts.Embedder, opts.Reporter); err != nil {
 			return err
 		}
-		_, err = publish(ctx, s, opts)
+		_, _, err = publish(ctx, s, opts)
 		return err
 	})
 	if summary.Unread != nil {
@@ -152,16 +153,21 @@ func (p *Plan) readReviews(ctx context.Context, s *store.Store, opts Options, su
 	return failures, nil
 }
 
-// publish updates the index, tells the caller, and returns the number of threads.
-func publish(ctx context.Context, s *store.Store, opts Options) (threads int, err error) {
-	if err := updateIndex(ctx, s, opts.Reporter); err != nil {
-		return 0, err
+// publish updates the index and tells the caller. It returns the number of threads, and of those that the lessons lack.
+func publish(ctx context.Context, s *store.Store, opts Options) (threads, waiting int, err error) {
+	if opts.Full {
+		err = updateIndex(ctx, s, opts.Reporter)
+	} else {
+		waiting, err = refreshIndex(ctx, s, opts.Reporter)
+	}
+	if err != nil {
+		return 0, 0, err
 	}
 	threads, err = s.Count(ctx)
 	if err == nil && opts.Published != nil {
 		opts.Published(threads)
 	}
-	return threads, err
+	return threads, waiting, err
 }
 
 // withStore runs a job as the store's one writer.
@@ -204,14 +210,6 @@ func read(ctx context.Context, s *store.Store, src source.Source, opts Options, 
 		return fmt.Errorf("%s: %w", src.Name(), err)
 	}
 	return nil
-}
-
-// updateIndex mines the store's lessons, if its threads have changed, and publishes
-// them with its index. The caller holds the store's lock.
-func updateIndex(ctx context.Context, s *store.Store, reporter progress.Reporter) error {
-	return index.Update(ctx, s, reporter, func() (*lesson.Collection, error) {
-		return mine.Learn(ctx, s, mine.Options{Known: starter.Known(), Reporter: reporter})
-	})
 }
 
 // RebuildIndex replaces an index that is missing, damaged or of another version.
