@@ -109,7 +109,7 @@ func (s *Store) SetOwnReading(ctx context.Context, gitDir string, r *Reading) er
 func (w *Writer) PutReading(r *Reading) (isForgotten bool, err error) {
 	err = w.write(func() (err error) {
 		if r != nil {
-			if isForgotten, err = isOfForgottenProject(w.ctx, w.tx, r.Sketch); err != nil {
+			if isForgotten, err = isOfForgottenProject(w.ctx, w.tx.Tx, r.Sketch); err != nil {
 				return err
 			}
 		}
