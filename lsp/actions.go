@@ -26,9 +26,9 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (answer, error) {
 		s.guessCursor(snap.doc, params.Range.Start)
 	}
 	return about(snap, func(ctx context.Context, a *analysis) (any, error) {
-		actions := s.actions(ctx, a, params)
-		if s.client.can.actions {
-			return actions, nil
+		actions, err := s.actions(ctx, a, params)
+		if err != nil || s.client.can.actions {
+			return actions, err
 		}
 		commands := []protocol.Command{}
 		for _, action := range actions {
@@ -40,14 +40,25 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (answer, error) {
 	}), nil
 }
 
-func (s *server) actions(ctx context.Context, a *analysis, params *protocol.CodeActionParams) []protocol.CodeAction {
-	only, marks := params.Context.Only, a.marks()
+func (s *server) actions(ctx context.Context, a *analysis, params *protocol.CodeActionParams) (_ []protocol.CodeAction, err error) {
+	only := params.Context.Only
 	wants := func(kind protocol.CodeActionKind) bool {
 		return slices.ContainsFunc(only, func(want protocol.CodeActionKind) bool {
 			return want == kind || strings.HasPrefix(string(kind), string(want)+".")
 		})
 	}
-	actions := []protocol.CodeAction{}
+	// Whole lines, since a terminal editor's cursor is seldom on the underline itself.
+	asked := s.client.span(a.lines, params.Range)
+	asked = text.Span{Start: a.lines.Span(a.lines.Line(asked.Start)).Start, End: a.lines.Span(a.lines.Line(asked.End)).End}
+	if wants(kindFixAll) {
+		a, err = a.withFixes()
+	} else {
+		a, err = a.withFixesIn(asked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	actions, marks := []protocol.CodeAction{}, a.marks()
 	edits, fixes := combineFixes(marks)
 	fixAll := func(kind protocol.CodeActionKind) protocol.CodeAction {
 		return protocol.CodeAction{Title: fmt.Sprintf("Apply all review fixes in this file (%d)", fixes), Kind: &kind, Edit: s.edit(a, edits)}
@@ -60,12 +71,9 @@ func (s *server) actions(ctx context.Context, a *analysis, params *protocol.Code
 		teach = s.teachAction(a, params)
 	}
 	if len(only) > 0 && !wants(kindFix) {
-		return append(actions, teach...)
+		return append(actions, teach...), nil
 	}
 
-	// Whole lines, since a terminal editor's cursor is seldom on the underline itself.
-	asked := s.client.span(a.lines, params.Range)
-	asked = text.Span{Start: a.lines.Span(a.lines.Line(asked.Start)).Start, End: a.lines.Span(a.lines.Line(asked.End)).End}
 	here := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !touches(m.Span, asked) })
 	var others []protocol.CodeAction
 	for _, m := range here {
@@ -89,7 +97,7 @@ func (s *server) actions(ctx context.Context, a *analysis, params *protocol.Code
 	if fixes > 1 && slices.ContainsFunc(here, mark.HasAutomaticFix) {
 		actions = append(actions, fixAll(kindFix))
 	}
-	return append(append(actions, others...), teach...)
+	return append(append(actions, others...), teach...), nil
 }
 
 // commandsFor returns what can be done with a finding, its fix aside.

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -103,6 +104,9 @@ func (s *server) handle(pooled context.Context, r *jsonrpc2.Request) (_ any, err
 	take, known := routes[r.Method()]
 	if !known {
 		return jsonrpc2.MethodNotFoundHandler(pooled, r)
+	}
+	if strings.HasPrefix(r.Method(), "textDocument/") || r.Method() == methodCursor {
+		s.noteUser()
 	}
 	work, err := take(s, r.Params())
 	if work == nil || !r.IsCall() {

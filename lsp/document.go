@@ -10,6 +10,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
+	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
@@ -26,6 +27,7 @@ type document struct {
 	close  context.CancelFunc
 
 	precedents precedentCache
+	recall     review.Recall
 
 	// The server's lock guards the rest.
 	current *snapshot

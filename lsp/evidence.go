@@ -24,6 +24,10 @@ func (s *server) hover(params *protocol.HoverParams) (answer, error) {
 	return about(s.snapshotOf(params.TextDocument.URI), func(ctx context.Context, a *analysis) (any, error) {
 		offset := s.client.offset(a.lines, params.Position)
 		here, span := text.Span{Start: offset, End: offset}, text.Span{}
+		var err error
+		if a, err = a.withFixesIn(here); err != nil { // which have cautions
+			return nil, err
+		}
 		p, told := page{markdown: s.client.can.markdown, brief: true}, map[string]bool{}
 		for _, m := range a.marks() {
 			if touches(m.Span, here) && !told[m.ID] {
@@ -69,6 +73,9 @@ func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, err
 		return []review.Finding{*m.Finding}, nil
 	}
 	a, offset, err := s.offsetOf(c)
+	if err == nil {
+		a, err = a.withFixes()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +94,26 @@ func (s *server) evidenceFor(ctx context.Context, c call) ([]review.Finding, err
 
 // lessonsIn returns the lessons that are underlined in a span, each once.
 func (a *analysis) lessonsIn(span text.Span) []review.Finding {
-	return slices.DeleteFunc(slices.Clone(a.findings), func(f review.Finding) bool {
-		return f.Kind != review.Lesson || !slices.ContainsFunc(f.Occurrences(), func(place review.Finding) bool { return place.Span.Overlaps(span) })
-	})
+	return slices.DeleteFunc(a.findingsAt(span.Overlaps), func(f review.Finding) bool { return f.Kind != review.Lesson })
+}
+
+// findingsAt returns the findings that have an underline which passes a test.
+func (a *analysis) findingsAt(test func(text.Span) bool) (found []review.Finding) {
+	for i := range a.findings {
+		f := &a.findings[i]
+		if test(f.Span) || slices.ContainsFunc(f.Repeats, func(r review.Repeat) bool { return test(r.Span) }) {
+			found = append(found, *f)
+		}
+	}
+	return found
 }
 
 // markOf returns the underline with a call's ID, the one at its position if there are several.
 func (s *server) markOf(c call) (*analysis, mark, error) {
 	a, err := c.analysis()
+	if err == nil {
+		a, err = a.withFixes()
+	}
 	if err != nil {
 		return nil, mark{}, err
 	}

@@ -16,7 +16,7 @@ import (
 // keepIndexing keeps what the engine knows of a project's files up to date, until the project
 // is dropped. No review waits for it: one whose answers have changed is made again afterwards.
 func (s *server) keepIndexing(p *project) {
-	var due <-chan time.Time
+	var due time.Time
 	for {
 		readsDisk := true
 		select {
@@ -25,11 +25,14 @@ func (s *server) keepIndexing(p *project) {
 		case <-p.textsChanged:
 			readsDisk = false
 		case <-p.diskChanged:
-		case <-due: // for the changes that nothing announces
+		case <-p.userActed: // the changes that nothing announces are looked for only while someone is there to see them
+			if due.IsZero() || time.Now().Before(due) {
+				continue
+			}
 		}
 		start := time.Now()
 		if s.indexInBackground(p, readsDisk); readsDisk {
-			due = time.After(s.pace.survey(time.Since(start)))
+			due = time.Now().Add(s.pace.survey(time.Since(start)))
 		}
 	}
 }
@@ -118,6 +121,15 @@ func (s *server) reviewOutdated(p *project) {
 		if d.world == world && d.ctx.Err() == nil {
 			s.reviewAgainLocked(d)
 		}
+	}
+}
+
+// noteUser tells each project that the user is at work in a document.
+func (s *server) noteUser() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.projects {
+		signal(p.userActed)
 	}
 }
 

@@ -33,9 +33,11 @@ func (s *server) codeLens(params *protocol.CodeLensParams) (answer, error) {
 
 func (s *server) lenses(ctx context.Context, a *analysis) ([]protocol.CodeLens, error) {
 	current, canDraft := s.methodAtCursor(a), s.generatorProblem() == nil
-	urgency := func(m *javaparse.Member) int { return slices.Index([]bool{m == current, a.isChanged(m), true}, true) }
-	methods := a.methods()
-	slices.SortStableFunc(methods, func(x, y *javaparse.Member) int { return cmp.Compare(urgency(x), urgency(y)) })
+	methods, urgency := a.methods(), map[*javaparse.Member]int{}
+	for _, m := range methods {
+		urgency[m] = slices.Index([]bool{m == current, a.isChanged(m), true}, true)
+	}
+	slices.SortStableFunc(methods, func(x, y *javaparse.Member) int { return cmp.Compare(urgency[x], urgency[y]) })
 
 	lenses, start := []protocol.CodeLens{}, time.Now()
 	for _, m := range methods[:min(len(methods), maxLensMethods)] {

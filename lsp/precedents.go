@@ -45,6 +45,9 @@ func (a *analysis) precedents(ctx context.Context, m *javaparse.Member) ([]revie
 		cache.entries[key] = entry
 		cache.mu.Unlock()
 	}
+	if len(entry.findings) == 0 {
+		return nil, nil
+	}
 	lessons := a.lessonsIn(text.Span{Start: m.Doc.Start, End: m.End})
 	return slices.DeleteFunc(shiftedAll(entry.findings, m.Start), func(f review.Finding) bool { return f.IsToldBy(lessons) }), nil
 }

@@ -59,8 +59,8 @@ type project struct {
 	surveyAsked, surveying chan struct{}
 	// drafting holds the turn of the review by the generator that is running.
 	drafting chan struct{}
-	// diskChanged and textsChanged each hold a request for keepIndexing.
-	diskChanged, textsChanged chan struct{}
+	// diskChanged, textsChanged and userActed each hold a request for keepIndexing.
+	diskChanged, textsChanged, userActed chan struct{}
 	// sharing is held while the engine is given the editor's texts.
 	sharing sync.Mutex
 
@@ -139,7 +139,7 @@ func (s *server) addProjectLocked(w *workspace.Workspace) *project {
 	opts := wiring.EngineOptions(w, s.models, func(message string) { s.client.showOnce(protocol.MessageTypeWarning, message) })
 	opts.NoStarter, opts.NeverWait = !s.settings.starter, true
 	p := &project{Workspace: w, surveyAsked: make(chan struct{}, 1), surveying: make(chan struct{}, 1), drafting: make(chan struct{}, 1)}
-	p.diskChanged, p.textsChanged = make(chan struct{}, 1), make(chan struct{}, 1)
+	p.diskChanged, p.textsChanged, p.userActed = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)
 	p.ctx, p.drop = context.WithCancel(s.ctx)
 	p.open = func() (engine, error) {
 		opened, err := s.openEngine(s.ctx, opts)

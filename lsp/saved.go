@@ -119,7 +119,7 @@ func (s *server) reviewSavedFile(ctx context.Context, e engine, file workspace.F
 	if doc == nil {
 		return savedFile{}, err
 	}
-	findings, err := e.Check(ctx, doc, review.Scope{Spans: change.Spans, Dropped: change.Dropped, MinConfidence: c.threshold()})
+	findings, err := e.Check(ctx, doc, review.Scope{Spans: change.Spans, Dropped: change.Dropped, MinConfidence: c.threshold(), SkipFixes: true})
 	if err != nil {
 		return savedFile{}, err
 	}

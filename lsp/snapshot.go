@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -36,8 +35,10 @@ type analysis struct {
 	*place
 	file *review.Document
 	// changed is nil if all of the file is new.
-	changed  []text.Span
-	findings []review.Finding
+	changed []text.Span
+	// findings have no fixes, which take far longer to check and are seldom wanted. Those of withFixes have.
+	findings  []review.Finding
+	withFixes func() (*analysis, error)
 	// asked are the comments of a model's that are underlined too.
 	asked []review.Finding
 }
@@ -112,12 +113,20 @@ func (s *server) analyse(snap *snapshot, locate func() (*place, error), named bo
 	} else if a.isInWorkTree() {
 		a.file.Old = cmp.Or(change.Old, new(""))
 	}
-	scope := review.Scope{Spans: a.changed, Dropped: change.Dropped, MinConfidence: snap.settings.threshold(), Named: named}
+	scope := review.Scope{Spans: a.changed, Dropped: change.Dropped, MinConfidence: snap.settings.threshold(), Named: named, Recall: &snap.doc.recall}
 	if named || snap.settings.scope == scopeFile {
 		scope.Spans = nil
 	}
-	if !a.leftOut || named {
-		if a.findings, err = a.engine.Check(snap.ctx, a.file, scope); err != nil {
+	a.withFixes = sync.OnceValues(func() (_ *analysis, err error) {
+		fixed := *a
+		if len(a.findings) > 0 {
+			fixed.findings, err = a.engine.Check(snap.ctx, a.file, scope)
+		}
+		return &fixed, err
+	})
+	if quick := scope; !a.leftOut || named {
+		quick.SkipFixes = true
+		if a.findings, err = a.engine.Check(snap.ctx, a.file, quick); err != nil {
 			return nil, err
 		}
 	}
@@ -147,6 +156,14 @@ func about(snap *snapshot, work func(context.Context, *analysis) (any, error)) a
 	}
 }
 
+// withFixesIn returns withFixes if anything is underlined in a span, and otherwise the analysis itself.
+func (a *analysis) withFixesIn(span text.Span) (*analysis, error) {
+	if len(a.findingsAt(func(place text.Span) bool { return touches(place, span) })) > 0 {
+		return a.withFixes()
+	}
+	return a, nil
+}
+
 // methodAt returns the innermost method at an offset, or else on its line, or nil.
 func (a *analysis) methodAt(offset int) *javaparse.Member {
 	for _, m := range []*javaparse.Member{a.file.File.MemberAt(offset), a.file.MemberOn(a.lines.Line(offset))} {
@@ -160,7 +177,7 @@ func (a *analysis) methodAt(offset int) *javaparse.Member {
 }
 
 func (a *analysis) isChanged(m *javaparse.Member) bool {
-	return a.changed == nil || slices.ContainsFunc(a.changed, text.Span(m.Span).Overlaps)
+	return text.Touches(a.changed, text.Span{Start: m.Start + 1, End: m.End})
 }
 
 // methodKey is what a method's precedents depend on in its file. They

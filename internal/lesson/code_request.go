@@ -95,8 +95,8 @@ func (codeStrategy) fix(m Match) (proposal, bool) {
 	}
 	// A substitute's roots have shown that its imports are on the class path, and a written rule says so.
 	needed, ok := importsAmong(f, append(freeNames(fix.After), unqualified(fix, m.Site.Node)...), fix.Imports, isVouched)
-	if !ok {
-		return proposal{}, false
+	if !ok || m.skipsVerdict {
+		return proposal{fits: ok && m.fits(fix, edit)}, ok
 	}
 	propose := func(edit text.Edit, fits bool) proposal {
 		// A team's authors have compiled what they merged, also where a known point now stands for their edit.

@@ -40,6 +40,13 @@ func (m Match) Offer() Offer {
 	return Offer{verify.InOrder(trimEdit(m.Site.File.Source, p.edit), p.imports), p.verdict.Caution, p.verdict.Footprint, p.fits}
 }
 
+// IsEvidence returns that of the Offer, without the cost of checking that its edits are safe.
+func (m Match) IsEvidence() bool {
+	m.skipsVerdict = true
+	p, ok := m.Kind.strategy().fix(m)
+	return ok && p.fits
+}
+
 // Suggest returns an edit that no lesson asks for, with the imports that it needs
 // or leaves unused. It returns nothing if the result is sure not to compile.
 func Suggest(f *syntax.File, edit text.Edit, needed []string) []text.Edit {

@@ -56,6 +56,9 @@ type Match struct {
 	Span text.Span
 	// Fixes are those of the lesson's that match at the site, written as its code is.
 	Fixes []Fix
+
+	// skipsVerdict says that of a proposal only whether it fits is wanted.
+	skipsVerdict bool
 }
 
 // AsksSameAs reports whether two matches ask for the same change to the same code.
@@ -77,20 +80,34 @@ func (m Match) IsAboutUnused() bool {
 }
 
 // Find returns the matches, of at least some confidence, that point into the
-// spans. They are in the order of the code.
+// spans. They are in the order of the code, and those of lines come last.
 func (s *Set) Find(f *syntax.File, spans []text.Span, minConfidence float64) []Match {
-	var matches []Match
-	try := func(n *syntax.Node, l *spelledLesson) {
-		if l.Confidence() < minConfidence {
-			return
-		}
-		m, ok := l.matchAt(f, n)
-		if ok && m.Rule.Confidence >= minConfidence && text.Touches(spans, text.Span{Start: m.Span.Start, End: m.Span.Start + 1}) {
-			matches = append(matches, m)
-		}
+	search := search{file: f, spans: spans, minConfidence: minConfidence}
+	s.targets.Visit(f, spans, func(n *syntax.Node, l *spelledLesson) { search.try(n, l) })
+	return search.matches
+}
+
+// A search collects the matches in one file.
+type search struct {
+	file          *syntax.File
+	spans         []text.Span
+	minConfidence float64
+	matches       []Match
+}
+
+// try reports whether the lesson's shape and guards hold at the node, whatever then becomes of the match.
+func (s *search) try(n *syntax.Node, l *spelledLesson) bool {
+	if l.Confidence() < s.minConfidence {
+		return false
 	}
-	s.targets.Visit(f, spans, try)
-	return matches
+	site, rule := l.surestRuleAt(s.file, n)
+	if rule < 0 || l.Rules[rule].Confidence < s.minConfidence {
+		return false
+	}
+	if m, ok := l.matchOf(site, rule); ok && text.Touches(s.spans, text.Span{Start: m.Span.Start, End: m.Span.Start + 1}) {
+		s.matches = append(s.matches, m)
+	}
+	return true
 }
 
 // MatchAt tries the lesson at one node.
@@ -102,23 +119,36 @@ type Matcher func(*syntax.File, *syntax.Node) (Match, bool)
 // Matcher prepares the lesson to be tried at many nodes.
 func (l *Lesson) Matcher() Matcher { return l.withSpellings().matchAt }
 
-// matchAt takes, of the spellings that match, the one with the surest rule, and then with the first.
+// matchAt is a Matcher.
 func (l *spelledLesson) matchAt(f *syntax.File, n *syntax.Node) (Match, bool) {
-	m, rule := Match{Lesson: l.Lesson}, -1
+	if site, rule := l.surestRuleAt(f, n); rule >= 0 {
+		return l.matchOf(site, rule)
+	}
+	return Match{}, false
+}
+
+// surestRuleAt takes, of the spellings that match, the one with the surest rule, and then with the first. With none the rule is -1.
+func (l *spelledLesson) surestRuleAt(f *syntax.File, n *syntax.Node) (surest facts.Site, rule int) {
+	rule = -1
 	for _, spelling := range l.spelled() {
 		site, ok := l.siteAt(f, n, spelling)
 		if !ok {
 			continue
 		}
 		i := l.ruleAt(site)
-		if i >= 0 && (rule < 0 || cmp.Or(cmp.Compare(m.Rule.Confidence, l.Rules[i].Confidence), i-rule) < 0) {
-			m.Rule, m.Site, rule = &l.Rules[i], site, i
+		if i >= 0 && (rule < 0 || cmp.Or(cmp.Compare(l.Rules[rule].Confidence, l.Rules[i].Confidence), i-rule) < 0) {
+			surest, rule = site, i
 		}
 	}
-	if rule < 0 || l.hasUnknownAnnotation(m.Site) || isHalfTyped(f, n) {
+	return surest, rule
+}
+
+// matchOf returns the match at a site where a rule holds, unless something exempts the site.
+func (l *spelledLesson) matchOf(site facts.Site, rule int) (Match, bool) {
+	if l.hasUnknownAnnotation(site) || isHalfTyped(site.File, site.Node) {
 		return Match{}, false
 	}
-	m.Span, m.Fixes = l.Anchor(f, n), l.fixesAt(m.Site, rule)
+	m := Match{Lesson: l.Lesson, Rule: &l.Rules[rule], Site: site, Span: l.Anchor(site.File, site.Node), Fixes: l.fixesAt(site, rule)}
 	lacksFix := m.Rule.NeedsFix && len(m.Fixes) == 0
 	return m, !lacksFix && !m.isSuppressed() && m.suitsRelease() && m.canSubstitute()
 }

@@ -54,6 +54,9 @@ func (l *Lesson) siteAt(f *syntax.File, n *syntax.Node, s pattern.Spelling) (fac
 	if l.Role != "" && !hasRole(n, l.Role) {
 		return facts.Site{}, false
 	}
+	if len(s.Run) > 1 || s.Run[0].Many {
+		f.Look(n.Parent.Span)
+	}
 	fit, ok := s.Fit(f, n, l.importsFrom)
 	if !ok || !l.isGiven(n) || fit.IsAdapted && !l.allows(fit, n) {
 		return facts.Site{}, false

@@ -32,13 +32,17 @@ type Scope struct {
 	Baselined bool
 	// Named says that the user asked for this very file, which no exclusion overrules.
 	Named bool
-	// SkipFixes saves the time of checking fixes, except those on which a confidence depends.
+	// SkipFixes saves the time of checking fixes. The findings have none, and are otherwise the same but for IsVerified.
 	SkipFixes bool
+	// Recall, unless it is nil, saves the work on what is as it was in the last check that was given it.
+	Recall *Recall
 
 	isElsewhere  bool // says that Dropped is of another file, which can have used only what is not private
 	dropsAll     bool // takes every name to be in Dropped
 	skipAllFixes bool // looks for no fix at all, so confidences may be too low
 	unlimited    bool // lifts maxRepeats, maxRewrites and maxReparsed
+
+	recalling *recalling // is set for the time of a check
 }
 
 func (s Scope) threshold() float64 {
@@ -77,6 +81,8 @@ func (e *Engine) checkFile(ctx context.Context, doc *Document, scope Scope) ([]F
 	defer e.acquireIndex(ctx)()
 	e.warnOfUnknownLessons(rules)
 	suppressor := e.suppressor(doc, scope)
+	scope.recalling = scope.Recall.start(e.team)
+	defer scope.Recall.finish(scope.recalling)
 	hits := e.hits(ctx, doc, scope, suppressor)
 	copies, err := e.copies(ctx, doc, scope, suppressor, hits)
 	if err != nil {

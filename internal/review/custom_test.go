@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
@@ -33,23 +32,5 @@ func TestTwoCustomsOnOneNameAreBothSaid(t *testing.T) {
 	e := OpenMemory(Options{NoStarter: true}, index.InMemory(starter.Threads, &lesson.Collection{Lessons: customs}))
 	if found := must(e.Check(t.Context(), must(NewDocument("BTest.java", imports+"public class BTest"+body)), Scope{})); len(found) != 2 {
 		t.Errorf("the findings are %+v", found)
-	}
-}
-
-func TestReviewersOverruleACustom(t *testing.T) {
-	customs := customsOf(t, "class A%d { void f(int a) { g(a); } }")
-	known := starter.Catalogue().Lessons
-	asked := *known[slices.IndexFunc(known, func(l *lesson.Lesson) bool { return l.Point == "final-parameter" })]
-	asked.Origin = lesson.FromReviews
-	doc := must(NewDocument("B.java", "class B { void f(final int a) { g(a); } }"))
-
-	for changes, want := range map[int]Status{1: Active, 2: Retired} {
-		asked.Tally.Changes = changes
-		e := OpenMemory(Options{NoStarter: true}, index.InMemory(starter.Threads, &lesson.Collection{Lessons: append(slices.Clone(customs), &asked)}))
-		listed := must(e.Lessons(t.Context()))
-		status := listed[slices.IndexFunc(listed, func(l LessonInfo) bool { return l.Point == "final-parameters/plain" })].Status
-		if found := must(e.Check(t.Context(), doc, Scope{})); status != want || (len(found) == 1) != (want == Active) {
-			t.Errorf("asked against in %d changes, the custom is %s and makes %d findings", changes, status, len(found))
-		}
 	}
 }

@@ -2,8 +2,6 @@ package review
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -108,15 +106,3 @@ func (d *Document) parts(m *javaparse.Member) []text.Span {
 }
 
 func (d *Document) text(span text.Span) string { return span.Of(d.File.Source) }
-
-// withoutTypeName takes the name of the file's first type out of some tokens. It changes
-// when the file is renamed, which an ID, and so the baseline, must survive.
-func (d *Document) withoutTypeName(tokens string) string {
-	for _, n := range d.File.Root.Children {
-		if name := n.Child("name"); name != nil {
-			own := d.File.Text(name.Span)
-			return strings.Join(slices.DeleteFunc(strings.Fields(tokens), func(token string) bool { return token == own }), " ")
-		}
-	}
-	return tokens
-}

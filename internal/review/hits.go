@@ -111,7 +111,7 @@ func (h *hit) absorb(duplicate *hit) {
 func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, doc *Document, file *syntax.File, world decl.World, scope Scope) []hit {
 	var found []hit
 	tried, isLeftOut := map[*lesson.Rule]int{}, map[*lesson.Lesson]bool{}
-	matches, members := matchesIn(x.Lessons, file, scope), membersByName(doc)
+	matches, names := matchesIn(written.toMatch(x), file, scope), namesOf(doc)
 	rewrites := min(maxRewrites, maxReparsed/max(len(doc.File.Source), 1))
 	for _, m := range matches {
 		if ctx.Err() != nil {
@@ -122,8 +122,7 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, d
 			continue
 		}
 		if _, known := isLeftOut[m.Lesson]; !known {
-			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || written.leavesOut(m.Lesson, doc.Path) ||
-				x != written.memory && e.reviewersOverrule(m.Lesson) || x.Starter && (e.teamOpposes(m.Lesson) || e.teamsCopyOf(m.Lesson) != nil)
+			isLeftOut[m.Lesson] = isTooNew(m.MinRelease(), world) || written.leavesOut(m.Lesson, doc.Path) || x.Starter && e.teamOpposes(m.Lesson)
 		}
 		if isLeftOut[m.Lesson] || isDatedByNewClass(m, scope, matches) {
 			continue
@@ -131,22 +130,25 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, d
 		tried[m.Rule]++
 		h := hit{Match: m, memory: x, confidence: m.Rule.UnverifiedConfidence, category: m.Category, unit: unitOf(m.Site.Node), request: requestOf(m.Lesson)}
 		isAffordable := m.Kind != lesson.Code || scope.unlimited || tried[m.Rule] <= rewrites
-		if isAffordable && scope.wantsFix(m.Rule) {
-			h.offer = m.Offer()
+		if isAffordable && !scope.skipAllFixes {
+			h.offer = scope.offer(m)
 		}
 		if h.offer.IsEvidence {
 			h.confidence = m.Rule.Confidence
 		}
 		if h.confidence >= scope.floor() {
-			h.identify(doc, members)
+			h.identify(doc, names)
 			found = append(found, h)
 		}
 	}
 	return found
 }
 
-func (s Scope) wantsFix(r *lesson.Rule) bool {
-	return !s.skipAllFixes && (!s.SkipFixes || r.Confidence != r.UnverifiedConfidence)
+func (s Scope) offer(m lesson.Match) lesson.Offer {
+	if !s.SkipFixes {
+		return m.Offer()
+	}
+	return lesson.Offer{IsEvidence: m.Rule.Confidence != m.Rule.UnverifiedConfidence && m.IsEvidence()}
 }
 
 // isDatedByNewClass reports whether a match asks a member for @since although its class, which is
@@ -188,13 +190,6 @@ func (e *Engine) teamOpposes(l *lesson.Lesson) bool {
 	return e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
 		isSettled := own.Tally.Changes > 1 || own.Origin == lesson.FromCustom || own.Origin == lesson.FromMigration && own.Confidence() >= Threshold
 		return !own.Retired && isSettled && own.Opposes(l)
-	})
-}
-
-// reviewersOverrule reports whether a lesson is a custom, and the team's reviewers ask for its opposite.
-func (e *Engine) reviewersOverrule(l *lesson.Lesson) bool {
-	return l.Origin == lesson.FromCustom && e.team != nil && slices.ContainsFunc(e.team.Lessons.Lessons, func(own *lesson.Lesson) bool {
-		return !own.Retired && own.Tally.Changes > 1 && own.Confidence() >= Threshold && own.Opposes(l)
 	})
 }
 

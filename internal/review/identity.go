@@ -19,17 +19,39 @@ func findingID(kind Kind, facts ...string) string {
 	return thread.NewKey(append(facts, string(kind))...)[:10]
 }
 
-// membersByName returns a document's members in order, under their names. Overloads share one.
-func membersByName(doc *Document) map[string][]*javaparse.Member {
-	byName := map[string][]*javaparse.Member{}
+// documentNames are those in a document that IDs depend on.
+type documentNames struct {
+	// members are in order. Overloads share a name.
+	members map[string][]*javaparse.Member
+	// firstType is nil if there is none.
+	firstType *string
+}
+
+func namesOf(doc *Document) documentNames {
+	names := documentNames{members: map[string][]*javaparse.Member{}}
 	for _, m := range doc.File.Members {
-		byName[m.Name] = append(byName[m.Name], m)
+		names.members[m.Name] = append(names.members[m.Name], m)
 	}
-	return byName
+	for _, n := range doc.File.Root.Children {
+		if name := n.Child("name"); name != nil {
+			names.firstType = new(doc.File.Text(name.Span))
+			break
+		}
+	}
+	return names
+}
+
+// withoutType takes the name of the file's first type out of some tokens. It changes
+// when the file is renamed, which an ID, and so the baseline, must survive.
+func (d documentNames) withoutType(tokens string) string {
+	if d.firstType == nil {
+		return tokens
+	}
+	return strings.Join(slices.DeleteFunc(strings.Fields(tokens), func(token string) bool { return token == *d.firstType }), " ")
 }
 
 // identify describes a hit's location without its position, and derives its ID from that.
-func (h *hit) identify(doc *Document, members map[string][]*javaparse.Member) {
+func (h *hit) identify(doc *Document, names documentNames) {
 	header := h.unit.Span
 	if i := slices.IndexFunc(h.unit.Children, func(n *syntax.Node) bool { return n.Field == "body" || n.Field == "consequence" }); i > 0 {
 		header.End = h.unit.Children[i].Start
@@ -51,15 +73,15 @@ func (h *hit) identify(doc *Document, members map[string][]*javaparse.Member) {
 		order = strings.Count(before, doc.text(header))
 	}
 	h.location.Nth += order
-	for _, namesake := range members[h.location.Member] {
+	for _, namesake := range names.members[h.location.Member] {
 		if namesake.End <= h.unit.Start && h.location.Code != "" {
 			h.location.Nth += strings.Count(doc.text(text.Span(namesake.Span)), doc.text(header))
 		}
 	}
-	where := []string{h.request.Of, doc.withoutTypeName(h.location.Member), doc.withoutTypeName(h.location.Code), strconv.Itoa(order)}
+	where := []string{h.request.Of, names.withoutType(h.location.Member), names.withoutType(h.location.Code), strconv.Itoa(order)}
 	var ids []string
 	addIDs := func(asks []string, site *syntax.Node) {
-		name := doc.withoutTypeName(nameAt(site))
+		name := names.withoutType(nameAt(site))
 		for _, ask := range asks {
 			ids = append(ids, findingID(Lesson, slices.Concat([]string{ask}, where, []string{name})...))
 		}

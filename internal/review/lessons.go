@@ -91,7 +91,7 @@ func (e *Engine) Lessons(ctx context.Context, only ...Status) ([]LessonInfo, err
 				weighed = cmp.Or(e.teamsCopyOf(l), l)
 			}
 			switch {
-			case weighed.Retired, written.opposed[l], x != written.memory && e.reviewersOverrule(l), x.Starter && e.teamOpposes(l):
+			case weighed.Retired, written.opposed[l], x.Starter && e.teamOpposes(l):
 				learned.Status = Retired
 			case muted[l]:
 				learned.Status = Muted

@@ -22,7 +22,7 @@ func (s Scope) hasDropped(name string) bool {
 
 // matchesIn returns the matches within a scope's spans, and then those elsewhere on what the change left unused.
 func matchesIn(lessons *lesson.Set, file *syntax.File, scope Scope) []lesson.Match {
-	matches := lessons.Find(file, scope.Spans, scope.floor())
+	matches := scope.recalling.find(lessons, file, scope)
 	if declarations := droppedDeclarations(file, scope); len(declarations) > 0 {
 		for _, m := range lessons.Find(file, declarations, scope.floor()) {
 			isListed := text.Touches(scope.Spans, text.Span{Start: m.Span.Start, End: m.Span.Start + 1})
@@ -78,6 +78,7 @@ func (e *Engine) leftUnusedElsewhere(ctx context.Context, doc *Document, scope S
 		}
 		other.World = unsharedNames{world, byPath[otherPath]}
 		theirs := scope
+		theirs.Recall = nil
 		theirs.Spans, theirs.Dropped, theirs.isElsewhere, theirs.skipAllFixes = []text.Span{}, byPath[otherPath], true, true
 		unused, err := e.checkFile(ctx, other, theirs)
 		if err != nil {

@@ -25,6 +25,8 @@ type written struct {
 	rules  map[*lesson.Lesson]*rules.Rule
 	// replaced are the other memories' lessons that were switched on, and opposed those that ask for the reverse of one here.
 	replaced, opposed map[*lesson.Lesson]bool
+	// starter has the lessons of the starter memory of which the team has no copy.
+	starter *lesson.Set
 }
 
 // A writtenCache holds what is written until a rule, a setting or the memory changes.
@@ -74,6 +76,9 @@ func (e *Engine) loadRules() *[]*rules.Rule {
 
 func (e *Engine) newWritten(loaded *[]*rules.Rule, enabled []string) *written {
 	w := &written{rules: map[*lesson.Lesson]*rules.Rule{}, replaced: map[*lesson.Lesson]bool{}, opposed: map[*lesson.Lesson]bool{}}
+	if e.starter != nil {
+		w.starter = lesson.NewSet(slices.DeleteFunc(slices.Clone(e.starter.Lessons.Lessons), func(l *lesson.Lesson) bool { return e.teamsCopyOf(l) != nil }))
+	}
 	var lessons []*lesson.Lesson
 	if loaded != nil {
 		for _, r := range *loaded {
@@ -163,6 +168,14 @@ func (e *Engine) lessonMemories(w *written) []*index.Index {
 		return e.memories()
 	}
 	return append([]*index.Index{w.memory}, e.memories()...)
+}
+
+// toMatch returns those of a memory's lessons that are looked for.
+func (w *written) toMatch(x *index.Index) *lesson.Set {
+	if x.Starter {
+		return w.starter
+	}
+	return x.Lessons
 }
 
 // leavesOut reports whether what is written keeps a lesson from a file.

@@ -175,10 +175,14 @@ func PathWords(name string) []string {
 	return strings.FieldsFunc(path.Dir(name), func(r rune) bool { return strings.ContainsRune("/.-_", r) })
 }
 
-// IsTest reports whether a file is test code, by its path or its imports.
+// IsTest reports whether a file is test code, by its path or its imports. So many guards ask this that it
+// counts as no look at the file: whoever keeps answers for another text must compare it too.
 func IsTest(f *syntax.File) bool {
 	type key string
-	return syntax.Remember(f, key(f.Path), func() bool { return isTestPath(f.Path) || f.Count("junit")+f.Count("testng") > 0 })
+	return syntax.Remember(f, key(f.Path), func() (isTest bool) {
+		f.Reach(func() { isTest = isTestPath(f.Path) || f.Count("junit")+f.Count("testng") > 0 })
+		return isTest
+	})
 }
 
 // IsTestCode is IsTest for a file that is not parsed.

@@ -12,7 +12,10 @@ import (
 func (s Site) Subject(name string) *syntax.Node {
 	first, steps, _ := strings.Cut(name, "/")
 	n := s.start(first)
-	for steps != "" && n != nil {
+	for n != nil {
+		if s.File.Look(n.Span); steps == "" {
+			break
+		}
 		first, steps, _ = strings.Cut(steps, "/")
 		n = step(s.File, n, first)
 	}

@@ -21,7 +21,10 @@ func source(f file, n node) string { return n.Of(f.Source) }
 func doc(f file, n node) string { return f.Doc(n).Of(f.Source) }
 
 // opening returns the start of the file, where a licence would be.
-func opening(f file, _ node) string { return f.Source[:min(len(f.Source), 1000)] }
+func opening(f file, _ node) string {
+	f.LookEverywhere()
+	return f.Source[:min(len(f.Source), 1000)]
+}
 
 // length counts a node's lines.
 func length(f file, n node) string { return strconv.Itoa(strings.Count(n.Of(f.Source), "\n") + 1) }

@@ -1,20 +1,28 @@
 package syntax
 
+import "github.com/ragrev/ragrev-lsp/internal/base/text"
+
 // Remember returns what compute gave when a file was first asked about a key. Each
 // question has a type of its own for its keys. The caller must not change the answer.
 func Remember[Key comparable, Answer any](f *File, key Key, compute func() Answer) Answer {
 	table := (*Key)(nil) // which stands for its type
-	answers, _ := f.remembered[table].(map[Key]Answer)
+	answers, _ := f.remembered[table].(map[Key]remembered[Answer])
 	if answers == nil {
-		if answers = map[Key]Answer{}; f.remembered == nil {
+		if answers = map[Key]remembered[Answer]{}; f.remembered == nil {
 			f.remembered = map[any]any{}
 		}
 		f.remembered[table] = answers
 	}
-	answer, isKnown := answers[key]
+	known, isKnown := answers[key]
 	if !isKnown {
-		answer = compute()
-		answers[key] = answer
+		known.reach = f.Reach(func() { known.answer = compute() })
+		answers[key] = known
 	}
-	return answer
+	f.Look(known.reach)
+	return known.answer
+}
+
+type remembered[Answer any] struct {
+	answer Answer
+	reach  text.Span
 }

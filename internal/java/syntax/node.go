@@ -94,6 +94,7 @@ func (f *File) OfKind(n *Node, kind string) []*Node {
 	if n == nil {
 		return nil
 	}
+	f.Look(n.Span)
 	type key string
 	return startingIn(n.Span, Remember(f, key(kind), func() (all []*Node) {
 		for each := range f.all() {

@@ -40,6 +40,7 @@ type File struct {
 	docs  map[*Node]text.Span
 
 	remembered map[any]any
+	reach      text.Span
 	searches   int
 	names      map[string]*name
 	tokens     []lex.Token
@@ -202,9 +203,11 @@ func (f *File) convert(from *javaparse.Node, parent *Node) *Node {
 func (n *Node) add(child *Node) *Node {
 	child.Index = len(n.Children)
 	n.Children, n.Words = append(n.Children, child), n.Words|child.Words
-	n.Hash = (n.Hash<<7 | n.Hash>>57 + child.Hash) * 0x9e3779b97f4a7c15
+	n.Hash = mixed(n.Hash, child.Hash)
 	return child
 }
+
+func mixed(hash, next uint64) uint64 { return (hash<<7 | hash>>57 + next) * 0x9e3779b97f4a7c15 }
 
 // Doc returns where a declaration's Javadoc is. Without one it is empty, at the declaration's start.
 func (f *File) Doc(n *Node) text.Span {

@@ -39,24 +39,29 @@ var assigningAnnotations = []string{"@Data", "@Setter", "@Builder", "@SuperBuild
 
 // positionsOf returns the positions of a word, or of a literal with its quotes, among the tokens.
 func (f *File) positionsOf(word string) []int {
-	if f.positions == nil {
-		f.readTokens()
+	if f.LookEverywhere(); f.positions == nil {
+		f.positions = map[string][]int{}
+		for i, t := range f.code() {
+			if t.Kind == lex.Word || t.Kind == lex.String {
+				f.positions[t.Text] = append(f.positions[t.Text], i)
+			}
+		}
 	}
 	return f.positions[word]
 }
 
-func (f *File) readTokens() {
-	f.tokens, f.positions = lex.Code(f.Source), map[string][]int{}
-	for i, t := range f.tokens {
-		if t.Kind == lex.Word || t.Kind == lex.String {
-			f.positions[t.Text] = append(f.positions[t.Text], i)
-		}
+// code returns the file's tokens, without its comments.
+func (f *File) code() []lex.Token {
+	if f.tokens == nil {
+		f.tokens = lex.Code(f.Source)
 	}
+	return f.tokens
 }
 
 // positionsIn returns those of a word's positions that are in a span.
 func (f *File) positionsIn(span text.Span, word string) []int {
-	all := f.positionsOf(word)
+	var all []int
+	f.Reach(func() { all = f.positionsOf(word) })
 	all = all[sort.Search(len(all), func(i int) bool { return f.tokens[all[i]].Start >= span.Start }):]
 	return all[:sort.Search(len(all), func(i int) bool { return f.tokens[all[i]].Start >= span.End })]
 }
@@ -72,6 +77,7 @@ func (f *File) Count(word string) int { return len(f.positionsOf(word)) }
 
 // Mentions returns how often a word occurs anywhere in the file, its comments and strings included.
 func (f *File) Mentions(word string) int {
+	f.LookEverywhere()
 	type key struct{}
 	return Remember(f, key{}, func() map[string]int {
 		counts, start := map[string]int{}, 0
@@ -101,6 +107,7 @@ const plainSearches = 200
 
 // Contains reports whether the source has some text. It can be asked of each of a file's members.
 func (f *File) Contains(part string) bool {
+	f.LookEverywhere()
 	if f.searches++; f.searches <= plainSearches || part == "" {
 		return strings.Contains(f.Source, part)
 	}
@@ -146,6 +153,9 @@ func (f *File) isQualifiedAt(i int) bool { return f.token(i-1) == "." || f.token
 
 // Usage returns what the file does with a variable.
 func (f *File) Usage(v *Variable) *Usage {
+	if f.Look(v.Scope); v.Kind == Field {
+		f.LookEverywhere()
+	}
 	if v.usage != nil {
 		return v.usage
 	}

@@ -73,6 +73,7 @@ func (f *File) addIdentifier(n *Node) {
 
 // Variables returns the file's variables by name.
 func (f *File) Variables() map[string][]*Variable {
+	f.LookEverywhere()
 	type key struct{}
 	return Remember(f, key{}, func() map[string][]*Variable {
 		f.named("")
@@ -87,10 +88,13 @@ func (f *File) Variables() map[string][]*Variable {
 }
 
 // Identifiers returns the leaves that have a name, other than a type's, in order. The caller must not change them.
-func (f *File) Identifiers(name string) []*Node { return f.named(name).identifiers }
+func (f *File) Identifiers(name string) []*Node {
+	return f.IdentifiersIn(text.Span{End: len(f.Source)}, name)
+}
 
 // IdentifiersIn returns those of Identifiers that start in a span.
 func (f *File) IdentifiersIn(span text.Span, name string) []*Node {
+	f.Look(span)
 	return startingIn(span, f.named(name).identifiers)
 }
 

@@ -3,7 +3,9 @@
 package types
 
 import (
+	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/jdk"
@@ -55,6 +57,8 @@ type Resolver struct {
 	// A name in it that nothing else has is looked for in the whole JDK.
 	isSnippet bool
 
+	dependencies Dependencies
+
 	classes    map[string]*decl.Class // nil for one that is missing
 	declared   map[*syntax.Node]*decl.Class
 	locals     map[*decl.Class]*syntax.Node
@@ -97,7 +101,7 @@ func (r *Resolver) start() {
 	r.names, r.ancestry, r.methods = map[nameInClass]decl.Type{}, map[*decl.Class]ancestry{}, map[nameInClass][]Method{}
 	r.types, r.overloads, r.constants = map[*syntax.Node]decl.Type{}, map[*syntax.Node]overloads{}, map[*syntax.Variable]Answer{}
 	r.localNames = map[string]bool{}
-	r.imports = map[*decl.Unit]*imports{}
+	r.imports, r.dependencies = map[*decl.Unit]*imports{}, Dependencies{}
 	for _, n := range r.file.Types() {
 		if n.Parent == r.file.Root {
 			r.Declared(n)
@@ -113,8 +117,36 @@ func isLocal(class *syntax.Node) bool {
 	return !isMember && class.Parent.Parent != nil
 }
 
-// World returns what was attached, or nil.
-func (r *Resolver) World() decl.World { return r.world }
+// World returns what was attached, or nil. What is asked of it directly is not among the Dependencies, so that counts as a look at everything.
+func (r *Resolver) World() decl.World {
+	r.file.LookEverywhere()
+	return r.world
+}
+
+// Dependencies are the classes that a world was asked for, with nil for each that it lacks.
+type Dependencies map[string]*decl.Class
+
+// Dependencies returns those of all answers so far.
+func (r *Resolver) Dependencies() Dependencies { return maps.Clone(r.dependencies) }
+
+// StillHas reports whether the world has the very same classes. It asks for each, so that they are this file's too.
+func (r *Resolver) StillHas(earlier Dependencies) bool {
+	for name, c := range earlier {
+		if r.ofWorld(name) != c {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Resolver) ofWorld(name string) *decl.Class {
+	c, isAsked := r.dependencies[name]
+	if !isAsked && r.world != nil {
+		c = r.world.Class(name)
+		r.dependencies[strings.Clone(name)] = c // a part of the source would keep all of it in memory
+	}
+	return c
+}
 
 // Release returns the Java release that the file is compiled for, or 0 if that is not known.
 func (r *Resolver) Release() int {
@@ -128,10 +160,7 @@ func (r *Resolver) Release() int {
 func (r *Resolver) Class(name string) *decl.Class {
 	c, isKnown := r.classes[name]
 	if !isKnown && name != "" {
-		if r.world != nil {
-			c = r.world.Class(name)
-		}
-		if c == nil {
+		if c = r.ofWorld(name); c == nil {
 			c = jdk.Class(name)
 		}
 		r.classes[name] = c
