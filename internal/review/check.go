@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -89,7 +90,7 @@ func (e *Engine) checkFile(ctx context.Context, doc *Document, scope Scope) ([]F
 		return nil, err
 	}
 	var findings []Finding
-	evidence := map[*lesson.Rule][]Evidence{}
+	evidence := &e.written().evidence
 	for _, group := range groupByRequest(scope.shown(hits)) {
 		for folded := range slices.Chunk(group, scope.mostFolded(group)) {
 			f, err := lessonFinding(ctx, doc, folded, evidence)
@@ -154,7 +155,7 @@ func (s Scope) mostFolded(group []hit) int {
 
 // lessonFinding reports a group at the first of its most confident hits. It has
 // a severity only if the team gave one to a lesson of the group. Each rule's evidence is read once.
-func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence map[*lesson.Rule][]Evidence) (f Finding, err error) {
+func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence *sync.Map) (f Finding, err error) {
 	lead := 0
 	for i, h := range group {
 		if h.confidence > group[lead].confidence {
@@ -177,9 +178,10 @@ func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence map
 			})
 		}
 	}
-	if evidence[h.Rule] == nil {
-		evidence[h.Rule], err = evidenceOf(ctx, h.memory, h.Rule)
+	if known, isKnown := evidence.Load(h.Rule); isKnown {
+		f.Evidence, _ = known.([]Evidence)
+	} else if f.Evidence, err = evidenceOf(ctx, h.memory, h.Rule); err == nil {
+		evidence.Store(h.Rule, slices.Clip(f.Evidence))
 	}
-	f.Evidence = evidence[h.Rule]
 	return f, err
 }

@@ -78,6 +78,7 @@ type copyFinder struct {
 	doc       *Document
 	recalling *recalling
 
+	line []string
 	// member is that of the last line that had any thread. Its tokens are nil until they are needed.
 	member *javaparse.Member
 	digest [sha256.Size]byte
@@ -98,19 +99,19 @@ type nearCopy struct {
 
 // surest returns nil if a line is no near copy.
 func (c *copyFinder) surest(ctx context.Context, line text.Span) (surest *Finding, _ error) {
-	tokens := lex.Texts(lex.Code(c.doc.text(line)))
-	ids := c.team.OnLine(tokens)
+	c.line = lex.AppendCode(c.line[:0], c.doc.text(line))
+	ids := c.team.OnLine(c.line)
 	if len(ids) == 0 || !c.enter(c.doc.File.MemberAt(line.Start)) {
 		return nil, nil
 	}
-	key := copiedLine{strings.Clone(strings.Join(tokens, "\n")), c.digest}
+	key := copiedLine{strings.Join(c.line, "\n"), c.digest}
 	copies, isKnown := c.recalling.next.copies[key]
 	if !isKnown {
 		copies, isKnown = c.recalling.earlier.copies[key]
 	}
 	if !isKnown {
 		var err error
-		if copies, err = c.compare(ctx, tokens, ids); err != nil {
+		if copies, err = c.compare(ctx, ids); err != nil {
 			return nil, err
 		}
 	}
@@ -132,10 +133,10 @@ func (c *copyFinder) enter(m *javaparse.Member) bool {
 	return m != nil
 }
 
-func (c *copyFinder) compare(ctx context.Context, line []string, ids []int64) (copies []nearCopy, _ error) {
+func (c *copyFinder) compare(ctx context.Context, ids []int64) (copies []nearCopy, _ error) {
 	c.recalling.next.compared++
 	if c.tokens == nil {
-		c.tokens = lex.Texts(lex.Code(c.doc.code(c.member)))
+		c.tokens = lex.AppendCode(nil, c.doc.code(c.member))
 	}
 	for _, id := range ids {
 		t, err := c.team.Thread(ctx, id)
@@ -145,7 +146,7 @@ func (c *copyFinder) compare(ctx context.Context, line []string, ids []int64) (c
 			continue
 		}
 		similarity := c.similarityTo(t.Code)
-		if similarity < minCopySimilarity || !slices.Equal(index.FixedLine(t), line) || c.similarityTo(t.Revision.Code) > similarity {
+		if similarity < minCopySimilarity || !slices.Equal(index.FixedLine(t), c.line) || c.similarityTo(t.Revision.Code) > similarity {
 			continue
 		}
 		if prose, _ := thread.CutSuggestion(t.Comment); len(strings.Fields(prose)) >= 4 && precedent.StandsAlone(prose) {
@@ -157,7 +158,7 @@ func (c *copyFinder) compare(ctx context.Context, line []string, ids []int64) (c
 
 // similarityTo may give 0 for code that is no near copy of the member.
 func (c *copyFinder) similarityTo(code string) float64 {
-	other := lex.Texts(lex.Code(code))
+	other := lex.AppendCode(nil, code)
 	if 2*float64(min(len(c.tokens), len(other))) < minCopySimilarity*float64(len(c.tokens)+len(other))-1 {
 		return 0 // their lengths show it, so a huge member costs no more than a small one
 	}

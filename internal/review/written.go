@@ -27,6 +27,8 @@ type written struct {
 	replaced, opposed map[*lesson.Lesson]bool
 	// starter has the lessons of the starter memory of which the team has no copy.
 	starter *lesson.Set
+	// evidence has the []Evidence of each *lesson.Rule, of any memory, that has made a finding.
+	evidence sync.Map
 }
 
 // A writtenCache holds what is written until a rule, a setting or the memory changes.

@@ -19,7 +19,7 @@ func used(f file, n node) string {
 	case v != nil:
 		return usedMember(f, v.Declaration, v.Name.Text)
 	case n.Is("import_declaration") && !slices.Contains(syntax.Tokens(n), "*") && n.Name() != "" && !n.Children[1].Is("module"):
-		return yesOrNo(f.Mentions(n.Name()) > 1)
+		return yesOrNo(f.Count(n.Name()) > 1 || f.Mentions(n.Name()) > 1)
 	case n.Is("method_declaration") && f.Count(n.Name()) > 1:
 		return "yes"
 	case n.Is("method_declaration") && types.For(f).Overrides(n) == types.No:

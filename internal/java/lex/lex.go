@@ -58,6 +58,21 @@ func Texts(tokens []Token) []string {
 	return texts
 }
 
+// AppendCode appends the text of each token of source, without its comments.
+func AppendCode(texts []string, source string) []string {
+	for at := 0; at < len(source); {
+		size := 1
+		if source[at] > ' ' {
+			var kind Kind
+			if kind, size = next(source[at:]); kind != Comment {
+				texts = append(texts, source[at:at+size])
+			}
+		}
+		at += size
+	}
+	return texts
+}
+
 // FirstOpenLiteral returns the first string, character or text block that lacks its closing quote.
 func FirstOpenLiteral(source string) (_ Token, found bool) {
 	for at := 0; ; {

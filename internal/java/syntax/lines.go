@@ -3,6 +3,7 @@ package syntax
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -72,10 +73,16 @@ func (f *File) TokensOn(line *Node) []lex.Token {
 	if f.everyToken == nil {
 		f.everyToken = lex.All(f.Source)
 	}
-	first, _ := slices.BinarySearchFunc(f.everyToken, line.Start+1, func(t lex.Token, at int) int { return t.End() - at })
-	end, _ := slices.BinarySearchFunc(f.everyToken, line.End, func(t lex.Token, at int) int { return t.Start - at })
-	return f.everyToken[first:max(first, end)]
+	rest := f.everyToken[sort.Search(len(f.everyToken), func(i int) bool { return f.everyToken[i].End() > line.Start }):]
+	near := rest[:min(len(rest), usualTokens)]
+	if len(near) > 0 && near[len(near)-1].Start < line.End {
+		near = rest
+	}
+	return near[:sort.Search(len(near), func(i int) bool { return near[i].Start >= line.End })]
 }
+
+// usualTokens is more than most lines have.
+const usualTokens = 32
 
 // Traits describes a line.
 func (f *File) Traits(line *Node) []Trait {

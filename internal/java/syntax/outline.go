@@ -1,11 +1,9 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
-	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
 // An answer about code in a method holds after an edit to another method if it rests only on its own
@@ -96,7 +94,8 @@ const maxRemark = 200
 func (f *File) OwnText(method *Node) string {
 	rest := f.Source[method.End:min(method.End+maxRemark, len(f.Source))]
 	lineEnd := strings.IndexByte(rest, '\n')
-	_, startsToken := slices.BinarySearchFunc(f.code(), method.Start, func(t lex.Token, at int) int { return t.Start - at })
+	tokens := f.TokensOn(method)
+	startsToken := len(tokens) > 0 && tokens[0].Start == method.Start // as it does not after a text block that was left open
 	if lineEnd < 0 || !startsToken || method.Index == 0 || f.HasProblemIn(method.Span) {
 		return ""
 	}

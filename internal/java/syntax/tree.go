@@ -42,9 +42,11 @@ type File struct {
 	remembered map[any]any
 	reach      text.Span
 	searches   int
-	names      map[string]*name
-	tokens     []lex.Token
-	positions  map[string][]int
+	// steps counts the scopes and the uses that were looked at, for tests of growth.
+	steps     int
+	names     map[string]*name
+	tokens    []lex.Token
+	positions map[string][]int
 
 	lines      *Node
 	everyToken []lex.Token

@@ -37,11 +37,14 @@ type Usage struct {
 // assigningAnnotations are the annotations on a class that generate assignments to its fields.
 var assigningAnnotations = []string{"@Data", "@Setter", "@Builder", "@SuperBuilder", "@AllArgsConstructor", "@NoArgsConstructor"}
 
+// tokensPerWord is about how many tokens a file has for each distinct word.
+const tokensPerWord = 12
+
 // positionsOf returns the positions of a word, or of a literal with its quotes, among the tokens.
 func (f *File) positionsOf(word string) []int {
 	if f.LookEverywhere(); f.positions == nil {
-		f.positions = map[string][]int{}
-		for i, t := range f.code() {
+		f.positions = make(map[string][]int, len(f.code())/tokensPerWord)
+		for i, t := range f.tokens {
 			if t.Kind == lex.Word || t.Kind == lex.String {
 				f.positions[t.Text] = append(f.positions[t.Text], i)
 			}
@@ -52,8 +55,10 @@ func (f *File) positionsOf(word string) []int {
 
 // code returns the file's tokens, without its comments.
 func (f *File) code() []lex.Token {
-	if f.tokens == nil {
+	if f.tokens == nil && f.everyToken == nil {
 		f.tokens = lex.Code(f.Source)
+	} else if f.tokens == nil {
+		f.tokens = slices.DeleteFunc(slices.Clone(f.everyToken), func(t lex.Token) bool { return t.Kind == lex.Comment })
 	}
 	return f.tokens
 }
@@ -78,14 +83,16 @@ func (f *File) Count(word string) int { return len(f.positionsOf(word)) }
 // Mentions returns how often a word occurs anywhere in the file, its comments and strings included.
 func (f *File) Mentions(word string) int {
 	f.LookEverywhere()
-	type key struct{}
-	return Remember(f, key{}, func() map[string]int {
+	type key struct{ isUpper bool } // most words of comments are in lower case, and most that are asked about are not
+	startsUpper := func(s string) bool { return s != "" && 'A' <= s[0] && s[0] <= 'Z' }
+	asked := key{startsUpper(word)}
+	return Remember(f, asked, func() map[string]int {
 		counts, start := map[string]int{}, 0
 		for i := range len(f.Source) + 1 {
 			if i < len(f.Source) && lex.IsWordByte(f.Source[i]) {
 				continue
 			}
-			if start < i {
+			if start < i && startsUpper(f.Source[start:]) == asked.isUpper {
 				counts[f.Source[start:i]]++
 			}
 			start = i + 1
@@ -161,6 +168,7 @@ func (f *File) Usage(v *Variable) *Usage {
 	}
 	var own, qualified tally
 	for _, i := range f.positionsIn(v.Scope, v.Name.Text) {
+		f.steps++
 		if at := f.tokens[i].Start; at != v.Name.Start && !f.isQualifiedAt(i) && f.Lookup(v.Name.Text, at) == v {
 			f.count(i, &own)
 		}
@@ -183,7 +191,7 @@ func (f *File) qualifiedUses(name string) tally {
 	type key string
 	return Remember(f, key(name), func() (all tally) {
 		for _, i := range f.positionsOf(name) {
-			if f.isQualifiedAt(i) {
+			if f.steps++; f.isQualifiedAt(i) {
 				f.count(i, &all)
 			}
 		}

@@ -46,7 +46,7 @@ var noName name
 
 func (f *File) named(word string) *name {
 	if f.names == nil {
-		f.names = map[string]*name{}
+		f.names = make(map[string]*name, len(f.nodes)*slab/(2*tokensPerWord))
 		for n := range f.all() {
 			if n.Kind == "identifier" {
 				f.addIdentifier(n)
@@ -159,7 +159,7 @@ func (f *File) lookup(word string, offset int, onlyFields bool) *Variable {
 		own.scopes = scopesOf(own.variables)
 	}
 	i := sort.Search(len(own.scopes), func(i int) bool { return own.scopes[i].Scope.Start > offset }) - 1
-	for i >= 0 {
+	for ; i >= 0; f.steps++ {
 		switch s := own.scopes[i]; {
 		case offset >= s.Scope.End:
 			i = s.outer

@@ -131,6 +131,9 @@ func (r *Resolver) Dependencies() Dependencies { return maps.Clone(r.dependencie
 
 // StillHas reports whether the world has the very same classes. It asks for each, so that they are this file's too.
 func (r *Resolver) StillHas(earlier Dependencies) bool {
+	if len(r.dependencies) == 0 {
+		r.dependencies = make(Dependencies, len(earlier))
+	}
 	for name, c := range earlier {
 		if r.ofWorld(name) != c {
 			return false
