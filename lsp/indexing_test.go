@@ -3,7 +3,9 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	javaproject "github.com/ragrev/ragrev-lsp/internal/java/project"
@@ -57,4 +59,34 @@ func TestDiagnosticsFollowTheProjectAndNeverWaitForIt(t *testing.T) {
 			b.wantUnderlined("bad2")
 		})
 	}
+}
+
+// A counted engine tells how often the project has been read.
+type counted struct {
+	indexed
+	reads *atomic.Int64
+}
+
+func (e counted) ReadProject(ctx context.Context, tree javaproject.Tree, reporter progress.Reporter) error {
+	defer e.reads.Add(1)
+	return e.engine.ReadProject(ctx, tree, reporter)
+}
+
+func TestTheProjectIsLookedAtOnlyWhileTheUserIsThere(t *testing.T) {
+	const till = "class Till { int bad1; int bad2; }"
+	root, reads := newFolder(t), new(atomic.Int64)
+	root.write("Till.java", till)
+	root.write("Cart.java", "class Cart { int size; }")
+	always := func(p *pace) { p.survey = func(time.Duration) time.Duration { return time.Millisecond } }
+	b := start(root, setup{pace: always, script: &script{wrap: func(e engine) engine { return counted{indexed{engine: e}, reads} }}}).open("Till.java", till)
+	b.wantUnderlined("bad1", "bad2")
+
+	before := reads.Load()
+	time.Sleep(200 * time.Millisecond)           // in which nothing is to happen
+	if more := reads.Load() - before; more > 3 { // what was asked for may still have been due
+		t.Errorf("an idle server read the project %d times", more)
+	}
+	root.write("Cart.java", "class Cart {}")
+	b.lenses()
+	b.wantUnderlined("bad2")
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -46,65 +47,69 @@ func withEveryPoint(t testing.TB, root string, more ...*lesson.Lesson) *Engine {
 	return e
 }
 
-// A session is a file that is being edited, with another that it uses. The findings in each of its methods depend on the others.
-type session struct {
-	random *rand.Rand
-	lines  []string
-	cart   string
-}
-
-var (
-	sessionStart = strings.Split(`package shop;
-import java.util.*;
-class Till {
-    private int total;
-    private String name = "a";
-    private Cart cart = new Cart();
+// editedFiles are two, of which the first uses the second. Each «a¦b» is written in one of its ways at a
+// time. Most bear on the findings of a method without changing its code.
+const editedFiles = `«¦// A licence.
+»package shop;
+import java.util.*;«¦ import shop.other.List;¦ import shop.other.Cart;»
+«¦@SuppressWarnings("all") »class Till «¦extends Base »{
+    private «int¦Integer» total;
+    private «String¦int¦final String» name = "a";
+    private Cart cart = new Cart();«¦ private static final Logger log = null;»
     Till() {
+        «¦total = 1;¦name = null;»
     }
-    private int count(String s, int n) {
-        if (cart.label() == s) return n;
+    «¦// It is found by reflection.¦/** Counts. */»
+    private int count(String s, Integer n) {
+        if (cart.label() == s || total == n) return n;
         if (name == s) return total;
-        show("same text", java.util.List.of());
+        show("the same text", java.util.List.of());
+        try { go(); } catch (Exception e) { «¦/* No matter. */» }«¦ // None can come.»
         return cart.items().size() == 0 ? 1 : 0;
     }
     private void helper(int spare) {
-        System.out.println(name);
+        System.out.println(name);«¦ use(spare);¦ if (spare > 0) {¦ go(»
+        System.exit(1);
     }
-    public void run(String s) {
+    public «void run¦static void main»(String s) {
+        «¦count("a", 2);¦find("count");» «¦helper(1);¦run(this::helper);» «¦org.junit.Assert.fail();»
+        «¦show("the same text", "the same text");» «¦List<String> names;» «¦class Cart { int label() { return 1; } }»
+        «¦¦¦¦¦¦String open = """¦/*»
     }
-`+copiedMethod+"}\n", "\n")
-	sessionLines = []string{
-		"total = 1;", "use(total);", "name = null;", "helper(1);", `count("a", 2);`, "run(this::helper);", `find("helper");`, `show("same text");`,
-		"List<String> names = new ArrayList<>();", "int spare = 0;", "String s2 = cart.label();", "org.junit.Assert.fail();", "return;", copiedCall,
-		"class Cart { int label() { return 1; } }", "try { go(); } catch (Exception e) { }", "if (s == null) {", "}", "go(", `String open = """`, "/*", "*/",
-		"", "// TODO later", "/** Says. */", "@Deprecated", `@SuppressWarnings("all")`, "private static final Logger log = null;", "private int name;",
-		"public static void main(String[] args) { }", "void show(Object... all) {\n}", "import org.junit.Test;", "import shop.other.List;",
-	}
-	sessionCarts = []string{
-		"package shop; class Cart { String label() { return null; } java.util.List<String> items() { return null; } }",
-		"package shop; class Cart { int label() { return 0; } Cart items() { return null; } }",
-		"package shop; class Other { }",
-	}
-)
+«¦` + copiedMethod + `»}
+-- Cart.java --
+package shop; class «Cart¦Cart¦Other» { «String¦int» label() { } «java.util.List<String>¦Cart» items() { } }`
 
-func (s *session) edit() {
-	at := s.random.IntN(len(s.lines))
-	switch choice := s.random.IntN(20); {
-	case choice < 2:
-		s.cart = sessionCarts[s.random.IntN(len(sessionCarts))]
-	case choice < 6 && !slices.Contains(sessionStart, s.lines[at]), choice == 6:
-		s.lines = slices.Delete(s.lines, at, at+1)
-	case choice < 9:
-		cut := s.random.IntN(len(s.lines[at]) + 1)
-		s.lines[at] = s.lines[at][:cut] + string(" x;"[s.random.IntN(3)]) + s.lines[at][cut:]
-	case choice < 12:
-		s.lines = slices.Insert(s.lines, at, "    "+sessionLines[s.random.IntN(len(sessionLines))])
-	default: // a statement at the start of a method, which leaves the outline as it is
-		if i := slices.IndexFunc(s.lines[at:], func(line string) bool { return strings.HasSuffix(line, ") {") }); i >= 0 {
-			s.lines = slices.Insert(s.lines, at+i+1, "        "+sessionLines[s.random.IntN(16)])
-		}
+// A session is editedFiles at one time.
+type session struct {
+	random *rand.Rand
+	// parts has the ways to write each, and chosen the place of one.
+	parts  [][]string
+	chosen []int
+}
+
+func newSession(seed uint64) *session {
+	s := &session{random: rand.New(rand.NewPCG(seed, 0))}
+	for _, part := range regexp.MustCompile("[«»]").Split(editedFiles, -1) {
+		ways := strings.Split(part, "¦")
+		s.parts, s.chosen = append(s.parts, ways), append(s.chosen, s.random.IntN(len(ways))*s.random.IntN(2))
 	}
+	return s
+}
+
+// edit writes one part otherwise. The text may also have a slip, which the next has not.
+func (s *session) edit() (source, other string) {
+	i := 1 + 2*s.random.IntN(len(s.parts)/2)
+	s.chosen[i] = (s.chosen[i] + 1 + s.random.IntN(len(s.parts[i])-1)) % len(s.parts[i])
+	var all strings.Builder
+	for i, ways := range s.parts {
+		all.WriteString(ways[s.chosen[i]])
+	}
+	source, other, _ = strings.Cut(all.String(), "-- Cart.java --\n")
+	if at := s.random.IntN(8 * len(source)); at < len(source) {
+		source = source[:at] + string(" x;}\n\""[s.random.IntN(6)]) + source[at+s.random.IntN(2):]
+	}
+	return source, other
 }
 
 func TestARecallNeverChangesTheFindings(t *testing.T) {
@@ -116,11 +121,12 @@ func TestARecallNeverChangesTheFindings(t *testing.T) {
 	if err := e.ReadProject(t.Context(), project.Tree{Others: []string{"Cart.java"}}, progress.Discard); err != nil {
 		t.Fatal(err)
 	}
-	for seed := range uint64(testenv.Count(25, 2000)) {
-		s, recall := session{rand.New(rand.NewPCG(seed, 0)), slices.Clone(sessionStart), sessionCarts[0]}, &Recall{}
-		for step := range 8 {
-			e.SetUnsaved(map[string]string{"Cart.java": s.cart})
-			source, scope := strings.Join(s.lines, "\n"), Scope{SkipFixes: true}
+	for seed := range uint64(testenv.Count(8, 500)) {
+		s, recall := newSession(seed), &Recall{}
+		for step := range 30 {
+			source, other := s.edit()
+			e.SetUnsaved(map[string]string{"Cart.java": other})
+			scope := Scope{SkipFixes: true}
 			if s.random.IntN(8) == 0 {
 				scope.Spans = []text.Span{{Start: s.random.IntN(len(source)), End: len(source)}}
 			}
@@ -128,14 +134,13 @@ func TestARecallNeverChangesTheFindings(t *testing.T) {
 			want := must(e.Check(t.Context(), doc, scope))
 			scope.Recall = recall
 			if got := must(e.Check(t.Context(), doc, scope)); !reflect.DeepEqual(got, want) {
-				t.Fatalf("seed %d, step %d, with %s:\n%s\nhas %s\nwant %s", seed, step, s.cart, source, messages(got), messages(want))
+				t.Fatalf("seed %d, step %d, with %s:\n%s\nhas %s\nwant %s", seed, step, other, source, messages(got), messages(want))
 			}
-			if seed < 5 {
+			if seed < 2 {
 				scope.Recall = unused
 				must(e.Check(t.Context(), doc, scope))
 				saved, whole = saved+unused.last.Load().searched-recall.last.Load().searched, whole+unused.last.Load().searched
 			}
-			s.edit()
 		}
 	}
 	if 4*saved < whole {

@@ -13,6 +13,7 @@ from pathlib import Path
 
 NAMES = [
     # Editing
+    "editing",
     # Reviewing
     "reviewing",
     "java_base",

@@ -2,6 +2,7 @@
 // sources twice, under other packages, and prints the table in docs/measurements.md. It runs on Linux.
 //
 //	project SRC.ZIP
+//	project write SRC.ZIP FOLDER	only makes that repository
 //
 // Each row is a process of its own: this program again, with a step and the repository.
 package main
@@ -41,6 +42,10 @@ func main() {
 		err = compare(args[0])
 	case 2:
 		err = step(context.Background(), args[0], args[1])
+	case 3:
+		if args[0] == "write" {
+			err = writeRepository(args[1], args[2])
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "project:", err)
@@ -98,9 +103,9 @@ func writeRepository(archive, root string) error {
 			}
 		}
 	}
-	for _, args := range [][]string{{"init", "--quiet"}, {"add", "."}} {
+	for _, args := range [][]string{{"init", "--quiet"}, {"-c", "core.looseCompression=1", "add", "."}} {
 		if out, err := exec.Command("git", append([]string{"-C", root}, args...)...).CombinedOutput(); err != nil {
-			return fmt.Errorf("git %s: %w: %s", args[0], err, out)
+			return fmt.Errorf("git %v: %w: %s", args, err, out)
 		}
 	}
 	return nil
