@@ -174,9 +174,15 @@ func TestABurstOfEditsIsReviewedOnce(t *testing.T) {
 		b.replace("int x", "int xx")
 	}
 	b.replace("bad1", "bad2")
-	wantParts(t, b.hover("bad2"), "Find a better name") // a request does not wait for the pause
+	b.lenses() // a request does not wait for the pause
 	if got := checks.Load(); got != 2 {
 		t.Errorf("the file was checked %d times, want 2", got)
+	}
+	for range 2 {
+		wantParts(t, b.hover("bad2"), "Find a better name")
+	}
+	if got := checks.Load(); got != 3 {
+		t.Errorf("the file was checked %d times, want once more for its fixes", got)
 	}
 }
 
