@@ -113,9 +113,9 @@ func (s *server) commandsFor(a *analysis, m mark) []protocol.Command {
 // combineFixes returns the edits of all automatic fixes that do not clash, and how many
 // fixes that is. An edit that several share, such as an import, is made once.
 func combineFixes(marks []mark) (edits []text.Edit, fixes int) {
-	var taken []verify.Footprint
+	var taken verify.Footprints
 	for _, m := range marks {
-		if !m.HasAutomaticFix() || slices.ContainsFunc(taken, m.Footprint.Clashes) {
+		if !m.HasAutomaticFix() || taken.Clashes(m.Footprint) {
 			continue
 		}
 		fresh := slices.DeleteFunc(slices.Clone(m.Fix), func(e text.Edit) bool { return slices.Contains(edits, e) })
@@ -123,7 +123,8 @@ func combineFixes(marks []mark) (edits []text.Edit, fixes int) {
 			return slices.ContainsFunc(edits, func(made text.Edit) bool { return clash(made, e) })
 		})
 		if len(fresh) > 0 && !clashes {
-			edits, fixes, taken = append(edits, fresh...), fixes+1, append(taken, m.Footprint)
+			edits, fixes = append(edits, fresh...), fixes+1
+			taken.Add(m.Footprint)
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b text.Edit) int {

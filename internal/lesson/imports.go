@@ -3,6 +3,7 @@ package lesson
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -59,8 +60,7 @@ func importsAmong(f *syntax.File, names, known []string, areOnClassPath bool) (n
 	for _, name := range names {
 		i := slices.IndexFunc(known, func(imported string) bool { return strings.HasSuffix(imported, "."+name) })
 		if i < 0 {
-			imported := slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name })
-			if !imported && !f.UsesUnqualified(name) && !slices.Contains(javaLang, name) {
+			if !f.ImportsName(name) && !f.UsesUnqualified(name) && !slices.Contains(javaLang, name) {
 				return nil, false
 			}
 			continue
@@ -71,7 +71,7 @@ func importsAmong(f *syntax.File, names, known []string, areOnClassPath bool) (n
 		switch {
 		case slices.Contains(needed, known[i]), slices.ContainsFunc(has, supplies):
 		case packageOf(f) == home:
-		case slices.ContainsFunc(has, func(im syntax.Import) bool { return im.Name() == name }), declares(f, name):
+		case f.ImportsName(name), declares(f, name):
 			return nil, false
 		case f.UsesUnqualified(name): // it is inherited, or comes by another wildcard
 		case !areOnClassPath && !isOnClassPath(path, f):
@@ -87,7 +87,8 @@ func declares(f *syntax.File, name string) bool {
 	isDeclaration := func(n *syntax.Node) bool {
 		return (n.IsType() || n.IsMethod() || n.Is("type_parameter")) && n.Name() == name
 	}
-	return f.Count(name) > 0 && f.Root.Find(isDeclaration) != nil || len(f.Variables()[name]) > 0
+	type key struct{ name string }
+	return f.Count(name) > 0 && syntax.Remember(f, key{name}, func() bool { return f.Root.Find(isDeclaration) != nil }) || len(f.Variables()[name]) > 0
 }
 
 // isOnClassPath reports whether a class is the platform's, or from a package that the file uses already.
@@ -133,14 +134,34 @@ func importEdits(f *syntax.File, needed []string, cause text.Edit) []text.Edit {
 			insert(f.Doc(f.Root.Children[0]).Start, line+end+end)
 		}
 	}
-	for _, im := range has {
+	for _, im := range importsNamedIn(f, cause.Span) {
 		name, span := im.Name(), wholeLines(f.Source, im.Node.Span)
+		if cause.Span.Overlaps(span) || strings.Contains(cause.Text, name) {
+			continue
+		}
 		gone := strings.Count(cause.Span.Of(f.Source), name)
-		losesLastUse := name != "*" && gone > 0 && !strings.Contains(cause.Text, name) && strings.Count(f.Source, name) == gone+1
+		losesLastUse := f.Mentions(name) <= gone+1 && strings.Count(f.Source, name) == gone+1
 		startsInside := func(e text.Edit) bool { return span.Start < e.Span.Start && e.Span.Start < span.End }
-		if losesLastUse && !cause.Span.Overlaps(span) && !slices.ContainsFunc(edits, startsInside) {
+		if losesLastUse && !slices.ContainsFunc(edits, startsInside) {
 			edits = append(edits, text.Edit{Span: span})
 		}
 	}
 	return edits
+}
+
+// importsNamedIn returns, in order, the imports whose names are words of some code or its comments.
+func importsNamedIn(f *syntax.File, code text.Span) (named []syntax.Import) {
+	type key struct{}
+	byName := syntax.Remember(f, key{}, func() map[string][]syntax.Import {
+		all := map[string][]syntax.Import{}
+		for _, im := range f.Imports() {
+			all[im.Name()] = append(all[im.Name()], im)
+		}
+		return all
+	})
+	for word := range strings.FieldsFuncSeq(code.Of(f.Source), func(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) }) {
+		named = append(named, byName[word]...)
+	}
+	slices.SortFunc(named, func(a, b syntax.Import) int { return a.Node.Start - b.Node.Start })
+	return slices.Compact(named)
 }

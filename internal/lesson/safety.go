@@ -8,6 +8,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
+	"github.com/ragrev/ragrev-lsp/internal/java/verify"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
 )
 
@@ -29,9 +30,11 @@ func (m Match) fits(fix *Fix, edit text.Edit) bool {
 	case isWildcardImport(member):
 		return false // the file does not show which names it supplies
 	}
-	// The member is read by itself, before and after, which costs the same in a file of any size.
-	source, offset := syntax.CompleteFile(member.Of(f.Source))
-	edit.Span = text.Span{Start: edit.Span.Start - member.Start + offset, End: min(edit.Span.End, member.End) - member.Start + offset}
+	// The member is read by itself, before and after, and a large one only in part, which costs the same in a file of any size.
+	excerpt := verify.ExcerptFor(f, edit)
+	source, offset := syntax.CompleteFile(excerpt.Text(f.Source, member.Span))
+	start := offset + len(excerpt.Text(f.Source, text.Span{Start: member.Start, End: max(edit.Span.Start, member.Start)})) + min(edit.Span.Start-member.Start, 0)
+	edit.Span = text.Span{Start: start, End: start + min(edit.Span.End, member.End) - edit.Span.Start}
 	fixed, err := syntax.Parse(f.Path, text.Apply(source, []text.Edit{edit}))
 	if err != nil || len(fixed.Problems) > 0 || !sameComments(source, fixed.Source) {
 		return false
@@ -48,7 +51,7 @@ func (m Match) fits(fix *Fix, edit text.Edit) bool {
 		if m.Origin == FromRule { // which means what it says, so that only its form is in question
 			return true
 		}
-		return keepsVariables(f, member, fixed, result.Member()) && keepsExceptions(covered, made, fixed) && keepsFlow(covered, made)
+		return keepsVariables(f, excerpt, member, fixed, result.Member()) && keepsExceptions(covered, made, fixed) && keepsFlow(covered, made)
 	}
 	return false
 }
@@ -93,7 +96,7 @@ func hasEffect(n *syntax.Node) bool {
 // isSafeToDelete reports whether a node declares something that nothing can be using.
 func isSafeToDelete(f *syntax.File, n *syntax.Node) bool {
 	if n.Is("import_declaration") {
-		return !isWildcardImport(n) && strings.Count(f.Source, n.Name()) == 1
+		return !isWildcardImport(n) && f.ContainsOnce(n.Name())
 	}
 	v := f.Variable(n)
 	if v == nil || !n.Parent.IsBlock() || slices.Contains(syntax.Tokens(n), ",") {
@@ -116,16 +119,21 @@ func sameComments(before, after string) bool {
 }
 
 // keepsVariables reports whether every name still has a declaration, one alone, and of the same type.
-func keepsVariables(f *syntax.File, member *syntax.Node, fixed *syntax.File, newMember *syntax.Node) bool {
+func keepsVariables(f *syntax.File, excerpt *verify.Excerpt, member *syntax.Node, fixed *syntax.File, newMember *syntax.Node) bool {
 	unknown, declared := map[string]bool{}, map[string]bool{}
-	member.Walk(func(n *syntax.Node) bool {
-		if v := f.Variable(n); n.Is("identifier") && (v == nil || !member.Contains(v.Name.Span)) {
+	var read func(n *syntax.Node)
+	read = func(n *syntax.Node) {
+		v := f.Variable(n)
+		if isInSight := v != nil && member.Contains(v.Name.Span) && !excerpt.Lacks(v.Name.Span); n.Is("identifier") && !isInSight {
 			unknown[n.Text] = true
 		} else if v != nil && v.Name == n {
 			declared[n.Text+" "+declaredType(v)] = true
 		}
-		return true
-	})
+		for _, child := range excerpt.Children(n) {
+			read(child)
+		}
+	}
+	read(member)
 	return newMember.Find(func(n *syntax.Node) bool {
 		if !n.IsVariableName() {
 			return false

@@ -35,6 +35,8 @@ type Scope struct {
 	Named bool
 	// SkipFixes saves the time of checking fixes. The findings have none, and are otherwise the same but for IsVerified.
 	SkipFixes bool
+	// EveryPlace lifts the limit on the places of one lesson in a file.
+	EveryPlace bool
 	// Recall, unless it is nil, saves the work on what is as it was in the last check that was given it.
 	Recall *Recall
 

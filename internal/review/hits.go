@@ -117,7 +117,7 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, d
 		if ctx.Err() != nil {
 			break
 		}
-		if tried[m.Rule] == maxMatches {
+		if tried[m.Rule] == maxMatches && !scope.EveryPlace {
 			e.warn("%s is past the limit of 1,000 places for one lesson; the rest are left out", doc.Path)
 			continue
 		}

@@ -114,13 +114,28 @@ const plainSearches = 200
 
 // Contains reports whether the source has some text. It can be asked of each of a file's members.
 func (f *File) Contains(part string) bool {
+	if index := f.textIndex(); index != nil && part != "" {
+		return len(index.Lookup([]byte(part), 1)) > 0
+	}
+	return strings.Contains(f.Source, part)
+}
+
+// ContainsOnce is Contains in just one place.
+func (f *File) ContainsOnce(part string) bool {
+	if index := f.textIndex(); index != nil {
+		return len(index.Lookup([]byte(part), 2)) == 1
+	}
+	return strings.Count(f.Source, part) == 1
+}
+
+// textIndex is nil for the first searches.
+func (f *File) textIndex() *suffixarray.Index {
 	f.LookEverywhere()
-	if f.searches++; f.searches <= plainSearches || part == "" {
-		return strings.Contains(f.Source, part)
+	if f.searches++; f.searches <= plainSearches {
+		return nil
 	}
 	type key struct{}
-	index := Remember(f, key{}, func() *suffixarray.Index { return suffixarray.New([]byte(f.Source)) })
-	return len(index.Lookup([]byte(part), 1)) > 0
+	return Remember(f, key{}, func() *suffixarray.Index { return suffixarray.New([]byte(f.Source)) })
 }
 
 // HasString reports whether the file has a word as a whole string literal, as reflection would need it.

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
@@ -27,7 +28,7 @@ func (r *Resolver) Field(t decl.Type, name string) *Field {
 		if c == nil || owner.Dims > 0 {
 			continue
 		}
-		if named := positionsOf(r, c, c.Fields, name, func(f *decl.Field) string { return f.Name }); len(named) > 0 {
+		if named := positionsOf(r, c.Fields, name, func(f *decl.Field) string { return f.Name }); len(named) > 0 {
 			field := c.Fields[named[0]]
 			field.Type = captured(bindingsOf(c, owner).apply(r.resolveAll([]decl.Type{field.Type}, r.inClass(c, nil))[0]))
 			return &Field{field, c}
@@ -40,7 +41,7 @@ func (r *Resolver) Field(t decl.Type, name string) *Field {
 const fewMembers = 200
 
 // positionsOf returns where a class's fields, or its methods, have a name.
-func positionsOf[Member any](r *Resolver, c *decl.Class, all []Member, name string, nameOf func(*Member) string) (positions []int) {
+func positionsOf[Member any](r *Resolver, all []Member, name string, nameOf func(*Member) string) (positions []int) {
 	if len(all) <= fewMembers {
 		for i := range all {
 			if nameOf(&all[i]) == name {
@@ -49,7 +50,7 @@ func positionsOf[Member any](r *Resolver, c *decl.Class, all []Member, name stri
 		}
 		return positions
 	}
-	return syntax.Remember(r.file, membersKey[Member]{c}, func() map[string][]int {
+	return syntax.Remember(cmp.Or(r.whole, r).file, membersKey[Member]{&all[0]}, func() map[string][]int {
 		byName := map[string][]int{}
 		for i := range all {
 			byName[nameOf(&all[i])] = append(byName[nameOf(&all[i])], i)
@@ -58,7 +59,7 @@ func positionsOf[Member any](r *Resolver, c *decl.Class, all []Member, name stri
 	})[name]
 }
 
-type membersKey[Member any] struct{ class *decl.Class }
+type membersKey[Member any] struct{ first *Member }
 
 // FieldOf returns the field that a name or a field access refers to, or nil.
 func (r *Resolver) FieldOf(n *syntax.Node) *Field {
@@ -139,7 +140,7 @@ func (r *Resolver) ownMethods(c *decl.Class, name string) []Method {
 	if isKnown {
 		return methods
 	}
-	for _, i := range positionsOf(r, c, c.Methods, name, func(m *decl.Method) string { return m.Name }) {
+	for _, i := range positionsOf(r, c.Methods, name, func(m *decl.Method) string { return m.Name }) {
 		methods = append(methods, r.resolveMethod(c.Methods[i], c))
 	}
 	r.methods[key] = methods

@@ -47,15 +47,15 @@ func (a Answer) String() string { return [...]string{Unknown: "", No: "no", Yes:
 
 // A Resolver answers for one file. Like the file, it is for one goroutine at a time.
 type Resolver struct {
-	// Traces is where package verify keeps the calls that it has followed into the file.
-	Traces any
-
 	file  *syntax.File
 	world decl.World
 	unit  *decl.Unit
 	// isSnippet is set for code with no package and no imports, as a review comment's often is.
 	// A name in it that nothing else has is looked for in the whole JDK.
 	isSnippet bool
+	// own has the classes that the file declares outside its code. If it is an excerpt, they are those of whole.
+	own   map[string]*decl.Class
+	whole *Resolver
 
 	dependencies Dependencies
 
@@ -80,6 +80,13 @@ type nameInClass struct {
 // Attach tells a file what lies beyond it, which may be nil. It must be called before anything is asked of the file.
 func Attach(f *syntax.File, world decl.World) {
 	f.Resolver = &Resolver{file: f, world: world}
+}
+
+// AttachExcerpt is Attach for some of a file's text, which may have other imports and other code, but declares no other member.
+// It sees the classes of the whole file with all their members.
+func AttachExcerpt(excerpt, whole *syntax.File) {
+	r := For(whole)
+	excerpt.Resolver = &Resolver{file: excerpt, world: r.world, own: r.own, whole: r}
 }
 
 // For returns a file's resolver. Without Attach it knows the file and the JDK.
@@ -108,6 +115,9 @@ func (r *Resolver) start() {
 		} else if isLocal(n) {
 			r.localNames[n.Name()] = true
 		}
+	}
+	if r.whole == nil {
+		r.own = maps.Clone(r.classes)
 	}
 }
 
@@ -163,7 +173,10 @@ func (r *Resolver) Release() int {
 func (r *Resolver) Class(name string) *decl.Class {
 	c, isKnown := r.classes[name]
 	if !isKnown && name != "" {
-		if c = r.ofWorld(name); c == nil {
+		if own := r.own[name]; own != nil {
+			c = new(*own)
+			c.Unit = r.unit
+		} else if c = r.ofWorld(name); c == nil {
 			c = jdk.Class(name)
 		}
 		r.classes[name] = c
@@ -185,7 +198,9 @@ func (r *Resolver) Declared(n *syntax.Node) *decl.Class {
 		name = decl.Qualify(name, strconv.Itoa(n.Start))
 	}
 	name = decl.Qualify(name, n.Name())
-	if outer == nil || isLocal(n) || r.classes[name] == nil {
+	if r.whole != nil && r.own[name] != nil {
+		r.Class(name)
+	} else if outer == nil || isLocal(n) || r.classes[name] == nil {
 		for _, c := range decl.FromNode(r.file, r.unit, n, name) {
 			c.Path, r.classes[c.Name] = r.file.Path, c
 		}

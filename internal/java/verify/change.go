@@ -12,7 +12,8 @@ import (
 
 // A change is one member of a file before and after an edit, with their nodes paired.
 type change struct {
-	// Of the file after, only the member is parsed in full.
+	// The file after is only the excerpt, of which only the member is parsed in full.
+	excerpt              *Excerpt
 	before, after        side
 	oldMember, newMember *syntax.Node
 	// olds and news are the least expression, declarator or run of statements that differs. If each is one node, that is old and new.
@@ -32,22 +33,46 @@ func compare(f *syntax.File, edit text.Edit, imports []text.Edit) (*change, doub
 	} else if f.HasProblemIn(member.Span) {
 		return nil, "The code around it has a syntax error, so this was not checked."
 	}
-	span := text.Span{Start: member.Start, End: max(member.End, edit.Span.End) + len(edit.Text) - (edit.Span.End - edit.Span.Start)}
-	for _, e := range imports {
-		shift := len(e.Text) - (e.Span.End - e.Span.Start)
-		span.Start, span.End = span.Start+shift, span.End+shift
+	if !f.IsCompact {
+		var more []*syntax.Node
+		for range 2 {
+			c, _ := compareIn(newExcerpt(sideOf(f), member, edit, more), f, member, edit, imports)
+			if c == nil {
+				break
+			}
+			isEnough, lacking := c.isEnough(edit.Span)
+			if more = lacking; isEnough {
+				return c, ""
+			} else if lacking == nil {
+				break
+			}
+		}
 	}
-	fixed, err := syntax.Parse(f.Path, text.Apply(f.Source, InOrder(edit, imports)), span)
+	return compareIn(nil, f, member, edit, imports)
+}
+
+func compareIn(e *Excerpt, f *syntax.File, member *syntax.Node, edit text.Edit, imports []text.Edit) (*change, doubt) {
+	oldCode := e.Text(f.Source, text.Span{Start: member.Start, End: max(member.End, edit.Span.End)})
+	span := text.Span{Start: member.Start}
+	for _, earlier := range slices.Concat(imports, e.cutsIn(text.Span{End: member.Start})) {
+		span.Start += lengthAdded(earlier)
+	}
+	span.End = span.Start + len(oldCode) + lengthAdded(edit)
+	fixed, err := syntax.Parse(f.Path, text.Apply(f.Source, byStart(slices.Concat(imports, []text.Edit{edit}, e.cutsIn(f.Root.Span)))), span)
 	if err != nil {
 		return nil, wrong
 	}
-	types.Attach(fixed, types.For(f).World())
-	c := &change{before: sideOf(f), after: sideOf(fixed), oldMember: member, origin: map[*syntax.Node]*syntax.Node{}, kept: map[*syntax.Node]*syntax.Node{}}
+	if e != nil {
+		types.AttachExcerpt(fixed, f)
+	} else {
+		types.Attach(fixed, types.For(f).World())
+	}
+	c := &change{excerpt: e, before: sideOf(f), after: sideOf(fixed), oldMember: member, origin: map[*syntax.Node]*syntax.Node{}, kept: map[*syntax.Node]*syntax.Node{}}
 	c.newMember = memberAround(fixed, text.Span{Start: span.Start, End: span.Start + 1})
 	switch {
 	case c.newMember == nil || fixed.HasProblemIn(span):
 		return nil, wrong
-	case !slices.Equal(comments(f.Source[member.Start:max(member.End, edit.Span.End)]), comments(span.Of(fixed.Source))):
+	case !slices.Equal(comments(oldCode), comments(span.Of(fixed.Source))):
 		return nil, wrong
 	case len(lex.Code(fixed.Source[min(c.newMember.End, span.End):max(c.newMember.End, span.End)])) > 0:
 		return nil, "" // it has become several
@@ -59,7 +84,12 @@ func compare(f *syntax.File, edit text.Edit, imports []text.Edit) (*change, doub
 
 // InOrder returns an edit and those of its imports in the order of the file.
 func InOrder(edit text.Edit, imports []text.Edit) []text.Edit {
-	edits := append(slices.Clone(imports), edit)
+	return byStart(append(slices.Clone(imports), edit))
+}
+
+func lengthAdded(e text.Edit) int { return len(e.Text) - (e.Span.End - e.Span.Start) }
+
+func byStart(edits []text.Edit) []text.Edit {
 	slices.SortStableFunc(edits, func(a, b text.Edit) int { return a.Span.Start - b.Span.Start })
 	return edits
 }
@@ -76,14 +106,11 @@ func comments(code string) (all []string) {
 // memberAround returns the outermost method, field or initialiser in which a span starts, if no other code is in the span.
 func memberAround(f *syntax.File, span text.Span) *syntax.Node {
 	var member *syntax.Node
-	f.Root.Walk(func(n *syntax.Node) bool {
-		isAround := n.Start <= span.Start && span.Start < n.End
-		isMember := n.IsMember() && !n.IsType() || isInitialiserBlock(n)
-		if isAround && isMember && n.Class() != nil {
+	for n := f.Root.Innermost(span.Start); n != nil; n = n.Parent {
+		if isMember := n.IsMember() && !n.IsType() || isInitialiserBlock(n); isMember && n.Class() != nil {
 			member = n
 		}
-		return member == nil && (isAround || n == f.Root)
-	})
+	}
 	if member == nil || span.End > member.End && len(lex.Code(f.Source[member.End:span.End])) > 0 {
 		return nil
 	}
@@ -109,7 +136,7 @@ func (c *change) findDifference() {
 	a, b := c.oldMember, c.newMember
 	c.olds, c.news = []*syntax.Node{a}, []*syntax.Node{b}
 	for a.Kind == b.Kind && a.Children != nil && b.Children != nil {
-		x, y := withoutCommonEnds(a.Children, b.Children)
+		x, y := withoutEqualEnds(c.excerpt.Children(a), b.Children, c.isUnchanged)
 		if len(x) != 1 || len(y) != 1 {
 			if a.IsBlock() && len(x) > 0 && len(y) > 0 {
 				c.olds, c.news = x, y
@@ -127,22 +154,35 @@ func (c *change) findDifference() {
 	for olds[0] != c.oldMember {
 		a, b = olds[0].Parent, news[0].Parent
 		c.link(a, b)
-		for i, child := range a.Children {
-			if i < olds[0].Index {
+		children := c.excerpt.Children(a)
+		for i, child := range children {
+			if child.Index < olds[0].Index {
 				c.pair(child, b.Children[i])
-			} else if i >= olds[0].Index+len(olds) {
-				c.pair(child, b.Children[i+len(news)-len(olds)])
+			} else if child.Index > olds[len(olds)-1].Index {
+				c.pair(child, b.Children[i+len(b.Children)-len(children)])
 			}
 		}
 		olds, news = []*syntax.Node{a}, []*syntax.Node{b}
 	}
 }
 
+// isUnchanged reports whether a node is the same as an old one is in the excerpt.
+func (c *change) isUnchanged(old, made *syntax.Node) bool {
+	if !c.excerpt.Lacks(old.Span) {
+		return old.Hash == made.Hash
+	}
+	return old.Kind == made.Kind && slices.EqualFunc(c.excerpt.Children(old), made.Children, c.isUnchanged)
+}
+
 func withoutCommonEnds(x, y []*syntax.Node) (_, _ []*syntax.Node) {
-	for len(x) > 0 && len(y) > 0 && x[0].Hash == y[0].Hash {
+	return withoutEqualEnds(x, y, func(a, b *syntax.Node) bool { return a.Hash == b.Hash })
+}
+
+func withoutEqualEnds(x, y []*syntax.Node, equal func(a, b *syntax.Node) bool) (_, _ []*syntax.Node) {
+	for len(x) > 0 && len(y) > 0 && equal(x[0], y[0]) {
 		x, y = x[1:], y[1:]
 	}
-	for len(x) > 0 && len(y) > 0 && x[len(x)-1].Hash == y[len(y)-1].Hash {
+	for len(x) > 0 && len(y) > 0 && equal(x[len(x)-1], y[len(y)-1]) {
 		x, y = x[:len(x)-1], y[:len(y)-1]
 	}
 	return x, y
@@ -161,8 +201,9 @@ func (c *change) link(old, made *syntax.Node) { c.origin[made], c.kept[old] = ol
 // pair links two equal trees.
 func (c *change) pair(old, made *syntax.Node) {
 	c.link(old, made)
-	for i := range min(len(old.Children), len(made.Children)) {
-		c.pair(old.Children[i], made.Children[i])
+	children := c.excerpt.Children(old)
+	for i := range min(len(children), len(made.Children)) {
+		c.pair(children[i], made.Children[i])
 	}
 }
 

@@ -181,16 +181,19 @@ func (s side) ownAnswers(t test, at *syntax.Node) doubt {
 	}
 	subject := s.Of(t.operands[0])
 	redefines := func(m *syntax.Node) bool {
-		if !m.Is("method_declaration") || !isOneOf(m.Name(), "size length isEmpty indexOf contains") || m.Class() == nil {
-			return false
-		}
 		isOwnCode := m.Class() == at.Class() && s.file.Variable(bare(t.operands[0])) != nil && m.Name() != memberOf(at).Name()
 		return !isOwnCode && s.IsA(s.Declared(m.Class()).Self(), subject.Name) == types.Yes
 	}
 	if class := s.Class(subject.Name); class != nil && class.Has(decl.Final) && isPlatform(class.Name) {
 		return ""
 	}
-	return unless(s.file.Root.Find(redefines) == nil, "A class in this file defines these methods itself; check that they agree.")
+	type key struct{}
+	answers := syntax.Remember(s.file, key{}, func() []*syntax.Node {
+		return slices.DeleteFunc(slices.Clone(s.file.OfKind(s.file.Root, "method_declaration")), func(m *syntax.Node) bool {
+			return !isOneOf(m.Name(), "size length isEmpty indexOf contains") || m.Class() == nil
+		})
+	})
+	return unless(!slices.ContainsFunc(answers, redefines), "A class in this file defines these methods itself; check that they agree.")
 }
 
 // literalFirst recognises equals with its two strings swapped. That a null no longer throws is what the edit is for.

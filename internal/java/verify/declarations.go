@@ -91,7 +91,7 @@ func (s side) deletion(n *syntax.Node) (d doubt, isRecognised bool) {
 	case n.Is(";"):
 		return "", !n.Parent.Is("enum_body_declarations") || n.Index > 0
 	case n.Is("import_declaration"):
-		isRepeated := slices.ContainsFunc(n.Parent.Children[:n.Index], func(other *syntax.Node) bool { return other.Hash == n.Hash })
+		isRepeated := s.repeatedImports()[n]
 		return unless(isRepeated || !s.isLinked(n.Name()), linked), isRepeated || !slices.Contains(syntax.Tokens(n), "*") && isUnused(n.Name())
 	case n.Is("method_declaration") && n.Has("private") && isUnused(n.Name()):
 		return gravest(unless(!s.isReflected(n), reflected), unless(!s.isLinked("#"+n.Name()), linked)), true
@@ -102,7 +102,7 @@ func (s side) deletion(n *syntax.Node) (d doubt, isRecognised bool) {
 	if v == nil || len(s.uses(v)) > 0 || v.Kind == syntax.Field && !n.Has("private") {
 		return "", false
 	}
-	isHeld := v.Value != nil && !isLiteral(v.Value) && !s.Of(v.Name).IsPrimitive() && slices.ContainsFunc(identityWords, func(word string) bool { return s.file.Count(word) > 0 })
+	isHeld := v.Value != nil && !isLiteral(v.Value) && !s.Of(v.Name).IsPrimitive() && s.namesIdentity()
 	d = gravest(
 		unless(s.isInert(v.Value) && (v.Value == nil || s.keepsBoxing(v.Value)), "Working out its value may have an effect, or throw."),
 		unless(!isHeld, "The variable may be there to keep its object alive."),
@@ -111,4 +111,15 @@ func (s side) deletion(n *syntax.Node) (d doubt, isRecognised bool) {
 		d = gravest(d, unless(isStatic(n) && !s.isReflected(n) && !s.mayBeSerialized(n.Class()), reflected), unless(!s.isLinked("#"+v.Name.Text), linked))
 	}
 	return d, true
+}
+
+func (s side) repeatedImports() map[*syntax.Node]bool {
+	type key struct{}
+	return syntax.Remember(s.file, key{}, func() map[*syntax.Node]bool {
+		isSeen, repeated := map[uint64]bool{}, map[*syntax.Node]bool{}
+		for _, im := range s.file.Imports() {
+			repeated[im.Node], isSeen[im.Node.Hash] = isSeen[im.Node.Hash], true
+		}
+		return repeated
+	})
 }

@@ -89,23 +89,45 @@ func (c *change) losesException() bool {
 	})
 }
 
+// triesAround returns the tries of a member that would catch what a node throws, innermost first.
+func triesAround(n, member *syntax.Node) (tries []*syntax.Node) {
+	for part := n; part != member; part = part.Parent {
+		if isTry(part.Parent) && !part.Is("catch_clause", "finally_clause") {
+			tries = append(tries, part.Parent)
+		}
+	}
+	return tries
+}
+
+// caughtOnlyIfThrown returns what a try may catch only as long as its code can throw it.
+func (s side) caughtOnlyIfThrown(try *syntax.Node) []decl.Type {
+	return slices.DeleteFunc(s.Caught(try), func(t decl.Type) bool {
+		return t.Is("java.lang.Exception", "java.lang.Throwable") || s.IsChecked(t) == types.No
+	})
+}
+
+// tryAtStake returns the outermost try of the old code that the edit may leave with nothing to catch, or nil.
+func (c *change) tryAtStake() *syntax.Node {
+	for _, try := range slices.Backward(triesAround(c.olds[0], c.oldMember)) {
+		if len(c.before.caughtOnlyIfThrown(try)) > 0 && c.losesException() {
+			return try
+		}
+	}
+	return nil
+}
+
 func (c *change) stillCaught() doubt {
 	if !c.losesException() {
 		return ""
 	}
 	s := c.after
-	for part := c.news[0]; part != c.newMember; part = part.Parent {
-		try := part.Parent
-		if !isTry(try) || part.Is("catch_clause", "finally_clause") {
-			continue
-		}
+	for _, try := range triesAround(c.news[0], c.newMember) {
 		thrown, _ := s.Thrown(try.Child("resources"), try.Child("body"))
-		for _, caught := range s.Caught(try) {
+		for _, caught := range s.caughtOnlyIfThrown(try) {
 			isRelated := func(t decl.Type) bool {
 				return s.IsA(t, caught.Name) == types.Yes || s.IsA(caught, t.Name) == types.Yes
 			}
-			isAlwaysAllowed := caught.Is("java.lang.Exception", "java.lang.Throwable") || s.IsChecked(caught) == types.No
-			if !isAlwaysAllowed && !slices.ContainsFunc(thrown, isRelated) {
+			if !slices.ContainsFunc(thrown, isRelated) {
 				return fmt.Sprintf("The catch of %s may be left with nothing to catch.", caught.Simple())
 			}
 		}

@@ -65,17 +65,20 @@ func (c *change) addedPart(n *syntax.Node) doubt {
 		isNewReceiver := receiver != nil && callOn(receiver) == nil && !s.NamesClass(n.Child("object"))
 		return unless(!isNewReceiver || c.before.isNonNull(receiver), "This throws on a null, which it did not before.")
 	case n.Is("field_access") && isWritten(n):
-		isSet := func(other *syntax.Node) bool { return other != n && other.Hash == n.Hash }
-		return unless(memberOf(n).Find(isSet) == nil, fmt.Sprintf("The method uses the field `%s` already, and may not mean to set it here.", n.Name()))
+		isOther := func(other *syntax.Node) bool { return other != n && other.Hash == n.Hash }
+		isUsed := c.new.Find(isOther) != nil || slices.ContainsFunc(c.before.file.IdentifiersIn(memberOf(c.old).Span, n.Name()), func(name *syntax.Node) bool {
+			return isOther(name.Parent) && !c.old.Contains(name.Span)
+		})
+		return unless(!isUsed, fmt.Sprintf("The method uses the field `%s` already, and may not mean to set it here.", n.Name()))
 	case n.Is("identifier") && isValue(n) && v != nil:
 		// A name that comes from other code means the same here only by chance, unless it is the exception that was caught.
 		clause := n.Enclosing(ofKind("catch_clause"))
 		return unless(clause != nil && v.Declaration.Parent == clause && wrapped(c.new).Parent.Is("throw_statement"), fmt.Sprintf("Check that `%s` is the variable that is meant.", n.Text))
 	case n.Is("field_access") && s.Of(n).Is("java.util.Locale"):
-		minds := func(other *syntax.Node) bool {
-			return other.Is("method_invocation") && isOneOf(other.Name(), "setDefault getDefault") && c.before.callsPlatform(other, "java.util.Locale")
+		minds := func(call *syntax.Node) bool {
+			return call.Is("method_invocation") && c.before.callsPlatform(call, "java.util.Locale")
 		}
-		return unless(c.before.file.Root.Find(minds) == nil, "This file uses the default locale on purpose.")
+		return unless(!slices.ContainsFunc(slices.Concat(c.before.callsOf("setDefault"), c.before.callsOf("getDefault")), minds), "This file uses the default locale on purpose.")
 	case n.Is("string_literal"):
 		return unless(s.isPatternArgument(n), "Check that this text is read as a pattern.")
 	}

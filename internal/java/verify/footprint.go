@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -21,15 +23,44 @@ type Footprint struct {
 	Imports []string
 }
 
-// Clashes reports whether either edit could change the verdict on the other.
-func (f Footprint) Clashes(other Footprint) bool {
-	shares := func(a, b []string) bool {
-		return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+// Footprints are those of some edits that are made together. The zero value has none.
+type Footprints struct {
+	spans        []text.Span // in order
+	alters, uses map[string]bool
+	// imports has their paths by their simple names.
+	imports map[string]string
+}
+
+// Clashes reports whether a further edit and one of them could change the verdict on each other.
+func (all *Footprints) Clashes(f Footprint) bool {
+	isNamesake := func(path string) bool { return cmp.Or(all.imports[decl.SimpleName(path)], path) != path }
+	next := sort.Search(len(all.spans), func(i int) bool { return all.spans[i].End > f.Span.Start })
+	return next < len(all.spans) && all.spans[next].Overlaps(f.Span) || slices.ContainsFunc(f.Imports, isNamesake) ||
+		hasAny(all.uses, f.Alters) || hasAny(all.alters, f.Uses)
+}
+
+func hasAny(set map[string]bool, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return set[name] })
+}
+
+// Add takes a footprint that does not clash.
+func (all *Footprints) Add(f Footprint) {
+	if all.uses == nil {
+		all.alters, all.uses, all.imports = map[string]bool{}, map[string]bool{}, map[string]string{}
 	}
-	importsNamesake := slices.ContainsFunc(f.Imports, func(a string) bool {
-		return slices.ContainsFunc(other.Imports, func(b string) bool { return a != b && decl.SimpleName(a) == decl.SimpleName(b) })
-	})
-	return f.Span.Overlaps(other.Span) || shares(f.Alters, other.Uses) || shares(f.Uses, other.Alters) || importsNamesake
+	if f.Span != (text.Span{}) {
+		next := sort.Search(len(all.spans), func(i int) bool { return all.spans[i].End > f.Span.Start })
+		all.spans = slices.Insert(all.spans, next, f.Span)
+	}
+	for _, name := range f.Alters {
+		all.alters[name] = true
+	}
+	for _, name := range f.Uses {
+		all.uses[name] = true
+	}
+	for _, path := range f.Imports {
+		all.imports[decl.SimpleName(path)] = path
+	}
 }
 
 func importFootprint(f *syntax.File, edit text.Edit, imports []text.Edit) Footprint {
@@ -61,8 +92,8 @@ func (c *change) footprint(f Footprint) Footprint {
 		}
 	}
 	switch old := c.olds[0]; {
-	case c.losesException(), c.old == nil && slices.ContainsFunc(c.news, func(n *syntax.Node) bool { return n.Is("local_variable_declaration") }):
-		f.Span = c.oldMember.Span // a catch may have one call left to catch, and a block may declare a name once
+	case c.old == nil && slices.ContainsFunc(c.news, ofKind("local_variable_declaration")): // a block may declare a name once
+		f.Span = cmp.Or(old.Parent.Enclosing(ofKind("block", "constructor_body", "switch_block")), c.oldMember).Span
 	case isValue(old), old.Is("variable_declarator"):
 		for isValue(old.Parent) || old.Parent.Is("argument_list", "variable_declarator", "local_variable_declaration", "field_declaration") {
 			old = old.Parent
@@ -70,6 +101,9 @@ func (c *change) footprint(f Footprint) Footprint {
 		f.Span = old.Span
 	default:
 		f.Span = text.Span{Start: old.Start, End: c.olds[len(c.olds)-1].End}
+	}
+	if try := c.tryAtStake(); try != nil && try.Contains(f.Span) { // a catch may have one call left to catch
+		f.Span = try.Span
 	}
 	return f
 }

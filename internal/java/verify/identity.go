@@ -58,19 +58,27 @@ func (s side) identityMayShow(n *syntax.Node) bool {
 	if member.Is("field_declaration", "constant_declaration") && !member.Has("private") {
 		return true // such a constant is made new in order to be told apart
 	}
-	return s.mindsIdentity(class) || !member.Has("private") && s.anyUser(member.Name(), func(other side) bool { return other.mindsIdentity(class) })
+	return s.mindsIdentity(class) || !member.Has("private") && s.anyUser(member.Name(), "minds the identity of "+class, func(other side) bool { return other.mindsIdentity(class) })
 }
 
 // mindsIdentity reports whether the file compares or locks, by identity, what may be an object of some class.
 func (s side) mindsIdentity(class string) bool {
+	type key struct{ class string }
 	mayBeOne := func(n *syntax.Node) bool {
 		t := s.Of(n)
 		return !bare(n).Is("null_literal", "this") && !t.IsPrimitive() && (!t.IsKnown() || t.IsVariable || s.Assignable(decl.Named(class), t) != types.No)
 	}
-	return slices.ContainsFunc(identityWords, func(word string) bool { return s.file.Count(word) > 0 }) || s.file.Root.Find(func(n *syntax.Node) bool {
-		isCompared := n.Is("binary_expression") && isOneOf(operator(n), "== !=") && every(n.Items(), mayBeOne)
+	minds := func(n *syntax.Node) bool {
+		isCompared := isOneOf(operator(n), "== !=") && every(n.Items(), mayBeOne)
 		return isCompared || n.Is("synchronized_statement") && mayBeOne(first(n))
-	}) != nil
+	}
+	return syntax.Remember(s.file, key{class}, func() bool {
+		return s.namesIdentity() || s.file.HasOfKind(s.file.Root, minds, "binary_expression", "synchronized_statement")
+	})
+}
+
+func (s side) namesIdentity() bool {
+	return slices.ContainsFunc(identityWords, func(word string) bool { return s.file.Count(word) > 0 })
 }
 
 // meansIdentity reports whether a comparison of two objects may be meant to tell equal ones apart.
@@ -81,26 +89,43 @@ func (s side) meansIdentity(operands ...*syntax.Node) bool {
 		isUnknownConstant := field == nil && s.file.Variable(n) == nil && n.Is("identifier", "field_access") && syntax.Capitalised(n.Name())
 		return isUnknownConstant || field != nil && field.Has(decl.Final) && field.Has(decl.Static) && !field.IsConstant
 	}
-	// Code that also calls equals on the two knows the difference.
-	alsoCallsEquals := func(n *syntax.Node) bool {
-		if n.Name() != "equals" || n.Contains(operands[0].Span) {
-			return false
-		}
-		parts := append(arguments(n), n.Child("object"))
-		return every(operands, func(operand *syntax.Node) bool {
-			return slices.ContainsFunc(parts, func(part *syntax.Node) bool { return same(part, operand) })
-		})
-	}
 	member := memberOf(operands[0])
-	return slices.ContainsFunc(operands, isMarker) || s.controlsIdentity() || s.file.HasOfKind(member, alsoCallsEquals, "method_invocation") ||
-		s.anyUser(member.Name(), side.controlsIdentity)
+	return slices.ContainsFunc(operands, isMarker) || s.controlsIdentity() || s.alsoCallsEquals(member, operands) ||
+		s.anyUser(member.Name(), "controls identity", side.controlsIdentity)
+}
+
+// alsoCallsEquals reports whether other code of a member calls equals on two operands, and so knows the difference.
+func (s side) alsoCallsEquals(member *syntax.Node, operands []*syntax.Node) bool {
+	type key struct{ member *syntax.Node }
+	byOperands := syntax.Remember(s.file, key{member}, func() map[[2]uint64][]*syntax.Node {
+		calls := map[[2]uint64][]*syntax.Node{}
+		for _, call := range s.file.OfKind(member, "method_invocation") {
+			if call.Name() != "equals" {
+				continue
+			}
+			parts := slices.DeleteFunc(append(arguments(call), call.Child("object")), func(n *syntax.Node) bool { return n == nil })
+			for _, a := range parts {
+				for _, b := range parts {
+					pair := [2]uint64{bare(a).Hash, bare(b).Hash}
+					calls[pair] = append(calls[pair], call)
+				}
+			}
+		}
+		return calls
+	})
+	calls := byOperands[[2]uint64{bare(operands[0]).Hash, bare(operands[len(operands)-1]).Hash}]
+	return slices.ContainsFunc(calls, func(call *syntax.Node) bool { return !call.Contains(operands[0].Span) })
 }
 
 // controlsIdentity reports whether the file copies or interns a value, which serves only to decide what it is identical to.
 func (s side) controlsIdentity() bool {
 	isWhole := func(argument *syntax.Node) bool { return s.Of(argument).Dims == 0 }
-	return s.file.HasOfKind(s.file.Root, func(n *syntax.Node) bool {
+	controls := func(n *syntax.Node) bool {
 		isCopy := n.Is("object_creation_expression") && isValueClass(s.Of(n)) && every(arguments(n), isWhole)
 		return isCopy && callOn(n) == nil || isCallOf(n, "intern", 0)
-	}, "object_creation_expression", "method_invocation")
+	}
+	type key struct{}
+	return syntax.Remember(s.file, key{}, func() bool {
+		return s.file.HasOfKind(s.file.Root, controls, "object_creation_expression", "method_invocation")
+	})
 }

@@ -2,10 +2,10 @@ package verify
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
 const linked doubt = "A Javadoc comment refers to this name, and its link would break."
@@ -23,7 +23,13 @@ func (s side) isLinked(name string) bool {
 	if bare := strings.TrimPrefix(name, "#"); s.file.Mentions(bare) == s.file.Count(bare) {
 		return false
 	}
-	for _, t := range lex.All(s.file.Source) {
+	type key struct{}
+	return syntax.Remember(s.file, key{}, func() map[string]bool { return linkedNames(s.file.Source) })[name]
+}
+
+func linkedNames(source string) map[string]bool {
+	names := map[string]bool{}
+	for _, t := range lex.All(source) {
 		var references [][]string
 		if strings.HasPrefix(t.Text, "///") {
 			references = markdownReference.FindAllStringSubmatch(t.Text, -1)
@@ -31,10 +37,10 @@ func (s side) isLinked(name string) bool {
 			continue
 		}
 		for _, reference := range append(references, tagReference.FindAllStringSubmatch(t.Text, -1)...) {
-			if slices.Contains(referencePart.FindAllString(reference[1], -1), name) {
-				return true
+			for _, name := range referencePart.FindAllString(reference[1], -1) {
+				names[name] = true
 			}
 		}
 	}
-	return false
+	return names
 }

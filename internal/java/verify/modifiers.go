@@ -88,7 +88,7 @@ func (s side) finalVariable(v *syntax.Variable) doubt {
 	}
 	isEarly := func(use *syntax.Node) bool { return use.Start < v.Name.Parent.End && !memberOf(use).IsMethod() }
 	switch class := v.Declaration.Class(); {
-	case s.isReflected(v.Declaration), s.mayBeSerialized(class), slices.ContainsFunc(class.Members(), isInjected):
+	case s.isReflected(v.Declaration), s.mayBeSerialized(class), s.hasInjectedField(class):
 		return reflected
 	case slices.ContainsFunc(s.uses(v), isEarly):
 		return "An initialiser uses the field before it has its value."
@@ -100,9 +100,12 @@ func (s side) finalVariable(v *syntax.Variable) doubt {
 	return ""
 }
 
-// isInjected reports whether a member is a field that a framework knows, which may then set the others too.
-func isInjected(member *syntax.Node) bool {
-	return member.Is("field_declaration") && hasFrameworkAnnotation(member)
+// hasInjectedField reports whether a class has a field that a framework knows, which may then set the others too.
+func (s side) hasInjectedField(class *syntax.Node) bool {
+	type key struct{ class *syntax.Node }
+	return syntax.Remember(s.file, key{class}, func() bool {
+		return slices.ContainsFunc(s.file.MembersOfKind(class, "field_declaration"), hasFrameworkAnnotation)
+	})
 }
 
 // isSetOnceByEachConstructor reports whether a field without a value could be final.
@@ -114,9 +117,9 @@ func (s side) isSetOnceByEachConstructor(v *syntax.Variable) bool {
 	if slices.ContainsFunc(uses, func(use *syntax.Node) bool { return use.Class() == class && !memberOf(use).IsMethod() }) {
 		return false
 	}
-	for _, constructor := range class.Members() {
+	for _, constructor := range s.file.MembersOfKind(class, "constructor_declaration") {
 		body := constructor.Child("body")
-		if !constructor.Is("constructor_declaration") || first(body).Child("constructor").Is("this") {
+		if first(body).Child("constructor").Is("this") {
 			continue
 		}
 		within := slices.DeleteFunc(slices.Clone(uses), func(use *syntax.Node) bool { return !body.Contains(use.Span) })

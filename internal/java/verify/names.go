@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -9,8 +10,14 @@ import (
 
 // names checks that each name that stays means what it meant, and that each new one means something that can be used there.
 func (c *change) names() doubt {
-	isNamed := ofKind("identifier", "type_identifier", "field_access", "this")
-	return firstDoubt(below(c.newMember, isNamed), func(n *syntax.Node) doubt {
+	var names []*syntax.Node
+	c.newMember.Walk(func(n *syntax.Node) bool {
+		if n.Is("identifier", "type_identifier", "field_access", "this") {
+			names = append(names, n)
+		}
+		return !c.excerpt.isBackdrop(c.origin[n])
+	})
+	return firstDoubt(names, func(n *syntax.Node) doubt {
 		old := c.origin[n]
 		switch v := c.after.file.Variable(n); {
 		case v != nil && v.Name == n:
@@ -114,7 +121,11 @@ func (s side) readsTooEarly(n *syntax.Node) doubt {
 
 // uses returns the names and field accesses in the file that may refer to a variable.
 func (s side) uses(v *syntax.Variable) (found []*syntax.Node) {
-	for _, n := range s.file.Identifiers(v.Name.Text) {
+	reach := v.Scope
+	if v.Kind == syntax.Field {
+		reach = s.file.Root.Span
+	}
+	for _, n := range s.file.IdentifiersIn(reach, v.Name.Text) {
 		if n.Field == "field" && v.Kind == syntax.Field {
 			if field := s.FieldOf(n.Parent); field == nil || field.Owner == s.Declared(v.Declaration.Class()) {
 				found = append(found, n.Parent)
@@ -145,17 +156,27 @@ func (s side) callsOf(name string) (found []*syntax.Node) {
 	return found
 }
 
+// invocationsOf is callsOf, with the creations of a class of that name.
+func (s side) invocationsOf(name string) []*syntax.Node {
+	type key struct{}
+	return append(s.callsOf(name), syntax.Remember(s.file, key{}, func() map[string][]*syntax.Node {
+		byName := map[string][]*syntax.Node{}
+		for _, n := range s.file.OfKind(s.file.Root, "object_creation_expression") {
+			byName[n.Name()] = append(byName[n.Name()], n)
+		}
+		return byName
+	})[name]...)
+}
+
 func isWritten(use *syntax.Node) bool {
 	use = wrapped(use)
 	return use.Parent.Is("update_expression") || use.Parent.Is("assignment_expression") && use.Index == 0
 }
 
 // writes returns the uses that assign a variable.
-func (s side) writes(v *syntax.Variable) (found []*syntax.Node) {
-	for _, use := range s.uses(v) {
-		if isWritten(use) {
-			found = append(found, use)
-		}
-	}
-	return found
+func (s side) writes(v *syntax.Variable) []*syntax.Node {
+	type key struct{ v *syntax.Variable }
+	return syntax.Remember(s.file, key{v}, func() []*syntax.Node {
+		return slices.DeleteFunc(s.uses(v), func(use *syntax.Node) bool { return !isWritten(use) })
+	})
 }

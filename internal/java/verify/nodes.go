@@ -39,7 +39,14 @@ func ofKind(kinds ...string) func(*syntax.Node) bool {
 }
 
 // isOneOf reports whether a word is in a list of words with spaces between them.
-func isOneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+func isOneOf(word, list string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
 
 // isValue reports whether a node is an expression, or a name that stands where one could.
 func isValue(n *syntax.Node) bool {

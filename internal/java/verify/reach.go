@@ -24,9 +24,23 @@ func (s side) anySource(word string, test func(path, source string) bool) bool {
 	})
 }
 
+// anySourceHas is anySource for whether they have some text.
+func (s side) anySourceHas(word, part string) bool {
+	type key struct{ word, part string }
+	return syntax.Remember(s.file, key{word, part}, func() bool {
+		return s.anySource(word, func(_, source string) bool { return strings.Contains(source, part) })
+	})
+}
+
 // anyUser is anySource for a question about the code of the files that also name one of this file's classes.
-func (s side) anyUser(word string, test func(side) bool) bool {
-	classes, parsed := below(s.file.Root, (*syntax.Node).IsType), 0
+// The answer is kept under the question's name.
+func (s side) anyUser(word, question string, test func(side) bool) bool {
+	type key struct{ word, question string }
+	return syntax.Remember(s.file, key{word, question}, func() bool { return s.askUsers(word, test) })
+}
+
+func (s side) askUsers(word string, test func(side) bool) bool {
+	classes, parsed := s.file.Types(), 0
 	return s.anySource(word, func(path, source string) bool {
 		if !slices.ContainsFunc(classes, func(class *syntax.Node) bool { return strings.Contains(source, class.Name()) }) {
 			return false
@@ -69,17 +83,20 @@ func (s side) isReflected(member *syntax.Node) bool {
 	if member.IsMethod() {
 		listing = "getDeclaredMethods"
 	}
-	namesIt := func(_, source string) bool { return strings.Contains(source, strconv.Quote(name)) }
-	listsIt := func(_, source string) bool { return strings.Contains(source, listing) }
-	if namesIt("", s.file.Source) || s.file.Count(listing) > 0 {
+	if s.file.HasString(name) || s.file.Count(listing) > 0 || s.looksUpAnyName() {
 		return true
 	}
-	// A name that is put together at run time could be any.
-	looksUp := func(n *syntax.Node) bool {
-		return n.Is("method_invocation") && isOneOf(n.Name(), "getDeclaredField getDeclaredMethod") && !first(n.Child("arguments")).Is("string_literal")
-	}
-	return s.file.Count("getDeclaredField")+s.file.Count("getDeclaredMethod") > 0 && s.file.Root.Find(looksUp) != nil ||
-		s.anySource(name, namesIt) || class.IsType() && s.anySource(class.Name(), listsIt)
+	return s.anySourceHas(name, strconv.Quote(name)) || class.IsType() && s.anySourceHas(class.Name(), listing)
+}
+
+// looksUpAnyName reports whether the file looks a member up by a name that is put together at run time.
+func (s side) looksUpAnyName() bool {
+	type key struct{}
+	return syntax.Remember(s.file, key{}, func() bool {
+		return slices.ContainsFunc(slices.Concat(s.callsOf("getDeclaredField"), s.callsOf("getDeclaredMethod")), func(n *syntax.Node) bool {
+			return n.Is("method_invocation") && !first(n.Child("arguments")).Is("string_literal")
+		})
+	})
 }
 
 // mayBeSerialized reports whether the members of a class may be part of a stored form.

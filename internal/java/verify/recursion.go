@@ -74,20 +74,12 @@ func (s side) isPlainContainer(n *syntax.Node) bool {
 
 // mayRun reports whether a call could lead to some code of the file.
 func (s side) mayRun(call dispatch, code *syntax.Node) bool {
-	traces, _ := s.Traces.(map[dispatch]*trace)
-	if traces == nil {
-		traces = map[dispatch]*trace{}
-		s.Traces = traces
-	}
-	if traces[call] == nil {
-		traces[call] = s.trace(call)
-	}
-	t := traces[call]
+	t := syntax.Remember(s.file, call, func() *trace { return s.trace(call) })
 	if t.isLost || code.Enclosing(func(n *syntax.Node) bool { return t.reached[n] }) != nil {
 		return true
 	}
 	name := memberOf(code).Name()
-	return t.callsFunction && s.anySource(name, func(_, source string) bool { return strings.Contains(source, "::"+name) })
+	return t.callsFunction && s.anySourceHas(name, "::"+name)
 }
 
 // trace follows a call. A collection, a map or a text may answer for a view of it, whose type is another.
@@ -98,7 +90,7 @@ func (s side) trace(call dispatch) *trace {
 		classes = containers
 	}
 	var ownClasses []string
-	for _, class := range below(s.file.Root, (*syntax.Node).IsType) {
+	for _, class := range s.file.Types() {
 		ownClasses = append(ownClasses, class.Name())
 	}
 	for name := range strings.FieldsSeq(call.name + " " + builtOn[call.name]) {

@@ -126,9 +126,20 @@ func (s side) isTested(use *syntax.Node, v *syntax.Variable) bool {
 		case n.Field == "consequence", n.Field == "alternative":
 			return shows(parent.Child("condition"), n.Field == "consequence")
 		case parent.Is("block", "constructor_body"):
-			return slices.ContainsFunc(parent.Children[:n.Index], func(guard *syntax.Node) bool {
-				return guard.Is("if_statement") && guard.Child("consequence").Exits() && shows(guard.Child("condition"), false)
+			type key struct {
+				block *syntax.Node
+				v     *syntax.Variable
+			}
+			guard := syntax.Remember(s.file, key{parent, v}, func() *syntax.Node {
+				for _, name := range s.file.IdentifiersIn(parent.Span, v.Name.Text) {
+					guard := name.Enclosing(func(a *syntax.Node) bool { return a.Parent == parent })
+					if guard.Is("if_statement") && guard.Child("consequence").Exits() && shows(guard.Child("condition"), false) {
+						return guard
+					}
+				}
+				return nil
 			})
+			return guard != nil && guard.Index < n.Index
 		}
 		return false
 	}) != nil
@@ -147,15 +158,14 @@ func (s side) mayExpectNull(n *syntax.Node) bool {
 	method := v.Declaration.Parent.Parent
 	position := slices.Index(method.Child("parameters").Items(), v.Declaration)
 	passesNull := func(call *syntax.Node) bool {
-		if call.Is("method_reference") {
-			return call.Name() == method.Name()
-		}
-		return isCall(call) && call.Name() == method.Name() && position < len(arguments(call)) && !s.isNonNull(arguments(call)[position])
+		return call.Is("method_reference") || position < len(arguments(call)) && !s.isNonNull(arguments(call)[position])
 	}
-	return s.file.Root.Find(passesNull) != nil || s.anyUser(method.Name(), func(other side) bool {
-		return other.file.Count("NullPointerException") > 0 || other.file.Root.Find(func(call *syntax.Node) bool {
-			return isCall(call) && call.Name() == method.Name() && slices.ContainsFunc(arguments(call), ofKind("null_literal"))
-		}) != nil
+	type key struct{ parameter *syntax.Variable }
+	isPassedNull := syntax.Remember(s.file, key{v}, func() bool { return slices.ContainsFunc(s.invocationsOf(method.Name()), passesNull) })
+	return isPassedNull || s.anyUser(method.Name(), "passes null", func(other side) bool {
+		return other.file.Count("NullPointerException") > 0 || slices.ContainsFunc(other.invocationsOf(method.Name()), func(call *syntax.Node) bool {
+			return slices.ContainsFunc(arguments(call), ofKind("null_literal"))
+		})
 	})
 }
 

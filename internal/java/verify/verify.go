@@ -71,15 +71,20 @@ func Code(f *syntax.File, edit text.Edit, imports []text.Edit, claims Claims) Ve
 	if c == nil {
 		return verdict(cmp.Or(d, unknown), false, footprint)
 	}
+	return c.verdict(footprint, claims)
+}
+
+func (c *change) verdict(footprint Footprint, claims Claims) Verdict {
 	c.fitsRelease, c.meansOverload = claims.FitsRelease, claims.MeansOverload
 	meaning, isKnown := c.meaning()
 	switch {
 	case !isKnown && claims.MendsOnlyFlaw:
 		meaning = c.beyondFlaw()
 	case !isKnown:
-		meaning = unknown
+		meaning = cmp.Or(claims.Caution, unknownKind)
 	}
-	if d = gravest(meaning, c.compiles()); d == "" {
+	d := gravest(meaning, c.compiles())
+	if d == "" {
 		d = c.recursion() // last, since it may read other files
 	}
 	return verdict(d, isKnown, c.footprint(footprint))

@@ -99,7 +99,7 @@ func TestMergeSharesOnlyImports(t *testing.T) {
 		{Lesson: "other import", Fix: []text.Edit{edit(0, 0, "import a.A;\n"), edit(40, 42, "w")}},
 		{Lesson: "brace", Fix: []text.Edit{brace}},
 		{Lesson: "second brace", Fix: []text.Edit{edit(45, 45, "{"), brace}},
-	}, func([]text.Edit) bool { return true })
+	})
 	if !slices.Equal(lessons, []string{"first", "same import", "brace"}) ||
 		!slices.Equal(edits, []text.Edit{imported, edit(10, 12, "z"), edit(20, 30, "x"), brace}) {
 		t.Errorf("got %v of %q", edits, lessons)
@@ -111,7 +111,7 @@ func TestAFixThatBreaksTheSyntaxCostsOnlyItself(t *testing.T) {
 	insert := func(at int, code string) review.Finding {
 		return review.Finding{Fix: []text.Edit{{Span: text.Span{Start: at, End: at}, Text: code}}}
 	}
-	edits, _ := merge([]review.Finding{insert(10, "// "), insert(17, "final ")}, s.survives)
+	edits, _ := s.mergeSound([]review.Finding{insert(10, "// "), insert(17, "final ")})
 	if got := string(s.splice(edits)); got != "class A { int a; final int b; }" {
 		t.Errorf("got %s", got)
 	}

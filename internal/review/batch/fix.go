@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -29,17 +30,16 @@ func (j *Job) fix(ctx context.Context, original *Source) (Fixed, error) {
 	var seen [][]byte    // the file before each round
 	s, fixes, rounds := original, 0, maxRounds
 	for {
-		occurrences, err := j.Engine.EveryOccurrence(ctx, s.Doc, s.Scope)
+		scope := s.Scope
+		scope.EveryPlace = true
+		occurrences, err := j.Engine.EveryOccurrence(ctx, s.Doc, scope)
 		if err != nil {
 			return Fixed{}, err
 		}
 		occurrences = slices.DeleteFunc(occurrences, func(f review.Finding) bool {
 			return len(f.Fix) == 0 || f.Caution != "" && !j.Unsafe || slices.Contains(endless, f.Lesson) || !s.canHold(f.Fix)
 		})
-		edits, lessons := merge(occurrences, func([]text.Edit) bool { return true })
-		if len(edits) > 0 && !s.survives(edits) {
-			edits, lessons = merge(occurrences, s.survives) // which takes a parse for each
-		}
+		edits, lessons := s.mergeSound(occurrences)
 		if len(edits) == 0 {
 			return Fixed{original.Data, s.Data, fixes}, nil
 		}
@@ -71,25 +71,43 @@ func (s *Source) survives(edits []text.Edit) bool {
 	return err == nil && len(file.Problems) <= len(s.Doc.File.Problems)
 }
 
-// merge returns the edits, in order, of the fixes that keep clear of each other
-// and are sound together, and the lesson of each such fix. Several may add the same import.
-func merge(occurrences []review.Finding, sound func([]text.Edit) bool) (edits []text.Edit, lessons []string) {
-	var taken []verify.Footprint
+// mergeSound is merge without the fixes that break the syntax. Each of those is found by halving.
+func (s *Source) mergeSound(occurrences []review.Finding) (edits []text.Edit, lessons []string) {
+	occurrences = slices.Clone(occurrences)
+	for {
+		if edits, lessons = merge(occurrences); len(edits) == 0 || s.survives(edits) {
+			return edits, lessons
+		}
+		bad := sort.Search(len(occurrences)-1, func(i int) bool {
+			edits, _ := merge(occurrences[:i+1])
+			return !s.survives(edits)
+		})
+		occurrences = slices.Delete(occurrences, bad, bad+1)
+	}
+}
+
+// merge returns the edits, in order, of the fixes that keep clear of each other,
+// and the lesson of each such fix. Several may add the same import.
+func merge(occurrences []review.Finding) (edits []text.Edit, lessons []string) {
+	var taken verify.Footprints
+	next := func(e text.Edit) int { // the first that does not end before it
+		return sort.Search(len(edits), func(i int) bool { return edits[i].Span.End >= e.Span.Start })
+	}
+	touches := func(e text.Edit) bool { return next(e) < len(edits) && edits[next(e)].Span.Start <= e.Span.End }
+	isImported := map[text.Edit]bool{}
 	for _, f := range occurrences {
-		own := slices.DeleteFunc(slices.Clone(f.Fix), func(e text.Edit) bool {
-			return len(f.Fix) > 1 && strings.Contains(e.Text, "import ") && slices.Contains(edits, e)
-		})
-		clash := slices.ContainsFunc(own, func(a text.Edit) bool {
-			return slices.ContainsFunc(edits, func(b text.Edit) bool { return a.Span.Start <= b.Span.End && b.Span.Start <= a.Span.End })
-		})
-		if len(own) == 0 || clash || slices.ContainsFunc(taken, f.Footprint.Clashes) {
+		own := slices.DeleteFunc(slices.Clone(f.Fix), func(e text.Edit) bool { return len(f.Fix) > 1 && isImported[e] })
+		if len(own) == 0 || slices.ContainsFunc(own, touches) || taken.Clashes(f.Footprint) {
 			continue
 		}
-		more := slices.Concat(edits, own)
-		slices.SortStableFunc(more, func(a, b text.Edit) int { return a.Span.Start - b.Span.Start })
-		if sound(more) {
-			edits, lessons, taken = more, append(lessons, f.Lesson), append(taken, f.Footprint)
+		for _, e := range own {
+			at := sort.Search(len(edits), func(i int) bool { return edits[i].Span.Start > e.Span.Start })
+			if edits = slices.Insert(edits, at, e); strings.Contains(e.Text, "import ") {
+				isImported[e] = true
+			}
 		}
+		lessons = append(lessons, f.Lesson)
+		taken.Add(f.Footprint)
 	}
 	return edits, lessons
 }
