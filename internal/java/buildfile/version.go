@@ -87,7 +87,8 @@ func admits(dynamic, version string) bool {
 		}
 		isBelow := func(a, b string, mayEqual bool) bool {
 			order := compareVersions(a, b)
-			return a == "" || b == "" || order < 0 || order == 0 && mayEqual
+			isUnbounded := a == "" || b == ""
+			return isUnbounded || order < 0 || order == 0 && mayEqual
 		}
 		if isBelow(from, version, found[1] == "[") && isBelow(version, to, found[5] == "]") {
 			return true

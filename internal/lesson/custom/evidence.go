@@ -112,7 +112,8 @@ func (j *judge) evidenceIn(r region, side *side) evidence {
 		d := did[edit.commit]
 		for name, gained := range edit.gained {
 			isLeft := gained > 0 && name != side.name && j.stands(edit, name)
-			d.isLeft, d.isChance = d.isLeft || isLeft, d.isChance || isLeft || gained > 0 && name == side.name
+			isKept := gained > 0 && name == side.name
+			d.isLeft, d.isChance = d.isLeft || isLeft, d.isChance || isLeft || isKept
 		}
 		for _, w := range edit.rewrites {
 			d.isReversal = d.isReversal || w.from == side.name && j.stands(edit, w.to)
@@ -173,7 +174,8 @@ func (e evidence) isUnbroken() bool {
 func (j *judge) confidence(e evidence) float64 {
 	isShallow := j.repository.IsShallow
 	isIndependent := e.authors >= minAuthors || e.chances-e.left >= minCommits || isShallow
-	if e.side.ask == "" || len(e.keeping) < minFiles || e.share < minShare || !isIndependent || e.isBeingLeft() {
+	isMajority := len(e.keeping) >= minFiles && e.share >= minShare
+	if e.side.ask == "" || !isMajority || !isIndependent || e.isBeingLeft() {
 		return 0
 	}
 	const least, mostForChances, mostForMends = 1.1 * rank.Threshold, 0.05, 0.15

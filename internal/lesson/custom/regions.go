@@ -158,7 +158,8 @@ func (j *judge) moduleVerdicts(common verdict) (own []verdict) {
 		}
 		// One of many modules may be unbroken by chance. Where they all lean the same way, only mends set it apart.
 		v := j.verdictOn(region{part: common.part, isModule: true, module: module})
-		if v.isShown() && (isApart || v.isMended() || common.confidence == 0 && v.chances >= minModuleChances) {
+		isTriedAlone := common.confidence == 0 && v.chances >= minModuleChances
+		if v.isShown() && (isApart || v.isMended() || isTriedAlone) {
 			own = append(own, v)
 		}
 	}

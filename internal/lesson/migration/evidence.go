@@ -82,7 +82,8 @@ func (h *history) confidence(e evidence) float64 {
 	adoptions := countBefore(slices.DeleteFunc(slices.Clone(h.gains[e.newName]), func(i int) bool { return isAmong(commits, i) }), since)
 	isAdopted := adoptions >= 5*(departures+1)
 	isWinning := e.left <= e.files || isAdopted && independent >= 2*minCommits
-	isSweep := e.files >= minSweptFiles && len(e.edits) >= minCommits && departures == 0 && 5*e.left <= e.files && adoptions >= minAdoptions
+	isWide, staysAway := e.files >= minSweptFiles && len(e.edits) >= minCommits, departures == 0 && 5*e.left <= e.files
+	isSweep := isWide && staysAway && adoptions >= minAdoptions
 	switch {
 	case 3*departures > len(commits)/2+1: // recent commits keep adding it, unmended
 		return 0

@@ -102,7 +102,7 @@ func (m *miner) familyLessons(ctx context.Context, variants [][]*rewrite) (lesso
 	isChecked, err := m.countLeft(ctx, lessons, &e)
 	// Of a library that is not at hand, only today's uses show that it still has the old form.
 	mayBeGone := !first.isResolved || m.confidence(e) < firm && m.mayBeUpgrade(classesOf(first.old), classesOf(first.updated))
-	if err != nil || !isChecked || m.confidence(e) == 0 || mayBeGone && e.left == 0 {
+	if isGone := mayBeGone && e.left == 0; err != nil || !isChecked || m.confidence(e) == 0 || isGone {
 		return nil, err
 	}
 	for _, l := range lessons {

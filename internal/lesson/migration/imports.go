@@ -147,7 +147,8 @@ func (m *miner) removalLesson(imported string, shape pattern.Run, e evidence) *l
 	isForGood := staysAway && m.countIndependent(commits) >= minRemovals && m.countAuthors(commits) > 1
 	class, _ := old.Parts()
 	// Only a library's, or the JDK's, and only if it is known to be there still.
-	if m.countIndependent(commits) < minCommits || !e.isDeprecated && (!isForGood || m.today.Declarer(class) != nil || m.today.Class(class) == nil) {
+	isAvoided := isForGood && m.today.Declarer(class) == nil && m.today.Class(class) != nil
+	if m.countIndependent(commits) < minCommits || !e.isDeprecated && !isAvoided {
 		return nil
 	}
 	request := lesson.Request{Target: lesson.Target{Shape: shape}, Remove: imported}

@@ -152,7 +152,8 @@ func (m *miner) rewritesIn(e *edit, old, updated *syntax.File, spans []text.Span
 // generalise returns nil for an edit that is particular to its place, or that the compiler enforces.
 func (m *miner) generalise(c pattern.Rewrite, old, updated *syntax.File) *rewrite {
 	before, after := pattern.Generalise(c, pattern.Values, old.Source, updated.Source)
-	if before == nil || after == nil || before[0].Hole > 0 || after[0].Hole > 0 || !passesOnSameValues(before, after) {
+	hasForm := func(run pattern.Run) bool { return run != nil && run[0].Hole == 0 }
+	if !hasForm(before) || !hasForm(after) || !passesOnSameValues(before, after) {
 		return nil
 	}
 	// Code with no name in it is logic, and could not be looked for today.

@@ -68,7 +68,9 @@ func (p *place) meets(s *subject, core int) bool {
 	if s.InBody != (core >= p.body) || lacking(p.words, s.Words)+lacking(p.names, s.Names) > 0 {
 		return false
 	}
-	if callee := p.calleeAt(core); callee != s.Callee && (s.NeedsCallee || s.InBody && (callee == "" || s.Callee == "")) {
+	callee := p.calleeAt(core)
+	isOutsideCalls := s.InBody && (callee == "" || s.Callee == "")
+	if callee != s.Callee && (s.NeedsCallee || isOutsideCalls) {
 		return false
 	}
 	line := p.tokens[core].line

@@ -133,7 +133,8 @@ func (d *draft) importsFor(nodes []*syntax.Node) (imports []string) {
 		isQualified := leaf.Index > 0 && leaf.Parent.Children[leaf.Index-1].Is(".", "::")
 		isOwn := leaf.IsVariableName() || d.updated.Variable(leaf) != nil || leaf.Enclosing(func(n *syntax.Node) bool { return n.Is("import_declaration") }) != nil
 		isKept := slices.Contains(old, leaf.Text) && d.old.UsesUnqualified(leaf.Text)
-		if !leaf.Is("identifier", "type_identifier") || isQualified || isOwn || isKept || lex.IsKeyword(leaf.Text) {
+		isName := leaf.Is("identifier", "type_identifier") && !lex.IsKeyword(leaf.Text)
+		if !isName || isQualified || isOwn || isKept {
 			continue
 		}
 		if imported := d.importOf(leaf); imported != "" && !slices.Contains(imports, imported) {

@@ -69,7 +69,7 @@ func (w *writer) hole(gap string, nodes []*syntax.Node) {
 		form = "($%d...)"
 	case n.Is("type_arguments") && len(n.Children) > 2:
 		form = "<$%d...>"
-	case n.Is("identifier") && !n.IsVariableName() && (n.Field == "name" && !n.Parent.Is("variable_declarator") || w.isCallee(n)):
+	case n.Is("identifier") && !n.IsVariableName() && n.Field == "name" && !n.Parent.Is("variable_declarator"):
 	case w.isCallee(n):
 	case isExpression(n), n.Is("type_identifier", "generic_type", "array_type", "integral_type", "floating_point_type", "boolean_type", "scoped_type_identifier"):
 		form = "$%d"
@@ -93,7 +93,9 @@ func (w *writer) hole(gap string, nodes []*syntax.Node) {
 
 // isCallee reports whether a node is the class that the whole call creates or is made on.
 func (w *writer) isCallee(n *syntax.Node) bool {
-	return n.Parent == w.whole && (n.Field == "type" || n.Field == "object" && syntax.Capitalised(n.Text)) || n.Parent.Is("generic_type") && n.Index == 0 && w.isCallee(n.Parent)
+	namesClass := n.Field == "type" || n.Field == "object" && syntax.Capitalised(n.Text)
+	isRawType := n.Parent.Is("generic_type") && n.Index == 0
+	return n.Parent == w.whole && namesClass || isRawType && w.isCallee(n.Parent)
 }
 
 func (w *writer) numbered(gap, form string, nodes []*syntax.Node) {

@@ -73,9 +73,13 @@ func parseIn(in frame, imports, code string) (*syntax.File, []*syntax.Node) {
 		return !isInside
 	})
 	isMisplaced := func(n *syntax.Node) bool {
-		isOnlyForMembers := n.Has("public", "protected", "private", "static")
-		return n.Parent != nodes[0].Parent || n.IsSyntax() && !n.IsEmptyStatement() || in == asStatements && isOnlyForMembers ||
-			in == asFile && !n.IsType() && !n.Is("import_declaration", "package_declaration")
+		switch {
+		case n.Parent != nodes[0].Parent, n.IsSyntax() && !n.IsEmptyStatement():
+			return true
+		case in == asFile:
+			return !n.IsType() && !n.Is("import_declaration", "package_declaration")
+		}
+		return in == asStatements && n.Has("public", "protected", "private", "static")
 	}
 	if slices.ContainsFunc(nodes, isMisplaced) || (in == asExpression || in == asType) && len(nodes) != 1 {
 		return nil, nil
