@@ -74,7 +74,7 @@ type harvester struct {
 	Change
 	repo   Repository
 	files  map[[2]string]*ReviewedFile // by commit and path
-	worlds map[[2]string]*stub.Set     // likewise
+	worlds map[[2]string]*stub.Set     // by path and content, so a file that was only rebased keeps its world
 	// codeMissing says that a comment's file could not be had.
 	codeMissing bool
 }
@@ -146,10 +146,10 @@ func (h *harvester) attach(t *thread.Thread, c Comment) (Reason, error) {
 }
 
 func (h *harvester) world(commit, path, content string) (set *stub.Set, err error) {
-	set, isKnown := h.worlds[[2]string{commit, path}]
+	set, isKnown := h.worlds[[2]string{path, content}]
 	if !isKnown {
 		set, err = h.repo.World(commit, path, content)
-		h.worlds[[2]string{commit, path}] = set
+		h.worlds[[2]string{path, content}] = set
 	}
 	return set, err
 }

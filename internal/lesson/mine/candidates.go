@@ -226,6 +226,12 @@ func countChanges(asks []*ask) int {
 	return len(changes)
 }
 
+// editedAsks returns those whose edit is known.
+func (c *candidate) editedAsks() []*ask {
+	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	return edited
+}
+
 // ownWords returns the words by which a comment would name the request itself.
 func (c *candidate) ownWords() []string {
 	return wordsOf(strings.ReplaceAll(c.Add+" "+c.Remove, syntax.DocLabel, "javadoc"))

@@ -19,7 +19,7 @@ const (
 
 // isDeletion reports whether most of a candidate's edits only deleted the site.
 func (c *candidate) isDeletion() bool {
-	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	edited := c.editedAsks()
 	deleted, _ := partition(edited, func(a *ask) bool { return a.reading.deletes })
 	return c.Kind == lesson.Code && 2*len(deleted) > len(edited)
 }

@@ -89,7 +89,7 @@ func (m *miner) describeFiles(all []commented) {
 func (m *miner) stillPossible(candidates []*candidate) []*candidate {
 	return slices.DeleteFunc(candidates, func(c *candidate) bool {
 		c.asks = slices.DeleteFunc(c.asks, func(a *ask) bool { return a.answers == nil })
-		showsEdit := c.point != nil || slices.ContainsFunc(c.asks, func(a *ask) bool { return !a.unedited })
+		showsEdit := c.point != nil || len(c.editedAsks()) > 0
 		return !m.mayGetSupport(c) || !showsEdit || c.point == nil && !c.isEarned()
 	})
 }

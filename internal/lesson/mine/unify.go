@@ -166,7 +166,7 @@ func (g *generalisation) instancesIn(bucket []*sighting) (instances []sighting) 
 
 // isUnified reports whether most of a candidate's edits have its shape only once they are unified.
 func (c *candidate) isUnified() bool {
-	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	edited := c.editedAsks()
 	unified, _ := partition(edited, func(a *ask) bool { return a.reading.instance != "" })
 	return c.Kind == lesson.Code && 2*len(unified) > len(edited)
 }
@@ -174,7 +174,7 @@ func (c *candidate) isUnified() bool {
 // isEarned reports whether the edits behind a request differ where it leaves something open. A hole
 // that unifying made needs more changes than a lesson may, since any two edits have something in common.
 func (c *candidate) isEarned() bool {
-	edited, _ := partition(c.asks, func(a *ask) bool { return !a.unedited })
+	edited := c.editedAsks()
 	if slices.ContainsFunc(edited, func(a *ask) bool { return a.reading.instance == "" }) {
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
@@ -28,8 +29,9 @@ type Backlog struct {
 // A basis is what a generation's lessons were mined from.
 type basis struct {
 	AsOf time.Time `json:"as_of"`
-	// Sums has a checksum of each thread, by its ID.
-	Sums map[int64]uint32 `json:"sums"`
+	// IDs are the threads', in order, and Sums their checksums.
+	IDs  []int64  `json:"ids"`
+	Sums []uint32 `json:"sums"`
 }
 
 // mined is lessons with their basis.
@@ -80,11 +82,11 @@ func (p *pointer) backlog(ctx context.Context, s *store.Store) (*mined, *Backlog
 		if err != nil || len(b.Waiting) == maxBacklog {
 			return nil, nil, err
 		}
-		sum, wasMined := old.basis.Sums[t.ID]
+		i, wasMined := slices.BinarySearch(old.basis.IDs, t.ID)
 		if wasMined {
 			remaining++
 		}
-		if !wasMined || sum != sumOf(t) {
+		if !wasMined || old.basis.Sums[i] != sumOf(t) {
 			b.Waiting = append(b.Waiting, t)
 		}
 	}

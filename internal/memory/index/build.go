@@ -92,18 +92,18 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 	if err := os.MkdirAll(p.path(s.Dir()), 0o755); err != nil {
 		return err
 	}
-	var sums map[int64]uint32
+	var indexed basis
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return writePrecedents(running, s, p.path(s.Dir(), precedentsName)) })
 	group.Go(func() (err error) {
-		sums, err = p.indexThreads(running, s, reporter)
+		indexed, err = p.indexThreads(running, s, reporter)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	if kept == nil {
-		kept = &mined{basis: basis{Sums: sums}}
+		kept = &mined{basis: indexed}
 		if kept.basis.AsOf, err = asOf(ctx, s); err != nil {
 			return err
 		}
@@ -117,18 +117,18 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 	return p.record(s.Dir(), ".")
 }
 
-// indexThreads writes the lexical index, the table and the words, and returns the checksums of a basis.
-func (p *pointer) indexThreads(ctx context.Context, s *store.Store, reporter progress.Reporter) (map[int64]uint32, error) {
+// indexThreads writes the lexical index, the table and the words, and returns a basis without its date.
+func (p *pointer) indexThreads(ctx context.Context, s *store.Store, reporter progress.Reporter) (indexed basis, _ error) {
 	task := reporter.Start("Indexing threads", int64(p.Threads), progress.Items)
 	defer task.Done()
 	var rows []row
-	words, sums := search.NewBuilder(), map[int64]uint32{}
+	words := search.NewBuilder()
 	lexical, err := retrieve.BuildLexical(p.path(s.Dir(), lexicalName), func(yield func(retrieve.Document, error) bool) {
 		for t, err := range s.Threads(ctx) {
 			var d retrieve.Document
 			if err == nil {
 				rows, d = appendRows(rows, t), Document(t)
-				sums[t.ID] = sumOf(t)
+				indexed.IDs, indexed.Sums = append(indexed.IDs, t.ID), append(indexed.Sums, sumOf(t))
 				words.Add(t)
 				task.Add(1)
 			}
@@ -138,9 +138,9 @@ func (p *pointer) indexThreads(ctx context.Context, s *store.Store, reporter pro
 		}
 	})
 	if err != nil {
-		return nil, err
+		return indexed, err
 	}
-	return sums, errors.Join(
+	return indexed, errors.Join(
 		lexical.Close(),
 		safefile.Write(p.path(s.Dir(), tableName), newTable(rows), 0o644),
 		safefile.Write(p.path(s.Dir(), wordsName), words.Index(), 0o644),
