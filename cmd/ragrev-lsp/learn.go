@@ -113,6 +113,8 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 	return cmd
 }
 
+const countsLater = "will count towards the lessons within a week, or now with `ragrev-lsp learn --full`."
+
 type learnListing struct {
 	*learn.Summary
 	Lessons    int `json:"lessons"`
@@ -128,8 +130,7 @@ func (l learnListing) String() string {
 		fmt.Fprintf(&out, "Learned %s; the memory holds %s.\n", english.Plural(l.Added, "new thread", ""), humanize.Comma(int64(l.Threads)))
 	}
 	if l.Waiting > 0 {
-		fmt.Fprintf(&out, "%s can be searched, and will count towards the lessons within a week, or now with `ragrev-lsp learn --full`.\n",
-			english.Plural(l.Waiting, "recent thread", ""))
+		fmt.Fprintf(&out, "%s can be searched, and %s\n", english.Plural(l.Waiting, "recent thread", ""), countsLater)
 	}
 	if len(l.Skipped) > 0 {
 		out.WriteString("Skipped:\n")
@@ -162,9 +163,14 @@ func describeRepository(r *learn.RepositorySummary) string {
 	}
 	path := text.OneLine(r.Path, 4096)
 	lines := []string{"Read " + path + "."}
-	if r.Commit != "" {
-		lines[0] = fmt.Sprintf("%s %s and %s of %s (%s at %.8s).", map[bool]string{false: "Read", true: "Nothing is new in the"}[r.Unchanged],
-			count(r.Files, "Java file"), count(r.Commits, "commit"), path, text.OneLine(r.Branch, 200), r.Commit)
+	what := fmt.Sprintf("%s and %s of %s (%s at %.8s)", count(r.Files, "Java file"), count(r.Commits, "commit"), path, text.OneLine(r.Branch, 200), r.Commit)
+	switch {
+	case r.Waiting > 0:
+		lines = []string{"Kept the lessons of the " + what + ".", "  " + count(r.Waiting, "newer commit") + " " + countsLater}
+	case r.Unchanged:
+		lines[0] = "Nothing is new in the " + what + "."
+	case r.Commit != "":
+		lines[0] = "Read " + what + "."
 	}
 	for _, note := range r.Notes {
 		lines = append(lines, "  "+text.OneLine(note, 1000))

@@ -34,6 +34,8 @@ type RepositorySummary struct {
 	Lessons int `json:"lessons"`
 	// Unchanged says that an earlier run had learned all this.
 	Unchanged bool `json:"unchanged,omitempty"`
+	// Waiting counts the commits after Commit, which do not yet count towards the lessons.
+	Waiting int `json:"waiting,omitempty"`
 	// Notes say what could not be learned, and why.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -57,14 +59,22 @@ func (p *Plan) readRepository(ctx context.Context, s *store.Store, opts Options)
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	links := forge.LinksOf(ctx, g.Origin(ctx))
-	key := thread.NewKey(internal.LearnersDigest(), name, tip.Key(), links.Commit, fmt.Sprintf("%q", [][]string{team.Include, team.Exclude}))
+	keyAt := func(commit string) string {
+		then := tip
+		then.Commit = commit
+		return thread.NewKey(internal.LearnersDigest(), name, then.Key(), links.Commit, fmt.Sprintf("%q", [][]string{team.Include, team.Exclude}))
+	}
 	reading, err := s.OwnReading(ctx)
 	if err != nil {
 		return nil, err
 	}
-	isUnchanged := reading != nil && reading.Key == key && tip.Commit != ""
-	if !isUnchanged {
-		reading = &store.Reading{Version: store.ReadingVersion, Key: key, Commit: tip.Commit, Date: tip.Date, CommitPage: links.Commit, FilePage: links.File}
+	differsOnlyInCommit := reading != nil && reading.Key == keyAt(reading.Commit) && tip.Commit != ""
+	isUnchanged, waiting := differsOnlyInCommit && reading.Commit == tip.Commit, 0
+	if differsOnlyInCommit && !isUnchanged && !opts.Full {
+		waiting = commitsThatMayWait(ctx, reading, tip, opts.Until)
+	}
+	if !isUnchanged && waiting == 0 {
+		reading = &store.Reading{Version: store.ReadingVersion, Key: keyAt(tip.Commit), Commit: tip.Commit, Date: tip.Date, CommitPage: links.Commit, FilePage: links.File}
 		if err := runLearners(ctx, reading, tip, repo.Options{Covers: team.Covers, KeepsIndex: p.isOwn, Reporter: opts.Reporter}, opts.Until); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -73,8 +83,8 @@ func (p *Plan) readRepository(ctx context.Context, s *store.Store, opts Options)
 		}
 	}
 	return &RepositorySummary{
-		Path: path, Branch: tip.Branch, Commit: tip.Commit, Files: reading.Files, Commits: reading.Commits,
-		Lessons: len(reading.Lessons), Unchanged: isUnchanged, Notes: reading.Notes,
+		Path: path, Branch: tip.Branch, Commit: reading.Commit, Files: reading.Files, Commits: reading.Commits,
+		Lessons: len(reading.Lessons), Unchanged: isUnchanged, Waiting: waiting, Notes: reading.Notes,
 	}, nil
 }
 

@@ -16,12 +16,7 @@ type learner func(context.Context, *repo.Repository, progress.Reporter) (lessons
 
 // learners are run in this order.
 var learners = []learner{
-	// Customs
 	custom.Learn,
-
-	// Migrations
 	migration.Learn,
-
-	// Reuse
 	reuse.Learn,
 }

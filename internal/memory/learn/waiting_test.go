@@ -1,16 +1,20 @@
 package learn
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
+	"github.com/ragrev/ragrev-lsp/internal/testenv/repotest"
 	st "github.com/ragrev/ragrev-lsp/internal/testenv/storetest"
+	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
 // A diary is a history that is learned day by day. It counts the threads that are mined.
@@ -31,12 +35,12 @@ func (d *diary) Start(name string, total int64, unit progress.Unit) progress.Tas
 
 // newDiary has learned 200 threads, which is then a large memory in which 4 may wait.
 func newDiary(t *testing.T) *diary {
-	usual := largeMemory
-	t.Cleanup(func() { largeMemory = usual })
-	largeMemory = 200
+	usual := large
+	t.Cleanup(func() { large = usual })
+	large = 200
 	d := &diary{Reporter: progress.Discard, History: minetest.Finals(t, 6), t: t}
 	d.opts = Options{Store: t.TempDir(), Reporter: d}
-	for len(d.Records) < largeMemory {
+	for len(d.Records) < large {
 		d.Pass("")
 	}
 	d.learn(0, len(d.Records))
@@ -104,7 +108,7 @@ func TestLessonsAreNeverKeptPastWhatIsGoneOrHidden(t *testing.T) {
 	s, _ := openReader(t, d.opts.Store)
 	_, err := s.Forget(t.Context(), store.KindThread, d.Records[0].Threads[0].Key) // as if `forget` were then killed
 	st.Check(t, err)
-	largeMemory = 100
+	large = 100
 	d.learn(0, 199)
 
 	d.Day += 7
@@ -113,4 +117,41 @@ func TestLessonsAreNeverKeptPastWhatIsGoneOrHidden(t *testing.T) {
 	d.learn(0, 200)
 	d.Day-- // which hides no thread, but might hide what became of one
 	d.learn(0, 200)
+}
+
+func TestADaysCommitsWaitInALargeRepository(t *testing.T) {
+	registered, usual, runs := learners, large, 0
+	t.Cleanup(func() { learners, large = registered, usual })
+	large, learners = 100, []learner{func(context.Context, *repo.Repository, progress.Reporter) ([]*lesson.Lesson, []string, error) {
+		runs++
+		return nil, nil, nil
+	}}
+	edit := func(day, files int) repotest.Commit {
+		c := repotest.Commit{Date: repotest.Day(day), Files: repotest.Files{}}
+		for i := range files {
+			c.Files[fmt.Sprintf("C%d.java", i)] = fmt.Sprintf("class C%d { int day%d; }\n", i, day)
+		}
+		return c
+	}
+	dir := repotest.Dir(t, edit(0, 100), edit(1, 1), edit(2, 2), edit(3, 3), edit(4, 1), edit(11, 1), edit(12, 1))
+	w, err := workspace.Find(t.Context(), dir, t.TempDir())
+	st.Check(t, err)
+	p, err := NewPlan(t.Context(), w, nil, SourceOptions{NoReviews: true})
+	st.Check(t, err)
+	for _, c := range []struct {
+		why          string
+		day, waiting int
+		isFull       bool
+	}{
+		{"the first run", 0, 0, false}, {"one file", 1, 1, false}, {"two files", 2, 2, false}, {"three files", 3, 0, false},
+		{"one more", 4, 1, false}, {"a week", 10, 0, false}, {"an old reading", 11, 0, false}, {"--full", 12, 0, true}, {"an earlier day", 11, 0, false},
+	} {
+		opts := inFolder(w.Store)
+		runs, opts.Until, opts.Full = 0, repotest.Day(c.day).Add(time.Hour), c.isFull
+		summary, err := p.Run(t.Context(), opts)
+		st.Check(t, err)
+		if got := summary.Repository.Waiting; got != c.waiting || (runs == 0) != (c.waiting > 0) {
+			t.Errorf("%s: %d commits wait after %d runs, want %d", c.why, got, runs, c.waiting)
+		}
+	}
 }
