@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
@@ -108,14 +109,10 @@ func catchPremises(clause *syntax.Node) []string {
 
 // classPremises lists what a class has that could call for a member. That it is a class is not enough.
 func classPremises(class *syntax.Node) (premises []string) {
-	members := slices.DeleteFunc(class.Members(), func(m *syntax.Node) bool {
-		return m.IsType() || m.Is("constructor_declaration", "static_initializer")
-	})
-	hasInstances := slices.ContainsFunc(members, func(m *syntax.Node) bool { return !m.Has("static") || m.Name() == "main" })
-	if len(members) > 0 && !hasInstances && !class.Has("abstract") && len(supertypes(class)) == 0 {
+	if facts.HasOnlyStatics(class) {
 		premises = append(premises, "class with only static members")
 	}
-	for _, m := range members {
+	for _, m := range class.Members() {
 		if m.Is("method_declaration") && slices.Contains([]string{"equals", "hashCode"}, m.Name()) {
 			premises = append(premises, "class that declares "+inlineCode(m.Name()))
 		}

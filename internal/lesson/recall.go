@@ -52,12 +52,12 @@ type openSite struct {
 const spareDependencies = 200
 
 // FindAgain returns what Find does. It saves most of the work on the methods that are as they were when
-// it returned the earlier recall. That may be nil, and so is the next for a file that has no outline.
+// it returned the earlier recall. That may be nil, and so is the next if none could be of use.
 func (s *Set) FindAgain(f *syntax.File, spans []text.Span, minConfidence float64, earlier *Recall) ([]Match, *Recall) {
-	outline, resolver := f.Outline(), types.For(f)
-	if outline == nil {
+	if isSmallPart(spans, f) || f.Outline() == nil {
 		return s.Find(f, spans, minConfidence), nil
 	}
+	outline, resolver := f.Outline(), types.For(f)
 	r := &recaller{
 		search: search{file: f, spans: spans, minConfidence: minConfidence}, places: make(map[*syntax.Node]int, len(outline.Methods)),
 		next: &Recall{basis: basis{s, minConfidence, f.Path, outline.Hash, resolver.Release(), facts.IsTest(f)}},
@@ -79,6 +79,15 @@ func (s *Set) FindAgain(f *syntax.File, spans []text.Span, minConfidence float64
 		r.next.room = earlier.room
 	}
 	return r.matches, r.next
+}
+
+// isSmallPart reports whether some spans are searched in less time than it takes to compare all of a file's methods.
+func isSmallPart(spans []text.Span, f *syntax.File) bool {
+	size := 0
+	for _, span := range spans {
+		size += span.End - span.Start
+	}
+	return spans != nil && size < len(f.Source)/10
 }
 
 // A recaller is a search that fills in a recall.

@@ -54,7 +54,7 @@ func (c *recalling) find(lessons *lesson.Set, file *syntax.File, scope Scope) []
 		return lessons.Find(file, scope.Spans, scope.floor())
 	}
 	matches, next := lessons.FindAgain(file, scope.Spans, scope.floor(), c.earlier.searches[lessons])
-	if next == nil { // a declaration is half typed, and may soon be as it was
+	if next == nil { // as while a declaration is half typed, which may soon be as it was
 		next = c.earlier.searches[lessons]
 	} else {
 		c.next.searched += next.Searched

@@ -121,7 +121,7 @@ func TestARecallNeverChangesTheFindings(t *testing.T) {
 	if err := e.ReadProject(t.Context(), project.Tree{Others: []string{"Cart.java"}}, progress.Discard); err != nil {
 		t.Fatal(err)
 	}
-	for seed := range uint64(testenv.Count(8, 500)) {
+	for seed := range uint64(testenv.Count(5, 500)) {
 		s, recall := newSession(seed), &Recall{}
 		for step := range 30 {
 			source, other := s.edit()

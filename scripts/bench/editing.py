@@ -49,8 +49,7 @@ class Server:
         command: list[str | Path] = [program(), "--store", store(), "serve"]
         self.process = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.uri, self.text, self.version = (root / path).as_uri(), text + FLAWED, 1
-        self.send(id=1, method="initialize", params={"rootUri": root.as_uri(), "capabilities": {}})
-        self.receive()
+        self.request("initialize", {"rootUri": root.as_uri(), "capabilities": {}})
         self.send(method="initialized", params={})
         opened = {"uri": self.uri, "languageId": "java", "version": 1, "text": self.text}
         self.send(method="textDocument/didOpen", params={"textDocument": opened})
@@ -72,6 +71,11 @@ class Server:
         while self.process.stdout.readline().strip():
             pass
         return json.loads(self.process.stdout.read(length))
+
+    def request(self, method: str, params: object) -> None:
+        self.send(id=1, method=method, params=params)
+        while "method" in self.receive():
+            pass
 
     def await_diagnostics(self) -> None:
         while True:
@@ -193,7 +197,8 @@ def main() -> None:
     first.close()
     idle = Server(large, path, (large / path).read_text())
     idle.type(idle.text.index("return size;"), "size++; ")
-    time.sleep(0.5)
+    idle.request("textDocument/codeLens", {"textDocument": {"uri": idle.uri}})  # which loads the retriever
+    time.sleep(1)
     start, cpu = time.perf_counter(), idle.cpu()
 
     with tempfile.TemporaryDirectory() as work:

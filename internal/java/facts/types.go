@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
+	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
 
@@ -45,8 +46,8 @@ func (f Fact) DependsOnProject() bool {
 }
 
 // BroaderAnswers returns the supertypes of a fact's answer, the nearest first and without Object.
-// Those of a callee are its name with its class and without, however the call is qualified.
-func (s Site) BroaderAnswers(fact Fact) (names []string) {
+// Those of a callee are its name with its class and without, however the call is qualified. The caller must not change them.
+func (s Site) BroaderAnswers(fact Fact) []string {
 	ask := typeQuestions[fact.Question]
 	if ask == nil && fact.Question != "callee" {
 		return nil
@@ -61,10 +62,20 @@ func (s Site) BroaderAnswers(fact Fact) (names []string) {
 		return []string{r.Receiver(n).Simple() + "." + n.Name(), n.Name()}
 	}
 	t := ask(s.File, n)
-	all, _ := types.For(s.File).Supertypes(t)
+	if t.Dims > 0 || !t.IsKnown() {
+		return nil
+	} else if t.IsVariable || t.Variance != decl.Exact {
+		return supertypeNames(s.File, t)
+	}
+	type key string
+	return syntax.Remember(s.File, key(t.Name), func() []string { return slices.Clip(supertypeNames(s.File, t)) })
+}
+
+func supertypeNames(f file, t decl.Type) (names []string) {
+	all, _ := types.For(f).Supertypes(t)
 	for _, super := range all {
-		if t.Dims == 0 && !super.Is(types.Object, t.Name) {
-			names = append(names, TypeName(s.File, super))
+		if !super.Is(types.Object, t.Name) {
+			names = append(names, TypeName(f, super))
 		}
 	}
 	return names

@@ -114,26 +114,29 @@ func assignmentsIn(f file, code node, v *syntax.Variable) (found []node) {
 }
 
 // utility says of a class with only static members whether it is "open" to being created, or "closed" by a private constructor.
-func utility(_ file, class node) string {
+func utility(f file, class node) string {
+	isShared := func(m node) bool { return !m.Has("private") }
+	constructors := f.MembersOfKind(class, "constructor_declaration")
+	switch {
+	case !HasOnlyStatics(class), !slices.ContainsFunc(fieldsAndMethods(class), isShared), slices.ContainsFunc(constructors, isShared):
+		return ""
+	case len(constructors) > 0:
+		return "closed"
+	}
+	return "open"
+}
+
+// HasOnlyStatics reports whether a class is no more than a place for static fields and methods, and is no program.
+func HasOnlyStatics(class *syntax.Node) bool {
 	if !class.Is("class_declaration") || class.Child("superclass") != nil || class.Child("interfaces") != nil || class.Has("abstract") {
-		return ""
+		return false
 	}
-	answer, statics := "open", 0
-	for _, m := range class.Members() {
-		switch {
-		case m.Is("constructor_declaration") && m.Has("private"):
-			answer = "closed"
-		case m.IsType() || m.Is("static_initializer"):
-		case !m.Has("static") || m.Name() == "main":
-			return ""
-		case !m.Has("private"):
-			statics++
-		}
-	}
-	if statics == 0 {
-		return ""
-	}
-	return answer
+	members := fieldsAndMethods(class)
+	return len(members) > 0 && !slices.ContainsFunc(members, func(m node) bool { return !m.Has("static") || m.Name() == "main" })
+}
+
+func fieldsAndMethods(class node) []node {
+	return slices.DeleteFunc(class.Members(), func(m node) bool { return m.IsType() || m.Is("constructor_declaration", "static_initializer") })
 }
 
 // overloaded says whether a method's or a constructor's class has another of its name.

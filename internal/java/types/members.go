@@ -109,6 +109,19 @@ func (r *Resolver) self(c *decl.Class) decl.Type {
 // Methods returns the methods of a name that a type has or inherits, without those that are
 // overridden. IsComplete says that there is no other. Constructors are named decl.Constructor.
 func (r *Resolver) Methods(t decl.Type, name string) (methods []Method, isComplete bool) {
+	if len(t.Args) > 0 || t.IsVariable || t.Dims > 0 || t.Variance != decl.Exact {
+		return r.findMethods(t, name)
+	}
+	key := [2]string{t.Name, name}
+	known, isKnown := r.inherited[key]
+	if !isKnown {
+		known.methods, known.isComplete = r.findMethods(t, name)
+		r.inherited[key] = known
+	}
+	return slices.Clone(known.methods), known.isComplete
+}
+
+func (r *Resolver) findMethods(t decl.Type, name string) (methods []Method, isComplete bool) {
 	all, isComplete := r.Supertypes(t)
 	if name == decl.Constructor && len(all) > 0 {
 		all, isComplete = all[:1], r.Class(all[0].Name) != nil

@@ -22,12 +22,13 @@ func (r *Resolver) resolve(t decl.Type, in scope) decl.Type {
 	if !t.IsKnown() || decl.Named(t.Name).IsPrimitive() {
 		return t
 	}
-	parts := strings.Split(t.Name, ".")
-	resolved := in(parts[0])
+	part, rest, isQualified := strings.Cut(t.Name, ".")
+	resolved := in(part)
 	if !resolved.IsKnown() {
-		resolved = decl.Named(parts[0])
+		resolved = decl.Named(part)
 	}
-	for _, part := range parts[1:] {
+	for isQualified {
+		part, rest, isQualified = strings.Cut(rest, ".")
 		member := r.memberClass(r.Class(resolved.Name), part)
 		if resolved = decl.Named(resolved.Name + "." + part); member != nil {
 			resolved.Name = member.Name

@@ -67,6 +67,7 @@ type Resolver struct {
 	imports    map[*decl.Unit]*imports
 	ancestry   map[*decl.Class]ancestry
 	methods    map[nameInClass][]Method
+	inherited  map[[2]string]overloads // by the names of a type without arguments, and of the methods
 	types      map[*syntax.Node]decl.Type
 	overloads  map[*syntax.Node]overloads
 	constants  map[*syntax.Variable]Answer
@@ -107,7 +108,7 @@ func (r *Resolver) start() {
 	r.classes, r.declared, r.locals = map[string]*decl.Class{}, map[*syntax.Node]*decl.Class{}, map[*decl.Class]*syntax.Node{}
 	r.names, r.ancestry, r.methods = map[nameInClass]decl.Type{}, map[*decl.Class]ancestry{}, map[nameInClass][]Method{}
 	r.types, r.overloads, r.constants = map[*syntax.Node]decl.Type{}, map[*syntax.Node]overloads{}, map[*syntax.Variable]Answer{}
-	r.localNames = map[string]bool{}
+	r.localNames, r.inherited = map[string]bool{}, map[[2]string]overloads{}
 	r.imports, r.dependencies = map[*decl.Unit]*imports{}, Dependencies{}
 	for _, n := range r.file.Types() {
 		if n.Parent == r.file.Root {
