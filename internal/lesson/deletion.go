@@ -43,7 +43,8 @@ func DescribeReason(fact facts.Fact, answer string) string {
 // IsReason reports whether a guard says why the lesson deletes code.
 func (l *Lesson) IsReason(g Guard) bool {
 	isOwn := slices.ContainsFunc(l.Guards, func(own Guard) bool { return own.Fact == g.Fact })
-	return isOwn && l.deletes() && len(g.Values) == 1 && !g.Not && DescribeReason(g.Fact, g.Values[0]) != ""
+	hasOneAnswer := len(g.Values) == 1 && !g.Not
+	return isOwn && l.deletes() && hasOneAnswer && DescribeReason(g.Fact, g.Values[0]) != ""
 }
 
 // deletes reports whether all that a lesson asks is that some code go.

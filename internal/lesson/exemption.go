@@ -60,7 +60,8 @@ func suppressedKeys(f *syntax.File, annotation *syntax.Node) (keys []string) {
 // isNamedBy reports whether a key of @SuppressWarnings covers a match. What is before a colon, as in "java:S1155", is a tool's name.
 func (m Match) isNamedBy(key string) bool {
 	key = strings.ToLower(key[strings.IndexByte(key, ':')+1:])
-	return key == "all" || m.HasID(key) || key == "unused" && m.IsAboutUnused() || slices.ContainsFunc(m.SuppressedBy, func(own string) bool {
+	isGeneral := key == "all" || key == "unused" && m.IsAboutUnused()
+	return isGeneral || m.HasID(key) || slices.ContainsFunc(m.SuppressedBy, func(own string) bool {
 		own = strings.ToLower(own)
 		return own == key || strings.HasPrefix(own, key+".") // "PMD" covers each of its rules
 	})

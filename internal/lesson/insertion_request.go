@@ -116,8 +116,15 @@ func (insertionStrategy) isMet(r Request, site facts.Site) bool {
 	if place != placeInside {
 		around = n.Member()
 	}
-	ends := callEnds(site.File, around)[name]
-	return len(ends) > 0 && (place == placeInside || place == placeAfter && ends[len(ends)-1] > n.End || place == placeBefore && ends[0] < n.End)
+	switch ends := callEnds(site.File, around)[name]; {
+	case len(ends) == 0:
+		return false
+	case place == placeAfter:
+		return ends[len(ends)-1] > n.End
+	case place == placeBefore:
+		return ends[0] < n.End
+	}
+	return true
 }
 
 // callEnds returns where the calls in some code end, in order, by their calledName.

@@ -203,11 +203,26 @@ func capitalise(word string) string {
 // isFreeName reports whether no other variable has a name where the one at a site could be meant.
 func isFreeName(site facts.Site, name string) bool {
 	v := site.File.Variable(site.Node)
-	return name != "" && v != nil && !slices.ContainsFunc(site.File.Identifiers(name), func(n *syntax.Node) bool {
+	if name == "" || v == nil {
+		return false
+	}
+	around := site.File.Root
+	if method := site.Node.Member(); method.IsMethod() && isMemberAtTop(method) { // no local from outside is seen there
+		around = method
+	}
+	return !slices.ContainsFunc(site.File.IdentifiersIn(around.Span, name), func(n *syntax.Node) bool {
 		other := site.File.Variable(n)
 		isDeclaredAround := other != nil && other.Kind != syntax.Field && other.Scope.Overlaps(v.Scope)
-		return isDeclaredAround || v.Scope.Contains(n.Span) && n.Field != "field" && (n.IsVariableName() || other != nil)
+		mayBeVariable := n.Field != "field" && (n.IsVariableName() || other != nil)
+		return isDeclaredAround || v.Scope.Contains(n.Span) && mayBeVariable
 	})
+}
+
+// isMemberAtTop reports whether only classes are around a member, and none of them is a record or within code.
+func isMemberAtTop(member *syntax.Node) bool {
+	return member.Parent.Enclosing(func(n *syntax.Node) bool {
+		return n.Is("record_declaration", "block") || n.IsMember() && !n.IsType()
+	}) == nil
 }
 
 // fix renames a local variable or a parameter, whose uses are all in sight. Any other name may be used in another file.
@@ -217,7 +232,7 @@ func (nameStrategy) fix(m Match) (proposal, bool) {
 		return proposal{}, false
 	}
 	var edits []text.Edit
-	for _, n := range f.Identifiers(v.Name.Text) {
+	for _, n := range f.IdentifiersIn(v.Scope, v.Name.Text) {
 		if (n.IsVariableName() || syntax.Capitalised(n.Text)) && f.Variable(n) == v {
 			edits = append(edits, text.Edit{Span: n.Span, Text: name})
 		}

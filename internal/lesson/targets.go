@@ -66,7 +66,8 @@ func (s *TargetIndex[T]) visitNodes(n *syntax.Node, spans []text.Span, visit fun
 
 // visitNode reports whether what is below the node is to be visited too.
 func (s *TargetIndex[T]) visitNode(n *syntax.Node, spans []text.Span, visit func(*syntax.Node, T)) bool {
-	if n.IsSyntax() && !n.IsEmptyStatement() || n.Kind == "ERROR" || spans != nil && !text.Touches(spans, n.Span) {
+	isNoCode := n.IsSyntax() && !n.IsEmptyStatement() || n.Kind == "ERROR"
+	if isNoCode || spans != nil && !text.Touches(spans, n.Span) {
 		return false
 	}
 	visitEach(s.byKind[n.Kind], n, visit)

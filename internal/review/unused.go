@@ -34,7 +34,8 @@ func matchesIn(lessons *lesson.Set, file *syntax.File, scope Scope) []lesson.Mat
 	// No example can show that an object's field is not there for serialization. Having just lost its use does.
 	return slices.DeleteFunc(matches, func(m lesson.Match) bool {
 		n := m.Site.Node
-		return m.Origin.IsStated() && m.IsAboutUnused() && n.Is("field_declaration") && !n.Has("static") && !scope.hasDropped(n.Name())
+		isInstanceField := n.Is("field_declaration") && !n.Has("static")
+		return m.Origin.IsStated() && isInstanceField && m.IsAboutUnused() && !scope.hasDropped(n.Name())
 	})
 }
 

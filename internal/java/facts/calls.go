@@ -92,8 +92,9 @@ func placeholders(f file, call node) string {
 	if isException == types.Unknown && last.IsKnown() && !strings.HasSuffix(last.Name, "Exception") && !strings.HasSuffix(last.Name, "Error") {
 		isException = types.No
 	}
+	mayBeArray := last.Dims > 0 || !last.IsKnown() && count > 1 && arguments[values].Is("identifier")
 	switch {
-	case strings.Contains(message, "«"), values == 1 && (last.Dims > 0 || !last.IsKnown() && count > 1 && arguments[1].Is("identifier")):
+	case strings.Contains(message, "«"), values == 1 && mayBeArray:
 		return ""
 	case count > values, count == values && count > 0 && isException == types.Yes:
 		return "more"

@@ -134,7 +134,8 @@ func fate(f file, v *syntax.Variable) string {
 		returned := within(use, "return_statement")
 		isKept := use.Parent.Is("argument_list") && keepingMethod.MatchString(use.Parent.Parent.Name())
 		isClosedOnFailure := within(use, "catch_clause") != nil && use.Parent.Name() == "close"
-		if isKept || isClosedOnFailure || function(use) != function(v.Name) || returned != nil && r.IsA(r.Of(step(f, returned, "1")), "java.lang.AutoCloseable") == types.Yes {
+		isReturned := returned != nil && r.IsA(r.Of(step(f, returned, "1")), "java.lang.AutoCloseable") == types.Yes
+		if isKept || isClosedOnFailure || isReturned || function(use) != function(v.Name) {
 			answer = "handed"
 		}
 	}

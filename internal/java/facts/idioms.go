@@ -90,7 +90,8 @@ func returned(f file, declaration node) string {
 // iterates says whether a loop counts from 0 through an array or a list, and uses its index only to read that one's elements.
 func iterates(f file, loop node) string {
 	index, test := f.Variable(loop.Child("init")), bare(loop.Child("condition"))
-	if index == nil || index.Value == nil || index.Value.Text != "0" || !test.Child("operator").Is("<") || loop.Child("update") == nil {
+	startsAtZero := index != nil && index.Value != nil && index.Value.Text == "0"
+	if !startsAtZero || !test.Child("operator").Is("<") || loop.Child("update") == nil {
 		return "no"
 	}
 	name, size := index.Name.Text, test.Child("right")

@@ -56,5 +56,6 @@ func areInOrder(first, second node) bool {
 	a, _ := importName(first)
 	b, _ := importName(second)
 	container := func(name string) []string { return strings.Split(name[:strings.LastIndexByte(name, '.')+1], ".") }
-	return a == "" || b == "" || a <= b || strings.ToLower(a) <= strings.ToLower(b) || slices.Compare(container(a), container(b)) < 0
+	areAlphabetical := a <= b || strings.ToLower(a) <= strings.ToLower(b)
+	return a == "" || b == "" || areAlphabetical || slices.Compare(container(a), container(b)) < 0
 }

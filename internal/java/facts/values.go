@@ -75,7 +75,10 @@ func (t *textTracer) of(n node) string {
 	case n.Is("method_invocation") && n.Find(func(part node) bool { return isOneOf(part.Text, `"?"`, `"?,"`, `"?, "`) }) != nil:
 		return anyValue // a list of placeholders
 	}
-	if v := t.Variable(n); v != nil && (typ.Is(types.String) || isBuilder(typ)) && (v.Kind != syntax.Field || v.Value != nil && v.Declaration.Has("final")) {
+	isTraceable := func(v *syntax.Variable) bool {
+		return v.Kind != syntax.Field || v.Value != nil && v.Declaration.Has("final")
+	}
+	if v := t.Variable(n); v != nil && (typ.Is(types.String) || isBuilder(typ)) && isTraceable(v) {
 		return t.ofVariable(v, n)
 	}
 	if n.Is("identifier", "field_access") && style(n.Name()) == "upper" {

@@ -42,5 +42,9 @@ func groupOf(kind string) group {
 
 // isSyntaxKind reports whether a leaf whose text is its kind is a bare keyword, operator or punctuation.
 func isSyntaxKind(kind string) bool {
-	return kind != "this" && kind != "super" && kind != "true" && kind != "false" && kind != "identifier"
+	switch kind {
+	case "this", "super", "true", "false", "identifier":
+		return false
+	}
+	return true
 }

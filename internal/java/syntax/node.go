@@ -192,7 +192,11 @@ func (n *Node) IsSyntax() bool { return n.isSyntax }
 
 // IsEmptyStatement reports whether the node is a semicolon that stands where a statement or a member could.
 func (n *Node) IsEmptyStatement() bool {
-	return n.Is(";") && (n.Field != "" || n.Parent.IsBlock() && (n.Index > 0 || !n.Parent.Is("enum_body_declarations")))
+	if !n.Is(";") {
+		return false
+	}
+	endsConstants := n.Index == 0 && n.Parent.Is("enum_body_declarations")
+	return n.Field != "" || n.Parent.IsBlock() && !endsConstants
 }
 
 // Items returns the children that are more than syntax, such as a call's arguments.

@@ -134,7 +134,11 @@ func (m Method) paramAt(i int, p phase) decl.Type {
 }
 
 func (r *Resolver) fits(m Method, arguments []*syntax.Node, p phase) Answer {
-	if p == byVarargs && (!m.Has(decl.Varargs) || len(m.Params) == 0 || len(arguments) < len(m.Params)-1) || p != byVarargs && len(arguments) != len(m.Params) {
+	takesSoMany := len(arguments) == len(m.Params)
+	if p == byVarargs {
+		takesSoMany = m.Has(decl.Varargs) && len(m.Params) > 0 && len(arguments) >= len(m.Params)-1
+	}
+	if !takesSoMany {
 		return No
 	}
 	all := Yes

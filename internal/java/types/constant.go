@@ -42,7 +42,8 @@ func (r *Resolver) namesConstant(n *syntax.Node) Answer {
 	if v == nil {
 		return Unknown
 	}
-	if t := r.Of(n); v.Value == nil || v.Value.End > n.Start || !v.Declaration.Has("final") || !t.IsPrimitive() && !t.Is(String) {
+	isFinalByNow := v.Value != nil && v.Value.End <= n.Start && v.Declaration.Has("final")
+	if t := r.Of(n); !isFinalByNow || !t.IsPrimitive() && !t.Is(String) {
 		return No
 	}
 	isConstant, isKnown := r.constants[v]

@@ -122,11 +122,12 @@ func updateSpellings(p *Pattern) []Spelling {
 	assignment := func(operator string, value *Pattern) []Spelling {
 		return []Spelling{{Run: Run{node(p.Kind, left, token(operator, " "), value)}}}
 	}
+	startsWithLeft := right.Kind == "binary_expression" && len(right.Children) == 3 && right.Children[0].Hole == left.Hole
 	switch {
 	case left.Hole == 0:
 	case len(operator) == 2:
 		return assignment("=", binary(left, operator[:1], right))
-	case operator == "=" && right.Kind == "binary_expression" && len(right.Children) == 3 && right.Children[0].Hole == left.Hole && !right.IsComparison():
+	case operator == "=" && startsWithLeft && !right.IsComparison():
 		return assignment(right.Children[1].Text+"=", right.Children[2])
 	}
 	return nil
@@ -135,7 +136,8 @@ func updateSpellings(p *Pattern) []Spelling {
 // choiceSpellings returns the ways to choose between true and false, if a run does that by a ternary or by returning.
 func choiceSpellings(r Run) (all []Spelling) {
 	condition, first, second := choiceOf(r)
-	if condition == nil || condition.Hole == 0 || !first.isBoolean() || !second.isBoolean() || first.Text == second.Text {
+	areOpposites := first.isBoolean() && second.isBoolean() && first.Text != second.Text
+	if condition == nil || condition.Hole == 0 || !areOpposites {
 		return nil
 	}
 	write := returningChoices
