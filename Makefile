@@ -145,7 +145,7 @@ lint: $(NODE_MODULES)
 	$(if $(PYTHON_SOURCE),scripts/with-tools mypy -- mypy $(PYTHON_SOURCE))
 
 # Times this project beside its peers. For example: make bench BENCH=draft BENCHFLAGS='--threads 1'
-# Needs a conda client, Maven, JAVA_HOME set to a JDK with lib/src.zip, and MIRROR to a mirror with Gerrit's review notes.
+# Needs a conda client, a C++ compiler, Maven, JAVA_HOME set to a JDK with lib/src.zip, and MIRROR to a mirror with Gerrit's review notes.
 bench: build .bench/env/environment.yml
 	JDK_SOURCE='$(JDK_SOURCE)' PATH="$(CURDIR)/.bench/env/bin:$$PATH" .bench/env/bin/python scripts/bench/table.py $(BENCH) $(BENCHFLAGS)
 

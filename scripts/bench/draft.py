@@ -6,15 +6,10 @@ Our time includes tokenising and the trip to the worker process. Loading is not 
 
 A cold draft starts with an empty cache; ours is the first of a new worker. The next
 is for another method, and every side keeps the cache of the start that the two share.
-
-conda-forge builds llama.cpp without AVX, so it is slower than one built on this
-machine would be. Name such a one with --llama-server.
+llama.cpp is built for this CPU.
 """
 
-import shutil
 import statistics
-from contextlib import ExitStack
-from pathlib import Path
 
 import draft_peers
 import sides
@@ -23,22 +18,14 @@ import sides
 def main() -> None:
     parser = sides.parser(__doc__, "HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--pairs", type=sides.positive, default=3, help="of a cold draft and the next")
-    parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="another build of llama.cpp")
     args = parser.parse_args()
-    if not args.llama_server:
-        parser.error("llama-server is not on the PATH; run `make bench BENCH=draft`")
-    files = ("model.safetensors", "generation_config.json", "tokenizer_config.json")
-    folder = sides.checkpoint(args.model, *files)
-    converted = sides.ROOT / ".bench" / "models" / f"{Path(args.model).name}-{folder.name}"
+    folder = sides.checkpoint(args.model, *sides.DECODER_FILES)
+    peers = {
+        "onnxruntime-genai": draft_peers.genai(folder, args.threads),
+        "llama.cpp": draft_peers.llama(folder, args.threads),
+    }
 
-    with ExitStack() as stack:
-        peers = {
-            "onnxruntime-genai": draft_peers.genai(folder, converted / "genai", args.threads),
-            "llama.cpp": stack.enter_context(
-                draft_peers.llama(args.llama_server, folder, converted / "q8_0.gguf", args.threads)
-            ),
-        }
-        ask = stack.enter_context(sides.ours(args, folder))
+    with sides.ours(args, folder) as ask:
         for write in peers.values():
             write([1, 2, 3], 2, True)  # as our worker's trial run does
 

@@ -1,16 +1,15 @@
-"""The peers of draft.py. Each converts a Llama checkpoint once, and keeps the result."""
+"""The peers of draft.py and local_review.py. Each converts a Llama checkpoint once, and keeps the result."""
 
-import http.client
+import itertools
 import json
 import os
-import socket
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+import native_llama
+import sides
 
 # Takes a prompt, how many tokens to write, and whether to start with an empty cache.
 Writer = Callable[[list[int], int, bool], list[int]]
@@ -18,7 +17,8 @@ Writer = Callable[[list[int], int, bool], list[int]]
 CONTEXT = 832  # our budgets, in and out
 
 
-def genai(checkpoint: Path, folder: Path, threads: int) -> Writer:
+def genai(checkpoint: Path, threads: int) -> Writer:
+    folder = sides.kept(checkpoint) / "genai"
     if not (folder / "genai_config.json").exists():
         # Loaded after onnxruntime, torch would be left with the system's older C++ library.
         build = "import runpy, torch; runpy.run_module('onnxruntime_genai.models.builder', run_name='__main__')"
@@ -52,39 +52,15 @@ def genai(checkpoint: Path, folder: Path, threads: int) -> Writer:
     return write
 
 
-@contextmanager
-def llama(program: str, checkpoint: Path, path: Path, threads: int) -> Iterator[Writer]:
+def llama(checkpoint: Path, threads: int, context: int = CONTEXT + 1) -> Writer:
+    path = sides.kept(checkpoint) / "q8_0.gguf"
     if not path.exists():
         subprocess.run([sys.executable, Path(__file__).parents[1] / "to_gguf.py", checkpoint, path], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def call(route: str, body: dict[str, Any] | None = None) -> Any:
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.request("POST" if body else "GET", route, json.dumps(body) if body else None)
-        reply = json.load(connection.getresponse())
-        connection.close()
-        if "error" in reply:
-            raise ConnectionError(f"llama-server: {reply['error']}")
-        return reply
+    model = native_llama.load(path, threads, context)
 
     def write(prompt: list[int], count: int, cold: bool) -> list[int]:
-        greedy = {"temperature": 0, "ignore_eos": True, "return_tokens": True}
-        return list(
-            call("/completion", {"prompt": prompt, "n_predict": count, "cache_prompt": not cold, **greedy})["tokens"]
-        )
+        if cold:
+            model.reset()
+        return list(itertools.islice(model.generate(prompt, temp=0), count))
 
-    flags = f"--host 127.0.0.1 --port {port} --threads {threads} --ctx-size 1024 --parallel 1 --cache-ram 0 --offline"
-    environment = {**os.environ, "MKL_NUM_THREADS": str(threads)}
-    with subprocess.Popen([program, "--model", path, "--verbosity", "1", *flags.split()], env=environment) as server:
-        try:
-            while server.poll() is None:
-                with suppress(ConnectionError):
-                    call("/health")
-                    break
-                time.sleep(0.2)
-            else:
-                sys.exit("llama-server did not start")
-            yield write
-        finally:
-            server.terminate()
+    return write

@@ -4,8 +4,9 @@ dependencies:
   - python=3.13
   - pip
   - pytorch-cpu=2.14.1
-  - llama.cpp=9222=cpu*
+  - cmake
   - pip:
+      - diskcache # for llama-cpp-python, which native_llama.py builds
       - faiss-cpu==1.16.1
       - gguf==0.19.0
       - onnx==1.24.0

@@ -1,8 +1,10 @@
 """What the benchmarks of models share: our side, the clock, the prompts and the report."""
 
 import argparse
+import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,6 +21,8 @@ ROOT = rows.ROOT
 
 # Before any peer is loaded.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+DECODER_FILES = ("model.safetensors", "generation_config.json", "tokenizer_config.json")
 
 # The methods and comments are model-written.
 NOUNS = ["order", "session", "invoice", "token", "report", "device", "account"]
@@ -73,6 +77,21 @@ def checkpoint(name: str, *files: str) -> Path:
     return Path(paths[0]).parent
 
 
+def kept(checkpoint: Path) -> Path:
+    """Where each side keeps its conversion."""
+    return ROOT / ".bench" / "models" / f"{checkpoint.parents[1].name}-{checkpoint.name}"
+
+
+def converted(checkpoint: Path) -> Path:
+    """Where ours is kept, for as long as the converter stays the same."""
+    sources = [path for package in ["convert", "onnx"] for path in (ROOT / "internal" / "model" / package).glob("*.go")]
+    digest = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(sources) if not p.stem.endswith("_test")))
+    folder = kept(checkpoint) / f"ours-{digest.hexdigest()[:12]}"
+    for outdated in set(folder.parent.glob("ours-*")) - {folder}:
+        shutil.rmtree(outdated)
+    return folder
+
+
 def cpu_time() -> float:
     """Of this process and all below it."""
     return time.process_time() + float(sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(recursive=True)))
@@ -88,7 +107,7 @@ def timed(args: argparse.Namespace, work: Callable[..., Any], *inputs: Any) -> t
 @contextmanager
 def ours(args: argparse.Namespace, folder: Path) -> Iterator[Callable[[dict[str, Any]], Any]]:
     """Yield a function that puts a request to scripts/bench/search, which has loaded the model."""
-    command = ["go", "run", "./scripts/bench/search", f"-threads={args.threads}", str(folder)]
+    command = ["go", "run", "./scripts/bench/search", f"-threads={args.threads}", str(folder), str(converted(folder))]
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as go:
 
         def ask(request: dict[str, Any]) -> Any:
@@ -96,7 +115,7 @@ def ours(args: argparse.Namespace, folder: Path) -> Iterator[Callable[[dict[str,
             print(json.dumps(request), file=go.stdin, flush=True)
             return json.loads(go.stdout.readline() or sys.exit("the Go side failed"))
 
-        ask({"restart": True})
+        ask({"status": True})
         yield ask
 
 

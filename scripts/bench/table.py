@@ -24,6 +24,8 @@ NAMES = [
     "embed",
     "draft",
     "beam",
+    "local_review",
+    "meaning",
 ]
 COLUMNS = {"work": "Work", "peer": "Peer", "ours_seconds": "Ours (s)", "peer_seconds": "Peer (s)", "ratio": "Ratio"}
 

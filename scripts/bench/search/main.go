@@ -1,6 +1,6 @@
 // Command search is this project's side of the benchmarks of models in
-// scripts/bench. It converts a checkpoint, and then answers each line of its
-// input, a request in JSON, with a line of JSON.
+// scripts/bench. It converts a checkpoint into a folder, unless that has been
+// done, and then answers each line of its input, a request in JSON, with a line of JSON.
 package main
 
 import (
@@ -18,11 +18,14 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/model/convert"
 	"github.com/ragrev/ragrev-lsp/internal/model/infer"
 	"github.com/ragrev/ragrev-lsp/internal/model/manifest"
+	"github.com/ragrev/ragrev-lsp/internal/review"
 )
 
 type request struct {
-	// Restart loads the model in a new worker. The first request must have it.
-	Restart bool
+	// Close ends the worker. Restart loads the model in a new one, and Status in the present one, and both say how it runs.
+	Close, Restart, Status bool
+	// Review is answered with its exchanges.
+	Review *change
 	// Texts are answered with their vectors.
 	Texts []string
 
@@ -41,7 +44,7 @@ func main() {
 	if flag.Arg(0) == "worker" {
 		err = infer.RunWorker(os.Stdin, os.Stdout)
 	} else {
-		err = run(context.Background(), flag.Arg(0), *threads)
+		err = run(context.Background(), flag.Arg(0), flag.Arg(1), *threads)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "search:", err)
@@ -49,7 +52,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, checkpoint string, threads int) error {
+func run(ctx context.Context, checkpoint, dir string, threads int) error {
 	cache, err := model.UserCache()
 	if err != nil {
 		return err
@@ -58,16 +61,19 @@ func run(ctx context.Context, checkpoint string, threads int) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "ragrev-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := model.Convert(ctx, checkpoint, dir, "bench", "", progress.Discard); err != nil {
-		return err
+	if _, err := manifest.Load(dir); err != nil {
+		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
+			return err
+		}
+		if err := model.Convert(ctx, checkpoint, dir, "bench", "", progress.Discard); err != nil {
+			return err
+		}
 	}
 	s := side{opts: infer.Options{Runtime: library, Device: manifest.CPU, Dir: dir, Threads: threads}}
 	defer s.close()
+	if err := s.reopen(); err != nil {
+		return err
+	}
 	for in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout); ; {
 		var req request
 		if err := in.Decode(&req); errors.Is(err, io.EOF) {
@@ -85,22 +91,35 @@ func run(ctx context.Context, checkpoint string, threads int) error {
 	}
 }
 
-// A side has an embedder, or else a generator and its prompter.
+// A side has an embedder, or else a generator and, after a review, an engine.
 type side struct {
 	opts      infer.Options
 	embedder  *infer.Embedder
 	generator *infer.Generator
-	prompter  *model.Prompter
+	engine    *review.Engine
 }
 
 func (s *side) answer(ctx context.Context, req request) (any, error) {
 	switch {
+	case req.Close:
+		return nil, s.reopen()
 	case req.Restart:
-		return s.restart(ctx)
+		if err := s.reopen(); err != nil {
+			return nil, err
+		}
+		return s.status(ctx)
+	case req.Status:
+		return s.status(ctx)
+	case req.Review != nil:
+		return s.review(ctx, req.Review)
 	case req.Texts != nil:
 		return s.embedder.Embed(ctx, req.Texts)
 	case req.Prompt:
-		prompt, err := s.prompter.Prompt(req.Code, req.Exemplars)
+		prompter, err := model.OpenPrompter(s.opts.Dir, convert.Prompt{})
+		if err != nil {
+			return nil, err
+		}
+		prompt, err := prompter.Prompt(req.Code, req.Exemplars)
 		return prompt.Tokens, err
 	case req.Beams > 0:
 		drafts, err := s.generator.Search(ctx, req.Code, req.Exemplars, infer.SearchOptions{Beams: req.Beams})
@@ -110,23 +129,24 @@ func (s *side) answer(ctx context.Context, req request) (any, error) {
 	return tokens(draft), err
 }
 
-func (s *side) restart(ctx context.Context) (any, error) {
+// reopen starts no worker.
+func (s *side) reopen() error {
 	s.close()
 	m, err := manifest.Load(s.opts.Dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if m.Role == manifest.RoleEncoder {
-		if s.embedder, err = infer.NewEmbedder(s.opts); err != nil {
-			return nil, err
-		}
+		s.embedder, err = infer.NewEmbedder(s.opts)
+	} else {
+		s.generator, err = infer.NewGenerator(s.opts)
+	}
+	return err
+}
+
+func (s *side) status(ctx context.Context) (infer.Status, error) {
+	if s.embedder != nil {
 		return s.embedder.Status(ctx)
-	}
-	if s.prompter, err = model.OpenPrompter(s.opts.Dir, convert.Prompt{}); err != nil {
-		return nil, err
-	}
-	if s.generator, err = infer.NewGenerator(s.opts); err != nil {
-		return nil, err
 	}
 	return s.generator.Status(ctx)
 }
@@ -138,6 +158,10 @@ func (s *side) close() {
 	if s.generator != nil {
 		_ = s.generator.Close()
 	}
+	if s.engine != nil {
+		_ = s.engine.Close()
+	}
+	*s = side{opts: s.opts}
 }
 
 func tokens(drafts ...infer.Draft) (answers [][]int) {
