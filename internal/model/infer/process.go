@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,8 +21,6 @@ const (
 	exitGrace = time.Second
 	// tailSize is how much of a worker's stderr is kept for an error message.
 	tailSize = 2048
-	// hugePages has glibc take memory in large pieces. Otherwise page faults are half of the time that a small model takes to load.
-	hugePages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432"
 )
 
 // A process is the parent's end of one worker.
@@ -61,7 +58,7 @@ func startProcess(ctx context.Context) (_ *process, err error) {
 	}
 	defer func() { _ = childOut.Close() }()
 	p.cmd = exec.CommandContext(ctx, self, "worker")
-	p.cmd.Env = slices.Concat([]string{hugePages}, os.Environ(), []string{noTelemetry + "=1"}) // of two, the later counts
+	p.cmd.Env = append(os.Environ(), noTelemetry+"=1")
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = childOut, &p.stderr, exitGrace
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()

@@ -95,6 +95,8 @@ func openSession(device, file, profile string, opts Options, m *manifest.Manifes
 		options.SetIntraOpNumThreads(opts.threads()),
 		// Spinning threads would compete with the editor and the other worker.
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
+		// Laying out the weights is most of a load. Runtimes before 1.31 ignore this.
+		options.AddSessionConfigEntry("session.prepack.enable_parallel", "1"),
 	)
 	if err == nil && profile != "" {
 		err = options.EnableProfiling(filepath.Join(profile, filepath.Base(path)))
