@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -58,10 +59,22 @@ func Cache(t testing.TB) string {
 // Runtime returns the path of the ONNX Runtime library.
 func Runtime(t testing.TB) string {
 	t.Helper()
-	path, err := cache(t).EnsureRuntime(t.Context(), false, progress.New(t.Output()))
-	if err != nil {
-		t.Fatalf("install ONNX Runtime for tests: %v", err)
+	return library(t, cache(t), false)
+}
+
+// libraries has the path of each cache's runtime once it has been checked, which means hashing it.
+var libraries sync.Map
+
+func library(t testing.TB, c model.Cache, cuda bool) string {
+	t.Helper()
+	if path, isChecked := libraries.Load(c.Dir); isChecked {
+		return fmt.Sprint(path)
 	}
+	path, err := c.EnsureRuntime(t.Context(), cuda, progress.New(t.Output()))
+	if err != nil {
+		t.Fatalf("install ONNX Runtime in %s for tests: %v", c.Dir, err)
+	}
+	libraries.Store(c.Dir, path)
 	return path
 }
 
@@ -72,11 +85,7 @@ func CUDARuntime(t testing.TB) string {
 	if path := os.Getenv("RAGREV_TEST_CUDA_RUNTIME"); path != "" {
 		return path
 	}
-	path, err := model.Cache{Dir: filepath.Join(cache(t).Dir, "cuda")}.EnsureRuntime(t.Context(), true, progress.New(t.Output()))
-	if err != nil {
-		t.Fatalf("install ONNX Runtime with CUDA for tests: %v", err)
-	}
-	return path
+	return library(t, model.Cache{Dir: filepath.Join(cache(t).Dir, "cuda")}, true)
 }
 
 // Encoder returns the model folder of the default encoder.

@@ -33,9 +33,13 @@ func (c *Code) uses() []use {
 	file := syntax.New(c.path, c.file)
 	types.Attach(file, c.world)
 	resolver := types.For(file)
+	spans := make([]text.Span, len(c.members))
+	for i, m := range c.members {
+		spans[i] = text.Span(m.Span)
+	}
 	var changed, others []use
 	file.Root.Walk(func(n *syntax.Node) bool {
-		if !slices.ContainsFunc(c.members, func(m *javaparse.Member) bool { return n.Overlaps(text.Span(m.Span)) }) {
+		if !text.Touches(spans, text.Span{Start: n.Start + 1, End: n.End}) { // one that only abuts a member is no part of it
 			return false
 		}
 		for _, u := range usesAt(resolver, n) {

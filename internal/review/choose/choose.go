@@ -165,12 +165,13 @@ func (c *Code) walk(visit func(*syntax.Node) bool) {
 		if c.has(n.Span) {
 			return visit(n)
 		}
-		return slices.ContainsFunc(c.Spans, n.Overlaps)
+		return text.Touches(c.Spans, n.Span)
 	})
 }
 
 func (c *Code) has(span text.Span) bool {
-	return slices.ContainsFunc(c.Spans, func(s text.Span) bool { return s.Contains(span) })
+	i, _ := slices.BinarySearchFunc(c.Spans, span.End, func(s text.Span, end int) int { return s.End - end })
+	return i < len(c.Spans) && c.Spans[i].Contains(span)
 }
 
 // variables returns those that are declared under review, in order.
