@@ -11,6 +11,7 @@ instructions that an earlier run saved. A warm one is for the same method in ano
 """
 
 import argparse
+import os
 from typing import Any
 
 import draft_peers
@@ -66,17 +67,18 @@ EDITS = {
 }
 
 
-def stock(path: str, methods: int, answer_tokens: int) -> dict[str, Any]:
-    new = OLD
+def stock(methods: int, answer_tokens: int, more_methods: int = 0) -> dict[str, Any]:
+    more = [f'\n    public int size{n}() {{\n        return count("size {n}");\n    }}\n' for n in range(more_methods)]
+    new = old = OLD.removesuffix("}\n") + "".join(more) + "}\n"
     for before, after in EDITS.items():
         new = new.replace(before, after)
-    lines = [n for n, (a, b) in enumerate(zip(OLD.splitlines(), new.splitlines(), strict=True)) if a != b]
-    return {"path": path, "old": OLD, "new": new, "lines": lines[:methods], "answerTokens": answer_tokens}
+    lines = [n for n, (a, b) in enumerate(zip(old.splitlines(), new.splitlines(), strict=True)) if a != b]
+    return {"path": "Stock.java", "old": old, "new": new, "lines": lines[:methods], "answerTokens": answer_tokens}
 
 
-def parcel(path: str) -> dict[str, Any]:
+def parcel() -> dict[str, Any]:
     """A constructor with a slip for a small model to choose the fix of."""
-    return {"path": path, "new": (rows.ROOT / "examples" / "Parcel.java").read_text(), "lines": [10]}
+    return {"new": (rows.ROOT / "examples" / "Parcel.java").read_text(), "lines": [10]}
 
 
 def first_draft(args: argparse.Namespace, ask: Any, work: str, cold: dict[str, Any], rounds: int) -> None:
@@ -84,10 +86,11 @@ def first_draft(args: argparse.Namespace, ask: Any, work: str, cold: dict[str, A
     for _ in range(rounds):
         ask({"close": True})
         runs.append([sides.timed(args, ask, {"review": {**cold, "path": path}})[1] for path in ["A.java", "B.java"]])
+    read = ask({"status": True})["TokensRead"] // 2
     ask({"close": True})
     _, loading = sides.timed(args, ask, {"restart": True})
     colds, warms = zip(*runs, strict=True)
-    sides.report(args, work, "the same, warm", colds, warms, seconds_to_load=round(loading, 2))
+    sides.report(args, work, "the same, warm", colds, warms, tokens_read=read, seconds_to_load=round(loading, 2))
 
 
 def main() -> None:
@@ -96,20 +99,26 @@ def main() -> None:
     args = parser.parse_args()
 
     with sides.ours(args, sides.checkpoint(DEFAULT_MODEL, *sides.DECODER_FILES)) as ask:
-        first_draft(args, ask, f"a cold draft by {DEFAULT_MODEL}, choosing", parcel(""), rounds=3)
+        first_draft(args, ask, f"a cold draft by {DEFAULT_MODEL}, choosing", parcel(), 3)
 
     folder = sides.checkpoint(args.model, *sides.DECODER_FILES)
     for saved in sides.converted(folder).glob("*.cache"):
         saved.unlink()
     with sides.ours(args, folder) as ask:
-        exchanges, mine = sides.timed(args, ask, {"review": stock("Stock.java", len(EDITS), args.answer_tokens)})
-        read = ask({"status": True})["TokensRead"]
-        first_draft(args, ask, f"a cold brief to {args.model}, to the first token", stock("", 1, 1), rounds=1)
+        exchanges, mine = sides.timed(args, ask, {"review": stock(len(EDITS), args.answer_tokens)})
+        for size, more in {"short": 0, "usual": 40}.items():
+            first_draft(args, ask, f"the first token of {args.model}, cold, on a {size} brief", stock(1, 1, more), 1)
 
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     chat = "<|im_start|>system\n{System}<|im_end|>\n<|im_start|>user\n{User}<|im_end|>\n<|im_start|>assistant\n"
     prompts = [tokenizer.encode(chat.format(**exchange)).ids for exchange in exchanges]
-    counts = [min(len(tokenizer.encode(exchange["Answer"]).ids), args.answer_tokens) for exchange in exchanges]
+    counts, read = [], 0
+    for last, prompt, exchange in zip([[], *prompts], prompts, exchanges, strict=False):
+        # An answer that was cut short has lost its unfinished comment, so its text is shorter than the work on it.
+        beyond_prompt = exchange["TokensRead"] - read - len(prompt) + len(os.path.commonprefix([last, prompt]))
+        written = len(tokenizer.encode(exchange["Answer"]).ids)
+        counts.append(args.answer_tokens if max(beyond_prompt, written) >= args.answer_tokens else written)
+        read = exchange["TokensRead"]
     write = draft_peers.llama(folder, args.threads, max(map(len, prompts)) + args.answer_tokens)
     write([1, 2, 3], 2, True)  # as our worker's trial run does
     _, theirs = sides.timed(args, lambda: [write(*turn, False) for turn in zip(prompts, counts, strict=True)])

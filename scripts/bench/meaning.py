@@ -50,7 +50,9 @@ def main() -> None:
         [mine.wall + scale * (embedded.wall - plain.wall)],
         our_cpu_seconds=round(mine.cpu, 1),
         peer_cpu_seconds=round(mine.cpu + scale * (embedded.cpu - plain.cpu)),
-        **{f"points found by {row['name']}": f"{row['same']['count']} of {row['same']['of']}" for row in scores["rows"]},
+        **{
+            f"points found by {row['name']}": f"{row['same']['count']} of {row['same']['of']}" for row in scores["rows"]
+        },
     )
 
 

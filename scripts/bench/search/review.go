@@ -7,6 +7,7 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/base/chat"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/model/infer"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/review/choose"
 )
@@ -21,19 +22,27 @@ type change struct {
 }
 
 // An exchange is a brief and its answer.
-type exchange struct{ System, User, Answer string }
+type exchange struct {
+	System, User, Answer string
+	// TokensRead counts all that the worker has read so far.
+	TokensRead int
+}
 
 // A recorder cuts a model's answers short, and notes them.
 type recorder struct {
-	chat.Model
+	*infer.Generator
 	answerTokens int
 	exchanges    []exchange
 }
 
 func (r *recorder) Answer(ctx context.Context, request chat.Request) (string, error) {
 	request.AnswerTokens = r.answerTokens
-	answer, err := r.Model.Answer(ctx, request)
-	r.exchanges = append(r.exchanges, exchange{request.System, request.User, answer})
+	answer, err := r.Generator.Answer(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	status, err := r.Status(ctx)
+	r.exchanges = append(r.exchanges, exchange{request.System, request.User, answer, status.TokensRead})
 	return answer, err
 }
 
@@ -59,7 +68,7 @@ func (s *side) review(ctx context.Context, c *change) (_ []exchange, err error) 
 	for _, line := range c.Lines {
 		spans = append(spans, doc.Lines.Span(line))
 	}
-	model := &recorder{Model: s.generator, answerTokens: c.AnswerTokens}
+	model := &recorder{Generator: s.generator, answerTokens: c.AnswerTokens}
 	drafter := s.engine.NewDrafter(model)
 	if c.AnswerTokens == 0 {
 		drafter = s.engine.NewDrafter(chooser{s.generator, s.generator})
