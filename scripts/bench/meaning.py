@@ -39,7 +39,7 @@ def main() -> None:
 
         mine, sample = learn("all", threads), threads[::EVERY]
         plain, embedded = learn("plain", sample), learn("embedded", sample, "--embed")
-        command = [program, "--store", "all", "eval", "precedents", "--format", "json"]
+        command = [str(program), "--store", "all", "eval", "precedents", "--format", "json"]
         scores = json.loads(subprocess.check_output(command, cwd=scratch, stderr=subprocess.DEVNULL))
 
     scale = len(threads) / len(sample)
