@@ -50,7 +50,7 @@ func (r *Recall) finish(c *recalling) {
 }
 
 func (c *recalling) find(lessons *lesson.Set, file *syntax.File, scope Scope) []lesson.Match {
-	if !c.isKept {
+	if c == nil || !c.isKept { // nil outside a check
 		return lessons.Find(file, scope.Spans, scope.floor())
 	}
 	matches, next := lessons.FindAgain(file, scope.Spans, scope.floor(), c.earlier.searches[lessons])
