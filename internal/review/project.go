@@ -31,6 +31,13 @@ func (e *Engine) SetUnsaved(texts map[string]string) {
 	}
 }
 
+// AddUnsaved adds one to those texts.
+func (e *Engine) AddUnsaved(path, text string) {
+	if e.project != nil {
+		e.project.AddUnsaved(path, text)
+	}
+}
+
 // World returns what a file can see of the project now, for Document.World. It is nil without Options.Root.
 // If ReadProject has not been called, the work tree is read first, unless Options.NeverWait is set.
 func (e *Engine) World(ctx context.Context, path string) decl.World {

@@ -34,8 +34,9 @@ type entry struct {
 	// stamp is set for a file that has no blob.
 	stamp        stamp
 	isUnreadable bool
-	// text is set for a file that is not saved.
-	text *string
+	// text and summary are set for a file that is not saved.
+	text    *string
+	summary *summary
 	// record is nil if the file could not be read.
 	record *record
 }
@@ -114,7 +115,7 @@ func (f *files) list(ctx context.Context, others []string) ([]entry, error) {
 		}
 	}
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.blob == "" && f.isBarred(e.path) })
-	slices.SortStableFunc(entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	slices.SortStableFunc(entries, byPath)
 	return slices.CompactFunc(entries, func(a, b entry) bool { return a.path == b.path }), nil
 }
 

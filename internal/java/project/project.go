@@ -231,12 +231,28 @@ func (x *Index) SetUnsaved(texts map[string]string) {
 				entries = append(entries, *e)
 				continue
 			}
-			data := []byte(texts[path])
-			s := summarise(keyOfContent(data), data)
-			entries = append(entries, entry{path: path, key: s.key, text: new(texts[path]), record: &packInMemory(encodePack([]*summary{s})).records[0]})
+			e := unsavedEntry(path, texts[path])
+			e.record = &packInMemory(encodePack([]*summary{e.summary})).records[0]
+			entries = append(entries, e)
 		}
-		if !slices.Equal(entries, v.unsaved.entries) {
+		if v.unsaved.rest != nil || !slices.Equal(entries, v.unsaved.entries) {
 			v.unsaved = newTable(entries)
 		}
 	})
+}
+
+// AddUnsaved has one more text stand in place of a file, until the next SetUnsaved.
+func (x *Index) AddUnsaved(path, text string) {
+	x.change(func(v *view) {
+		if v.unsaved.entryAt(path) != nil {
+			v.unsaved = v.unsaved.without(path)
+		}
+		v.unsaved = v.unsaved.with(unsavedEntry(path, text))
+	})
+}
+
+func unsavedEntry(path, text string) entry {
+	data := []byte(text)
+	s := summarise(keyOfContent(data), data)
+	return entry{path: path, key: s.key, text: &text, summary: s}
 }

@@ -15,6 +15,8 @@ type table struct {
 	byClass  map[string][]*entry
 	byRecord map[*record][]*entry
 	packs    map[*pack]bool
+	// rest is nil, or has further files: more than this one has, and none of the same.
+	rest *table
 }
 
 func hasGaps(entries []entry) bool {
@@ -53,8 +55,42 @@ func addTo[Key comparable](lists map[Key][]*entry, k Key, one []*entry) {
 func (t *table) entryAt(file string) *entry {
 	if i, found := slices.BinarySearchFunc(t.entries, file, func(e entry, file string) int { return strings.Compare(e.path, file) }); found {
 		return &t.entries[i]
+	} else if t.rest != nil {
+		return t.rest.entryAt(file)
 	}
 	return nil
+}
+
+func (t *table) without(file string) *table {
+	var entries []entry
+	for ; t != nil; t = t.rest {
+		entries = append(entries, t.entries...)
+	}
+	slices.SortFunc(entries, byPath)
+	return newTable(slices.DeleteFunc(entries, func(e entry) bool { return e.path == file }))
+}
+
+func byPath(a, b entry) int { return strings.Compare(a.path, b.path) }
+
+// with returns a table that also has a new file, which is not saved. Like the digits of a binary
+// counter, tables of equal size are joined, so that adding many files costs little more than their number.
+func (t *table) with(added entry) *table {
+	entries := []entry{added}
+	for ; t != nil && len(t.entries) <= len(entries); t = t.rest {
+		entries = append(entries, t.entries...)
+	}
+	slices.SortFunc(entries, byPath)
+	summaries := make([]*summary, len(entries))
+	for i, e := range entries {
+		summaries[i] = e.summary
+	}
+	joined := packInMemory(encodePack(summaries))
+	for i := range entries {
+		entries[i].record = &joined.records[i]
+	}
+	next := newTable(entries)
+	next.rest, next.hasGaps = t, next.hasGaps || t != nil && t.hasGaps
+	return next
 }
 
 func (t *table) users(word string) (found []*entry) {
@@ -82,7 +118,11 @@ func (v *view) find(ask func(*table) []*entry) []*entry {
 	}
 	isHidden := func(e *entry) bool { return v.unsaved.entryAt(e.path) != nil }
 	isForeign := func(e *entry) bool { return v.saved.entryAt(e.path) == nil }
-	return append(slices.DeleteFunc(slices.Clone(ask(v.saved)), isHidden), slices.DeleteFunc(slices.Clone(ask(v.unsaved)), isForeign)...)
+	found := slices.DeleteFunc(slices.Clone(ask(v.saved)), isHidden)
+	for t := v.unsaved; t != nil; t = t.rest {
+		found = append(found, slices.DeleteFunc(slices.Clone(ask(t)), isForeign)...)
+	}
+	return found
 }
 
 // users returns, in order, the files but one that have a word.

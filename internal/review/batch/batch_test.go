@@ -186,9 +186,12 @@ func TestALaterFileSeesTheFixesOfTheEarlierOnes(t *testing.T) {
 		if before := s.Doc.World.Class(fmt.Sprint("C", i-1)); before != nil {
 			name += before.Fields[0].Name
 		}
-		return Change{File: s.File, Fixed: Fixed{Old: s.Data, New: fmt.Appendf(nil, "class C%d { int %s; }", i, name)}}
+		if users, _ := s.Doc.World.Users("mended"); len(users) != i {
+			name += "Stale"
+		}
+		return Change{File: s.File, Fixed: Fixed{Old: s.Data, New: fmt.Appendf(nil, "class C%d { int %s, mended; }", i, name)}}
 	}))
-	if len(changes) != files || strings.Count(string(changes[files-1].New), "x") != files {
+	if len(changes) != files || !strings.Contains(string(changes[files-1].New), " "+strings.Repeat("x", files)+",") {
 		t.Errorf("the last of %d changes gives %s", len(changes), changes[len(changes)-1].New)
 	}
 	if name := j.Engine.World(t.Context(), "").Class("C0").Fields[0].Name; name != "n" {

@@ -1,10 +1,13 @@
 package batch
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/growth"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
@@ -37,4 +40,23 @@ func TestFixingAFileCostsLinearWork(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestFixingManyFilesCostsLinearWork(t *testing.T) {
+	growth.Linear(t, 40, func(size int) int {
+		j := newJob(t)
+		for i := range size {
+			j.add(t, fmt.Sprintf("C%d.java", i), fmt.Sprintf("class C%d { }", i))
+		}
+		must(0, j.Engine.ReadProject(t.Context(), workspace.TreeOf(j.Files), progress.Discard))
+		return growth.Allocated(func() {
+			changes := must(j.planInOrder(t.Context(), func(_ context.Context, s *Source) Change {
+				fixed := bytes.Replace(s.Data, []byte("{"), []byte("{ int n;"), 1)
+				return Change{File: s.File, Fixed: Fixed{Old: s.Data, New: fixed}, disk: Fixed{Old: s.Data, New: fixed}}
+			}))
+			if must(0, j.Apply(t.Context(), changes, false)); len(changes) != size {
+				t.Errorf("%d of %d were fixed", len(changes), size)
+			}
+		})
+	})
 }

@@ -44,7 +44,6 @@ func (j *Job) planInOrder(ctx context.Context, plan func(context.Context, *Sourc
 		Change
 		source *Source
 	}
-	fixed := map[string]string{}
 	_, err = Each(ctx, j, func(ctx context.Context, s *Source) (planned, error) {
 		return planned{plan(ctx, s), s}, nil
 	}, func(p planned) error {
@@ -56,12 +55,12 @@ func (j *Job) planInOrder(ctx context.Context, plan func(context.Context, *Sourc
 			return nil
 		}
 		if changes = append(changes, p.Change); p.Refusal == nil {
-			fixed[p.File.Path], _, _ = text.Decode(p.New) // it has been parsed
-			j.Engine.SetUnsaved(fixed)
+			fixed, _, _ := text.Decode(p.New) // it has been parsed
+			j.Engine.AddUnsaved(p.File.Path, fixed)
 		}
 		return nil
 	})
-	if len(fixed) > 0 {
+	if len(changes) > 0 {
 		j.Engine.SetUnsaved(nil)
 	}
 	return changes, err

@@ -81,6 +81,8 @@ func TestKilled(t *testing.T) {
 		{"dismiss", 4, 50, dismissing},
 		{"fix", 3, 25, func(u *user) func(int) job { return fixing(u, false) }},
 		{"fix staged", 3, 25, func(u *user) func(int) job { return fixing(u, true) }},
+		{"baseline", 2, 25, recording},
+		{"teach", 2, 25, teaching},
 		{"model pull", 4, 50, pulling},
 	} {
 		t.Run(victim.name, func(t *testing.T) {
@@ -102,7 +104,7 @@ func TestKilled(t *testing.T) {
 				if r.code() < 0 && round > 0 {
 					kills, writing = kills+1, writing+min(took.changes, 1)
 					j.intact()
-					if r = u.run(j.args...); !strings.Contains(r.output(), "no finding") { // a dismissal that was written is not made twice
+					if r = u.run(j.args...); !strings.Contains(r.output(), "no finding") && !strings.Contains(r.output(), "exists already") { // what was written is not made twice
 						r.want(0)
 					}
 				} else if r.want(0); round == 0 || took.time < whole.time {
@@ -231,6 +233,50 @@ func fixing(u *user, staged bool) func(int) job {
 			}
 		}
 		return job{args, func() { want(true) }, func() { want(false) }}
+	}
+}
+
+func recording(u *user) func(int) job {
+	const baseline = ".ragrev/baseline"
+	acknowledged := 0
+	return func(round int) job {
+		u.write(fmt.Sprint("Round", round, ".java"), fmt.Sprintf("class A { boolean is%d(String s) { return s == \"x\"; } }\n", round))
+		want := func(least int) {
+			data, _ := os.ReadFile(u.path(baseline)) // at first there is none
+			if shown := len(u.findings(".")); strings.Count(string(data), "Round")+shown != round+1 || round+1-shown < least {
+				u.Errorf("%d findings show, and the baseline is:\n%s", shown, data)
+			}
+		}
+		return job{[]string{"baseline"}, func() { want(acknowledged) }, func() { acknowledged++; want(acknowledged) }}
+	}
+}
+
+// teaching writes a rule and switches a point on, in turn.
+func teaching(u *user) func(int) job {
+	const settings, note = ".ragrev/config.toml", "# Ours.\n"
+	u.write("Cart.java", class("Cart"))
+	return func(round int) job {
+		rule := fmt.Sprint("round", round)
+		args := []string{"teach", "Do not wait.", "--before", fmt.Sprintf("Clock.wait%d()", round), "--name", rule, "--yes"}
+		if round%2 == 1 {
+			u.write(settings, note)
+			args = []string{"teach", "--enable", "final-field"}
+		}
+		want := func(isDone bool) {
+			u.ok("teach", "--check")
+			saved, _ := filepath.Glob(u.path(".ragrev/rules/round*")) // the pattern is valid
+			if least := (round + 1) / 2; len(saved) < least || isDone && len(saved) != round/2+1 {
+				u.Errorf("the rules are %q", saved)
+			}
+			if round%2 == 0 {
+				return
+			}
+			got := u.read(settings)
+			if isWhole := strings.Contains(got, note) && strings.Contains(got, `["final-field"]`); !isWhole && (isDone || got != note) {
+				u.Errorf("the settings are %q", got)
+			}
+		}
+		return job{args, func() { want(false) }, func() { want(true) }}
 	}
 }
 
