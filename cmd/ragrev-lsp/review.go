@@ -122,6 +122,7 @@ func (r *reviewer) checkFlags(minConfidence float64) error {
 		return err
 	}
 	changes := slices.DeleteFunc([]string{"staged", "diff", "base", "pr"}, func(name string) bool { return !given(name) })
+	fixes, takesMarkdown := r.fix || r.dryRun, r.format == "text" || r.format == "markdown"
 	switch inRange := minConfidence >= 0 && minConfidence <= 1; {
 	case len(changes) > 1:
 		return errors.New("give only one of --staged, --diff, --base and --pr")
@@ -129,13 +130,13 @@ func (r *reviewer) checkFlags(minConfidence float64) error {
 		return fmt.Errorf("--%s is empty; is a variable unset?", changes[0])
 	case given("line") && (r.line < 1 || len(r.paths) != 1):
 		return errors.New("--line takes a line number from 1, and one file")
-	case r.line > 0 && (len(changes) > 0 || r.fix || r.dryRun):
+	case r.line > 0 && (len(changes) > 0 || fixes):
 		return errors.New("--line shows one method of a file; it goes with none of --staged, --diff, --base, --pr, --fix and --dry-run")
-	case r.job.Unsafe && !r.fix && !r.dryRun:
+	case r.job.Unsafe && !fixes:
 		return errors.New("--unsafe needs --fix or --dry-run")
 	case given("max-drafts") && (!r.draft || r.maxDrafts < 0):
 		return errors.New("--max-drafts takes a number from 0, and needs --draft")
-	case r.brief && (r.draft || r.fix || r.dryRun || r.format != "text" && r.format != "markdown"):
+	case r.brief && (r.draft || fixes || !takesMarkdown):
 		return errors.New("--brief only prints Markdown; it goes with none of --draft, --fix, --dry-run and --format")
 	case r.draft && r.dryRun:
 		return errors.New("--dry-run prints a patch, which holds nothing that a model wrote; leave out --draft")
@@ -154,6 +155,7 @@ func (r *reviewer) checkFlags(minConfidence float64) error {
 }
 
 func (r *reviewer) run(ctx context.Context, a *app) error {
+	review.Prepare()
 	r.warnings.out = r.cmd.ErrOrStderr()
 	w, err := a.workspace(ctx)
 	if err != nil {

@@ -123,29 +123,36 @@ func (e *Engine) EveryOccurrence(ctx context.Context, doc *Document, scope Scope
 
 // groupByRequest groups the hits that ask for the same thing of the same kind of code, each group in
 // order of position. The surest start the groups, so that a less sure one never parts or joins two.
-func groupByRequest(hits []hit) [][]hit {
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.confidence, a.confidence) })
-	var groups [][]hit
-	for _, h := range hits {
-		i := slices.IndexFunc(groups, func(group []hit) bool {
-			first := &group[0]
-			isWritten := h.Origin == lesson.FromRule || first.Origin == lesson.FromRule
-			isSameRequest := !h.memory.Starter && !isWritten && h.Action() == first.Action() && h.request.Same(first.request)
-			return h.category == first.category && (h.Lesson == first.Lesson || isSameRequest)
-		})
+func groupByRequest(hits []hit) [][]*hit {
+	surestFirst := make([]*hit, len(hits))
+	for i := range hits {
+		surestFirst[i] = &hits[i]
+	}
+	slices.SortStableFunc(surestFirst, func(a, b *hit) int { return cmp.Compare(b.confidence, a.confidence) })
+	var groups [][]*hit
+	for _, h := range surestFirst {
+		i := slices.IndexFunc(groups, func(group []*hit) bool { return h.joins(group[0]) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], h)
 	}
 	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b hit) int { return a.Span.Start - b.Span.Start })
+		slices.SortStableFunc(group, byPosition)
 	}
 	return groups
 }
 
+func (h *hit) joins(first *hit) bool {
+	if h.category != first.category || h.Lesson == first.Lesson {
+		return h.category == first.category
+	}
+	isWritten := h.Origin == lesson.FromRule || first.Origin == lesson.FromRule
+	return !h.memory.Starter && !isWritten && h.request.Same(first.request) && h.Action() == first.Action()
+}
+
 // mostFolded returns how many of a group's hits one finding may stand for. A second bug must be as visible as the first.
-func (s Scope) mostFolded(group []hit) int {
+func (s Scope) mostFolded(group []*hit) int {
 	switch {
 	case !group[0].category.IsNit():
 		return 1
@@ -157,7 +164,7 @@ func (s Scope) mostFolded(group []hit) int {
 
 // lessonFinding reports a group at the first of its most confident hits. It has
 // a severity only if the team gave one to a lesson of the group. Each rule's evidence is read once.
-func lessonFinding(ctx context.Context, doc *Document, group []hit, evidence *sync.Map) (f Finding, err error) {
+func lessonFinding(ctx context.Context, doc *Document, group []*hit, evidence *sync.Map) (f Finding, err error) {
 	lead := 0
 	for i, h := range group {
 		if h.confidence > group[lead].confidence {

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal"
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/project"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
 	"github.com/ragrev/ragrev-lsp/internal/memory/index"
@@ -71,6 +73,15 @@ type Engine struct {
 	profiles memo[retrieve.Profile]
 }
 
+// Prepare starts on what every engine needs of the program's own data, for a caller that has to wait for git first.
+func Prepare() {
+	go func() {
+		starter.Lessons()
+		internal.MinerDigest()
+		internal.ExtractorDigest()
+	}()
+}
+
 // Open returns an engine. A store that cannot be read is an error; an index
 // that cannot, or whose lessons come from another miner, is given to Options.RebuildIndex.
 func Open(ctx context.Context, opts Options) (*Engine, error) {
@@ -99,6 +110,7 @@ func OpenMemory(opts Options, team *index.Index) *Engine {
 	if !opts.NoStarter {
 		e.starter = index.InMemory(starter.Threads, starter.Lessons())
 		e.starter.Starter = true
+		e.starter.Thread = func(_ context.Context, id int64) (*thread.Thread, error) { return starter.Thread(id), nil }
 	}
 	return e
 }

@@ -47,20 +47,18 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 	file, world := syntax.New(doc.Path, doc.File), e.worldOf(ctx, doc)
 	file.Dropped = scope.hasDropped
 	types.Attach(file, world)
-	var candidates []hit
-	written := e.written()
+	var candidates []*hit
+	written, muted := e.written(), e.mutedLessons()
 	for _, x := range e.lessonMemories(written) {
-		candidates = append(candidates, e.hitsIn(ctx, x, written, doc, file, world, scope)...)
+		candidates = append(candidates, e.hitsIn(ctx, x, written, file, world, scope, suppressor)...)
 	}
-	muted := e.mutedLessons()
-	slices.SortStableFunc(candidates, func(a, b hit) int {
+	slices.SortStableFunc(candidates, func(a, b *hit) int {
 		return cmp.Or(cmp.Compare(a.precedence(muted), b.precedence(muted)), cmp.Compare(b.confidence, a.confidence))
 	})
 
 	var kept []*hit
 	keptAt, mutedAt := map[*syntax.Node][]*hit{}, map[*syntax.Node][]*hit{}
-	for i := range candidates {
-		h := &candidates[i]
+	for _, h := range candidates {
 		h.severity = cmp.Or(suppressor.rules.severityOfLesson(h.Lesson), written.severityOf(h.Lesson))
 		switch j := slices.IndexFunc(keptAt[h.unit], h.duplicates); {
 		case muted[h.Lesson]:
@@ -76,20 +74,19 @@ func (e *Engine) hits(ctx context.Context, doc *Document, scope Scope, suppresso
 		}
 	}
 
+	slices.SortStableFunc(kept, byPosition)
 	hits := make([]hit, len(kept))
 	for i, h := range kept {
-		h.isDismissed = suppressor.dismissed(h.request, h.Lesson, h.location)
-		h.isSilenced = h.isDismissed && !scope.Dismissed || suppressor.baselined(h.id, h.aliases...) ||
-			suppressor.ignored(doc.Lines.Line(h.unit.Start), doc.Lines.Line(h.Span.Start))
 		hits[i] = *h
 	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return a.Span.Start - b.Span.Start })
 	return withoutUsedElsewhere(world, doc, hits)
 }
 
+func byPosition(a, b *hit) int { return a.Span.Start - b.Span.Start }
+
 // precedence is lower for the hit that decides what is said of a site: first one that is
 // muted, then the team's, then the starter memory's, and last whatever is below the usual threshold.
-func (h hit) precedence(muted map[*lesson.Lesson]bool) int {
+func (h *hit) precedence(muted map[*lesson.Lesson]bool) int {
 	isSure := h.confidence >= Threshold
 	return slices.Index([]bool{isSure && muted[h.Lesson], isSure && !h.memory.Starter, isSure, true}, true)
 }
@@ -108,8 +105,9 @@ func (h *hit) absorb(duplicate *hit) {
 }
 
 // hitsIn returns one memory's matches.
-func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, doc *Document, file *syntax.File, world decl.World, scope Scope) []hit {
-	var found []hit
+func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, file *syntax.File, world decl.World, scope Scope, suppressor *suppressor) []*hit {
+	var found []*hit
+	doc := suppressor.doc
 	tried, isLeftOut := map[*lesson.Rule]int{}, map[*lesson.Lesson]bool{}
 	matches, names := matchesIn(written.toMatch(x), file, scope), namesOf(doc)
 	rewrites := min(maxRewrites, maxReparsed/max(len(doc.File.Source), 1))
@@ -128,24 +126,27 @@ func (e *Engine) hitsIn(ctx context.Context, x *index.Index, written *written, d
 			continue
 		}
 		tried[m.Rule]++
-		h := hit{Match: m, memory: x, confidence: m.Rule.UnverifiedConfidence, category: m.Category, unit: unitOf(m.Site.Node), request: requestOf(m.Lesson)}
+		h := &hit{Match: m, memory: x, confidence: m.Rule.UnverifiedConfidence, category: m.Category, unit: unitOf(m.Site.Node), request: requestOf(m.Lesson)}
+		h.identify(doc, names)
+		suppressor.judge(h)
 		isAffordable := m.Kind != lesson.Code || scope.unlimited || tried[m.Rule] <= rewrites
 		if isAffordable && !scope.skipAllFixes {
-			h.offer = scope.offer(m)
+			h.offer = scope.offer(h)
 		}
 		if h.offer.IsEvidence {
 			h.confidence = m.Rule.Confidence
 		}
 		if h.confidence >= scope.floor() {
-			h.identify(doc, names)
 			found = append(found, h)
 		}
 	}
 	return found
 }
 
-func (s Scope) offer(m lesson.Match) lesson.Offer {
-	if !s.SkipFixes {
+// offer checks no fix that will not be shown.
+func (s Scope) offer(h *hit) lesson.Offer {
+	m := h.Match
+	if !s.SkipFixes && !h.isSilenced {
 		return m.Offer()
 	}
 	return lesson.Offer{IsEvidence: m.Rule.Confidence != m.Rule.UnverifiedConfidence && m.IsEvidence()}
@@ -166,7 +167,7 @@ func isDatedByNewClass(m lesson.Match, scope Scope, matches []lesson.Match) bool
 }
 
 // duplicates reports whether a hit adds nothing to another.
-func (h hit) duplicates(other *hit) bool {
+func (h *hit) duplicates(other *hit) bool {
 	if h.Origin == lesson.FromRule && other.Origin == lesson.FromRule && h.Lesson != other.Lesson {
 		return false // the team wrote both
 	}
@@ -181,7 +182,7 @@ func (h hit) duplicates(other *hit) bool {
 }
 
 // repeatsRequestOf is stricter than duplicates: pointing at the same code, or sharing a token with the other's edit, is not enough.
-func (h hit) repeatsRequestOf(other *hit) bool {
+func (h *hit) repeatsRequestOf(other *hit) bool {
 	return h.AsksSameAs(other.Match) && (h.Site.Node == other.Site.Node || suppress.Dismissal{Request: other.request}.Silences(h.request))
 }
 

@@ -56,12 +56,14 @@ func (h *hit) identify(doc *Document, names documentNames) {
 	if i := slices.IndexFunc(h.unit.Children, func(n *syntax.Node) bool { return n.Field == "body" || n.Field == "consequence" }); i > 0 {
 		header.End = h.unit.Children[i].Start
 	}
-	h.location = suppress.Location{Path: doc.Path, Code: text.OneLine(suppress.Normalise(doc.text(header)), 400), Nth: 1}
+	h.location = suppress.Location{Path: doc.Path, Nth: 1}
 	if h.Site.Node != h.unit {
 		h.location.Site = nameAt(h.Site.Node)
 	}
 	if h.unit.Kind == syntax.LineKind {
 		h.location.Code = strings.Join(strings.Fields(doc.text(header)), " ")
+	} else {
+		h.location.Code = text.OneLine(suppress.Normalise(doc.text(header)), 400)
 	}
 	before := ""
 	if m := doc.File.MemberAt(h.Span.Start); m != nil {

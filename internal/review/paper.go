@@ -84,7 +84,7 @@ func (e *Engine) lessonExemplars(ctx context.Context, doc *Document, m *javapars
 	defer e.acquireIndex(ctx)()
 	scope := Scope{Spans: []text.Span{text.Span(m.Span)}, MinConfidence: e.rules().MinConfidence}
 	groups := groupByRequest(scope.shown(e.hits(ctx, doc, scope, e.suppressor(doc, scope))))
-	slices.SortStableFunc(groups, func(a, b []hit) int { return cmp.Compare(b[0].confidence, a[0].confidence) })
+	slices.SortStableFunc(groups, func(a, b []*hit) int { return cmp.Compare(b[0].confidence, a[0].confidence) })
 	var found []neighbour
 	for _, group := range groups {
 		h := group[0]

@@ -44,6 +44,13 @@ func (e *Engine) suppressor(doc *Document, scope Scope) *suppressor {
 	return s
 }
 
+// judge notes on a hit whether it is dismissed, and whether it is silenced.
+func (s *suppressor) judge(h *hit) {
+	h.isDismissed = s.dismissed(h.request, h.Lesson, h.location)
+	h.isSilenced = h.isDismissed && !s.scope.Dismissed || s.baselined(h.id, h.aliases...) ||
+		s.ignored(s.doc.Lines.Line(h.unit.Start), s.doc.Lines.Line(h.Span.Start))
+}
+
 // dismissed reports whether a request, of a lesson that may be nil, was dismissed at a location.
 func (s *suppressor) dismissed(request suppress.Request, l *lesson.Lesson, location suppress.Location) bool {
 	if s.dismissals.IsLikeElsewhere(location) {

@@ -20,7 +20,9 @@ func Printable(s string) string {
 // OneLine returns s as one printable line of at most limit characters, cut at
 // a word where it can be.
 func OneLine(s string, limit int) string {
-	s = Printable(strings.Join(strings.Fields(s), " "))
+	if !isPlainLine(s) {
+		s = Printable(strings.Join(strings.Fields(s), " "))
+	}
 	if utf8.RuneCountInString(s) <= limit {
 		return s
 	} else if limit <= 0 {
@@ -31,4 +33,16 @@ func OneLine(s string, limit int) string {
 		s = s[:space]
 	}
 	return s + "…"
+}
+
+// isPlainLine reports whether s is words of printable ASCII with one space between them.
+func isPlainLine(s string) bool {
+	last := byte(' ')
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == ' ' && last == ' ' {
+			return false
+		}
+		last = c
+	}
+	return last != ' '
 }

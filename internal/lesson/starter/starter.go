@@ -34,22 +34,38 @@ const Name = "starter"
 var points embed.FS
 
 // Threads returns the commented examples, whose IDs are their positions. The caller must not change them.
-var Threads = sync.OnceValue(func() []*thread.Thread { return examplesOf(pointsIn(points, "points")) })
+var Threads = sync.OnceValue(func() []*thread.Thread { return readAll(examples()) })
 
-func examplesOf(points iter.Seq2[string, *txtar.Archive]) (threads []*thread.Thread) {
+// Thread returns one of Threads, and reads no other.
+func Thread(id int64) *thread.Thread { return examples()[id]() }
+
+var examples = sync.OnceValue(func() []func() *thread.Thread { return examplesOf(pointsIn(points, "points")) })
+
+func readAll(examples []func() *thread.Thread) (threads []*thread.Thread) {
+	for _, read := range examples {
+		threads = append(threads, read())
+	}
+	return threads
+}
+
+func examplesOf(points iter.Seq2[string, *txtar.Archive]) (examples []func() *thread.Thread) {
 	for point, archive := range points {
 		for i, example := range archive.Files {
 			if example.Name != "fix" { // the other sections only test the lessons
 				continue
 			}
-			t, err := parseExample(fmt.Sprintf("%s/%d", point, i+1), string(example.Data))
-			if err != nil {
-				panic(fmt.Sprintf("%s, example %d: %v", point, i+1, err)) // any test finds this
-			}
-			t.ID, threads = int64(len(threads)), append(threads, t)
+			id := int64(len(examples))
+			examples = append(examples, sync.OnceValue(func() *thread.Thread {
+				t, err := parseExample(fmt.Sprintf("%s/%d", point, i+1), string(example.Data))
+				if err != nil {
+					panic(fmt.Sprintf("%s, example %d: %v", point, i+1, err)) // any test finds this
+				}
+				t.ID = id
+				return t
+			}))
 		}
 	}
-	return threads
+	return examples
 }
 
 // pointsIn yields the points of a folder by name.
