@@ -37,7 +37,8 @@ func MarkdownEscape(s string) string {
 	var out strings.Builder
 	s = OneLine(s, len(s)+1)
 	for i, r := range s {
-		if r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www") || strings.ContainsRune("\\`*_[]<>&|~#!@:$", r) || i == 0 && strings.ContainsRune("-+=", r) {
+		endsWWW := r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www")
+		if endsWWW || strings.ContainsRune("\\`*_[]<>&|~#!@:$", r) || i == 0 && strings.ContainsRune("-+=", r) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)

@@ -193,7 +193,8 @@ func areAlike(a, b *syntax.Node) bool {
 	isStatement := func(n *syntax.Node) bool {
 		return n.IsStatement() || n.Is("block") && !n.Parent.Is("lambda_expression")
 	}
-	return isValue(a) && isValue(b) || isStatement(a) && isStatement(b) || a.Is("variable_declarator", "resource") && a.Kind == b.Kind
+	bothDeclare := a.Is("variable_declarator", "resource") && a.Kind == b.Kind
+	return isValue(a) && isValue(b) || isStatement(a) && isStatement(b) || bothDeclare
 }
 
 func (c *change) link(old, made *syntax.Node) { c.origin[made], c.kept[old] = old, made }

@@ -16,7 +16,8 @@ func (c *change) inferredType() (doubt, bool) {
 		return "", false
 	}
 	olds, news := withoutCommonEnds(c.old.Children, c.new.Children)
-	if len(olds) != 1 || len(news) != 1 || olds[0].Field != "type" || olds[0].Text != "var" && news[0].Text != "var" {
+	isOfType := len(olds) == 1 && len(news) == 1 && olds[0].Field == "type"
+	if !isOfType || olds[0].Text != "var" && news[0].Text != "var" {
 		return "", false
 	}
 	was, is := c.before.file.Variable(c.old), c.after.file.Variable(c.new)
@@ -27,7 +28,8 @@ func (c *change) inferredType() (doubt, bool) {
 	value := was.Name.Parent.Child("value")
 	class := c.before.Class(a.Name)
 	isRaw := class != nil && len(class.TypeParams) > len(a.Args) && !bare(value).Is("object_creation_expression", "cast_expression")
-	isSame := isComplete(a) && spelled(a) == spelled(b) && !isRaw && (c.old.Is("enhanced_for_statement") || c.before.hasOwnType(value))
+	isInferredAlone := c.old.Is("enhanced_for_statement") || c.before.hasOwnType(value)
+	isSame := isComplete(a) && spelled(a) == spelled(b) && !isRaw && isInferredAlone
 	return unless(isSame, "The variable may get another type than it had."), true
 }
 

@@ -116,8 +116,8 @@ func (s side) hasLocalType(member *syntax.Node) bool {
 func (e *Excerpt) abridge(list *syntax.Node) {
 	e.kept[list] = []*syntax.Node{}
 	for i, n := range list.Children {
-		isOpening := i == 0 && n.Is("{", ";") || n.Is("switch_label", ":") || list.Parent == nil && !n.IsType()
-		if isOpening {
+		isOpening := i == 0 && n.Is("{", ";") || n.Is("switch_label", ":")
+		if isOpening || list.Parent == nil && !n.IsType() {
 			e.keep(n)
 		} else if list.Parent != nil {
 			break

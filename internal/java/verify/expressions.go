@@ -20,7 +20,8 @@ func (c *change) qualifier() (doubt, bool) {
 	isPlain := func(s side, object *syntax.Node) bool {
 		return object == nil || object.Is("this") || s.NamesClass(object)
 	}
-	if (was == nil) == (is == nil) && (was.Is("this") || is.Is("this")) || !isPlain(c.before, was) || !isPlain(c.after, is) {
+	swapsThis := (was == nil) == (is == nil) && (was.Is("this") || is.Is("this"))
+	if swapsThis || !isPlain(c.before, was) || !isPlain(c.after, is) {
 		return "", false
 	}
 	const other doubt = "Check that the name still means the same member."
@@ -102,7 +103,8 @@ func (c *change) diamond() (doubt, bool) {
 	addsMethod := hasClassBody(c.old) && slices.ContainsFunc(c.old.Members(), func(m *syntax.Node) bool {
 		return m.IsMethod() && !m.Has("private") && s.Overrides(m) != types.Yes
 	})
-	return unless(isGiven && isPlain && !addsMethod && (len(rivals) == 1 || isPlatform(was.Name)), inferred), true
+	hasOneConstructor := len(rivals) == 1 || isPlatform(was.Name)
+	return unless(isGiven && isPlain && !addsMethod && hasOneConstructor, inferred), true
 }
 
 // compoundAssignment recognises "a = a + b" as "a += b", and a statement "a += 1" as "a++".

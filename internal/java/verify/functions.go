@@ -54,6 +54,7 @@ func (c *change) methodReference() (doubt, bool) {
 		passed = append([]*syntax.Node{object}, passed...)
 	}
 	named := c.after.Qualifier(qualifier)
+	spellsOutReceiver := object == nil && (qualifier.Is("this") || c.after.NamesClass(qualifier))
 	switch {
 	case !slices.EqualFunc(parameters, passed, same):
 		return "", false
@@ -64,7 +65,7 @@ func (c *change) methodReference() (doubt, bool) {
 		return unless(s.hasOneTarget(c.old) && len(s.Of(call).Args) == 0, otherOverload), true
 	case call.Name() != c.new.Name():
 		return "", false
-	case !isUnbound && !same(object, qualifier) && (object != nil || !qualifier.Is("this") && !c.after.NamesClass(qualifier)):
+	case !isUnbound && !same(object, qualifier) && !spellsOutReceiver:
 		return "", false
 	}
 	methods, isComplete := s.Candidates(call)

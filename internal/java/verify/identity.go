@@ -66,7 +66,8 @@ func (s side) mindsIdentity(class string) bool {
 	type key struct{ class string }
 	mayBeOne := func(n *syntax.Node) bool {
 		t := s.Of(n)
-		return !bare(n).Is("null_literal", "this") && !t.IsPrimitive() && (!t.IsKnown() || t.IsVariable || s.Assignable(decl.Named(class), t) != types.No)
+		isOther := bare(n).Is("null_literal", "this") || t.IsPrimitive()
+		return !isOther && (!t.IsKnown() || t.IsVariable || s.Assignable(decl.Named(class), t) != types.No)
 	}
 	minds := func(n *syntax.Node) bool {
 		isCompared := isOneOf(operator(n), "== !=") && every(n.Items(), mayBeOne)
@@ -87,7 +88,7 @@ func (s side) meansIdentity(operands ...*syntax.Node) bool {
 		n = bare(n)
 		field := s.FieldOf(n)
 		isUnknownConstant := field == nil && s.file.Variable(n) == nil && n.Is("identifier", "field_access") && syntax.Capitalised(n.Name())
-		return isUnknownConstant || field != nil && field.Has(decl.Final) && field.Has(decl.Static) && !field.IsConstant
+		return isUnknownConstant || isStaticFinal(field) && !field.IsConstant
 	}
 	member := memberOf(operands[0])
 	return slices.ContainsFunc(operands, isMarker) || s.controlsIdentity() || s.alsoCallsEquals(member, operands) ||

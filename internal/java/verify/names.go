@@ -126,11 +126,12 @@ func (s side) uses(v *syntax.Variable) (found []*syntax.Node) {
 		reach = s.file.Root.Span
 	}
 	for _, n := range s.file.IdentifiersIn(reach, v.Name.Text) {
+		isPlainUse := v.Scope.Contains(n.Span) && isValue(n) && s.file.Variable(n) == v
 		if n.Field == "field" && v.Kind == syntax.Field {
 			if field := s.FieldOf(n.Parent); field == nil || field.Owner == s.Declared(v.Declaration.Class()) {
 				found = append(found, n.Parent)
 			}
-		} else if v.Scope.Contains(n.Span) && isValue(n) && s.file.Variable(n) == v || v.Kind == syntax.Field && s.isInheritedUse(n, v) {
+		} else if isPlainUse || v.Kind == syntax.Field && s.isInheritedUse(n, v) {
 			found = append(found, n)
 		}
 	}

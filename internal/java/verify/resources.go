@@ -19,8 +19,8 @@ func (c *change) resource() (doubt, bool) {
 	}
 	s, resources := c.before, try.Child("resources").Items()
 	v := s.file.Variable(declaration)
-	if v == nil || len(resources) != 1 || len(declarators(declaration)) != 1 || !same(v.Value, resources[0].Child("value")) ||
-		!same(v.Type, resources[0].Child("type")) || v.Name.Text != resources[0].Name() {
+	isOneVariable := v != nil && len(resources) == 1 && len(declarators(declaration)) == 1
+	if !isOneVariable || !same(v.Value, resources[0].Child("value")) || !same(v.Type, resources[0].Child("type")) || v.Name.Text != resources[0].Name() {
 		return "", false
 	}
 	body, kept := withoutEmpty(c.olds[1:]), try.Child("body").Items()
@@ -66,7 +66,8 @@ func (c *change) isHoisted(old, made *syntax.Node, hoisted *[]*syntax.Node) bool
 	}
 	v, earlier, assignment := c.before.file.Variable(old), (*hoisted)[0], first(made)
 	isBare := slices.Equal(syntax.Tokens(earlier), append(syntax.Tokens(v.Type), v.Name.Text, ";")) && v.Type.Text != "var" && len(v.Name.Parent.Children) == 3
-	if !isBare || !made.Is("expression_statement") || operator(assignment) != "=" || assignment.Child("left").Text != v.Name.Text || !same(v.Value, assignment.Child("right")) {
+	assignsIt := made.Is("expression_statement") && operator(assignment) == "=" && assignment.Child("left").Text == v.Name.Text
+	if !isBare || !assignsIt || !same(v.Value, assignment.Child("right")) {
 		return false
 	}
 	c.pair(v.Type, earlier.Child("type"))
@@ -81,9 +82,15 @@ func catchesAround(n *syntax.Node) bool { return n.Enclosing(isTry) != nil }
 // opensItself reports whether an expression opens a file or a connection of its own, and wraps none that was open already.
 func (s side) opensItself(n *syntax.Node) bool {
 	n = bare(n)
-	isOpened := n.Is("object_creation_expression") && !hasClassBody(n) && s.callsPlatform(n) && !strings.HasPrefix(n.Name(), "Piped") ||
-		n.Is("method_invocation") && s.callsPlatform(n, "java.nio.file.Files", "java.nio.channels.FileChannel") && s.NamesClass(n.Child("object")) ||
-		isCallOf(n, "openStream getResourceAsStream", len(arguments(n))) && s.callsPlatform(n)
+	var isOpened bool
+	switch {
+	case n.Is("object_creation_expression"):
+		isOpened = !hasClassBody(n) && s.callsPlatform(n) && !strings.HasPrefix(n.Name(), "Piped")
+	case isCallOf(n, "openStream getResourceAsStream", len(arguments(n))):
+		isOpened = s.callsPlatform(n)
+	case n.Is("method_invocation"):
+		isOpened = s.callsPlatform(n, "java.nio.file.Files", "java.nio.channels.FileChannel") && s.NamesClass(n.Child("object"))
+	}
 	return isOpened && every(arguments(n), func(argument *syntax.Node) bool {
 		t := s.Of(argument)
 		isHandle := s.IsA(t, closeable, "java.io.FileDescriptor", "java.lang.Appendable", "java.lang.Readable") != types.No

@@ -53,7 +53,8 @@ func (c *change) pairForms(old, made *syntax.Node) {
 // elseAfterJump recognises an else whose statements now follow the if.
 func (c *change) elseAfterJump() (doubt, bool) {
 	old, made := c.olds[0], c.news[0]
-	if len(c.olds) != 1 || !old.Is("if_statement") || !made.Is("if_statement") || old.Child("alternative") == nil || made.Child("alternative") != nil {
+	losesElse := old.Child("alternative") != nil && made.Child("alternative") == nil
+	if len(c.olds) != 1 || !old.Is("if_statement") || !made.Is("if_statement") || !losesElse {
 		return "", false
 	}
 	moved := statementsOf(old.Child("alternative"))

@@ -93,7 +93,8 @@ func (c *change) result() doubt {
 func (c *change) fitsPlace(old, made *syntax.Node) doubt {
 	was, is := c.before.Of(old), c.after.Of(made)
 	isSameCode := sameForm(old, made) || c.origin[made] == old && made == c.new
-	if isSameCode || types.IsFunction(old) && types.IsFunction(made) || was.IsKnown() && erased(was) == erased(is) {
+	isSameType := was.IsKnown() && erased(was) == erased(is)
+	if isSameCode || types.IsFunction(old) && types.IsFunction(made) || isSameType {
 		return ""
 	}
 	switch parent := made.Parent; {
@@ -132,7 +133,8 @@ func isCondition(n *syntax.Node) bool {
 func (c *change) keepsCallee(old, made *syntax.Node) doubt {
 	was, wasComplete := c.before.Callees(old)
 	is, isComplete := c.after.Callees(made)
-	if !wasComplete || !isComplete || len(was) != 1 || len(is) != 1 || !c.after.takes(is[0], arguments(made)) {
+	areKnown := wasComplete && isComplete && len(was) == 1 && len(is) == 1
+	if !areKnown || !c.after.takes(is[0], arguments(made)) {
 		return otherOverload
 	} else if signature(was[0]) != signature(is[0]) {
 		return map[bool]doubt{false: wrong, true: "It calls another overload, which may act differently."}[c.meansOverload]

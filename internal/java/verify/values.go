@@ -39,7 +39,8 @@ func (s side) inert(n *syntax.Node, depth int) bool {
 			return true
 		}
 		value := s.returnedBy(n)
-		return value != nil && depth < maxDepth && len(arguments(n)) == 0 && s.inert(value, depth+1) && s.keepsBoxing(value)
+		isGetter := value != nil && len(arguments(n)) == 0
+		return isGetter && depth < maxDepth && s.inert(value, depth+1) && s.keepsBoxing(value)
 	}
 	return false
 }
@@ -99,9 +100,13 @@ func (s side) nonNull(n *syntax.Node, depth int) bool {
 	return len(s.writes(v)) == 0 && (isCaught || s.nonNull(v.Value, depth+1) || s.isTested(n, v))
 }
 
+func isStaticFinal(field *types.Field) bool {
+	return field != nil && field.Has(decl.Static) && field.Has(decl.Final)
+}
+
 func (s side) isEnumConstant(n *syntax.Node) bool {
 	field := s.FieldOf(n)
-	return field != nil && field.Owner.Kind == decl.Enum && field.Has(decl.Static) && field.Has(decl.Final) && field.Type.Is(field.Owner.Name)
+	return isStaticFinal(field) && field.Owner.Kind == decl.Enum && field.Type.Is(field.Owner.Name)
 }
 
 // isTested reports whether a use of a variable is reached only after a comparison has shown that it is not null.

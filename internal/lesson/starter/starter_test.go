@@ -52,7 +52,7 @@ func eachSuite(t *testing.T, test func(*testing.T, suite)) {
 
 var catalogueExamples = sync.OnceValue(func() []*thread.Thread { return readAll(examplesOf(cataloguePoints)) })
 
-func (s suite) readAll(examplesOf(point string)) []*thread.Thread {
+func (s suite) examplesOf(point string) []*thread.Thread {
 	return slices.DeleteFunc(slices.Clone(s.examples()), func(example *thread.Thread) bool { return path.Dir(example.Change) != point })
 }
 
@@ -93,7 +93,7 @@ func (s suite) parsePoints(t *testing.T) (all []*mine.Point) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.Examples = s.readAll(examplesOf(name))
+		p.Examples = s.examplesOf(name)
 		all = append(all, p)
 	}
 	return all
@@ -278,7 +278,7 @@ func TestRequestsAreToldByTheirWords(t *testing.T) {
 				t.Errorf("%s opposes %s, which does not oppose it", point, l.Opposite)
 			}
 			comments := func(point string) (all []string) {
-				for _, example := range s.readAll(examplesOf(point)) {
+				for _, example := range s.examplesOf(point) {
 					all = append(all, example.Comment)
 				}
 				return all

@@ -37,7 +37,8 @@ func (j *Job) fix(ctx context.Context, original *Source) (Fixed, error) {
 			return Fixed{}, err
 		}
 		occurrences = slices.DeleteFunc(occurrences, func(f review.Finding) bool {
-			return len(f.Fix) == 0 || f.Caution != "" && !j.Unsafe || slices.Contains(endless, f.Lesson) || !s.canHold(f.Fix)
+			isWanted := len(f.Fix) > 0 && (f.Caution == "" || j.Unsafe)
+			return !isWanted || slices.Contains(endless, f.Lesson) || !s.canHold(f.Fix)
 		})
 		edits, lessons := s.mergeSound(occurrences)
 		if len(edits) == 0 {

@@ -128,7 +128,8 @@ func (d Dismissal) Covers(at Location, around Surroundings) bool {
 	sameName, sameMember := path.Base(d.Path) == path.Base(at.Path), d.Member == at.Member
 	var isLike bool
 	if d.Code == at.Code {
-		isLike = (d.Nth == 0 || d.Nth == at.Nth) && (sameMember || sameName && !around.FileHas(d.Member))
+		isSameCopy := d.Nth == 0 || d.Nth == at.Nth
+		isLike = isSameCopy && (sameMember || sameName && !around.FileHas(d.Member))
 	} else {
 		isLike = sameName && sameMember && !around.FileHas(d.Code) && diff.Similarity(strings.Fields(d.Code), strings.Fields(at.Code)) >= recognisable
 	}
