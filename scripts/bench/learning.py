@@ -18,7 +18,9 @@ def main() -> None:
     mirror = rows.mirror()
     last = date.fromisoformat(rows.git(mirror, "log", "-1", "--format=%cs").decode().strip())
     start = last - timedelta(days=30)
-    diffs = rows.measure(["git", "log", "--patch", "--no-walk", "--glob=refs/changes/*/*/[0-9]*", "--", "*.java"], mirror)
+    diffs = rows.measure(
+        ["git", "log", "--patch", "--no-walk", "--glob=refs/changes/*/*/[0-9]*", "--", "*.java"], mirror
+    )
     with tempfile.TemporaryDirectory() as store:
 
         def learn(days: int) -> tuple[rows.Run, int]:

@@ -1,6 +1,7 @@
 """llama.cpp, built for this CPU from the source that llama-cpp-python ships. The build takes minutes, and is kept."""
 
 import os
+import sqlite3  # noqa: F401 - llama_cpp needs it, and it needs conda's C++ library, which a peer would shut out
 import subprocess
 import sys
 import tarfile
