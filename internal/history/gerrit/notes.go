@@ -84,6 +84,7 @@ func (n *Notes) Read(ctx context.Context, sink source.Sink) error {
 		batches <- batch
 	}
 	close(batches)
+	stubs := source.NewStubs()
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), maxReaders) {
 		group.Go(func() error {
@@ -91,7 +92,7 @@ func (n *Notes) Read(ctx context.Context, sink source.Sink) error {
 			defer reader.Close()
 			var worlds *source.Worlds
 			if !n.repo.IsPartial(ctx) {
-				worlds = &source.Worlds{}
+				worlds = &source.Worlds{Recent: stubs}
 			}
 			code := worlds.Through(reader)
 			for batch := range batches {

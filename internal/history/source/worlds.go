@@ -20,12 +20,21 @@ const (
 	maxBuilds = 8
 )
 
-// linked has stubs by path and blob, for all readers.
-var linked, _ = lru.New[[2]string, *stub.Linked](maxStubs) // fails only for a bad size
+// Stubs keeps those that were made last, by path and blob. Several Worlds may share one.
+type Stubs = lru.Cache[[2]string, *stub.Linked]
+
+// NewStubs returns an empty Stubs.
+func NewStubs() *Stubs {
+	stubs, _ := lru.New[[2]string, *stub.Linked](maxStubs) // fails only for a bad size
+	return stubs
+}
 
 // Worlds finds what the files of many commits could see. It is quickest if
 // each commit is much like the one before, and serves one goroutine at a time.
 type Worlds struct {
+	// Recent is made if it is nil.
+	Recent *Stubs
+
 	reader  *git.Reader
 	listing git.Listing
 	// byClass has the paths of the listing's Java files, in order, by their names without ".java".
@@ -49,6 +58,9 @@ type build struct {
 func (w *Worlds) Through(reader *git.Reader) Repository {
 	if w != nil {
 		w.reader, w.failure = reader, nil
+		if w.Recent == nil {
+			w.Recent = NewStubs()
+		}
 	}
 	return repository{reader, w}
 }
@@ -102,13 +114,13 @@ func (w *Worlds) Stub(file string) *stub.Linked {
 		return l
 	}
 	key := [2]string{file, w.listing.Blob(file)}
-	if l, isKnown = linked.Get(key); !isKnown {
+	if l, isKnown = w.Recent.Get(key); !isKnown {
 		content, found := w.read(file)
 		if !found {
 			return nil
 		}
 		l = stub.Link(file, content)
-		linked.Add(key, l)
+		w.Recent.Add(key, l)
 	}
 	w.stubs[file] = l
 	return l

@@ -8,7 +8,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
@@ -24,12 +26,18 @@ type File struct {
 	Path, Text string
 	// Sum is the same for two files if the rest is.
 	Sum [16]byte
+
+	parse  sync.Once
+	parsed []*decl.Class
 }
+
+// Equal reports whether two files have the same path and text.
+func (f *File) Equal(other *File) bool { return f.Sum == other.Sum }
 
 // NewFile takes the text of a stub.
 func NewFile(path, text string) *File {
 	sum := sha256.Sum256([]byte(path + "\x00" + text))
-	return &File{path, text, [16]byte(sum[:])}
+	return &File{Path: path, Text: text, Sum: [16]byte(sum[:])}
 }
 
 // A Set is what one version of one file could see. It never changes. Nil is a file of which nothing more is known.

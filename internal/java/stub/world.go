@@ -4,30 +4,21 @@ import (
 	"path"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
-// maxParsed is how many stubs' classes are kept ready.
-const maxParsed = 4000
-
-var parsed, _ = lru.New[[16]byte, []*decl.Class](maxParsed) // fails only for a bad size
-
+// classes are parsed once, and kept for as long as the file is.
 func (f *File) classes() []*decl.Class {
-	classes, isParsed := parsed.Get(f.Sum)
-	if isParsed {
-		return classes
-	}
-	if tree, err := syntax.Parse(f.Path, f.Text); err == nil { // past a limit, it declares nothing
-		classes = decl.FromSource(tree)
-	}
-	for _, c := range classes {
-		c.Path = f.Path
-	}
-	parsed.Add(f.Sum, classes)
-	return classes
+	f.parse.Do(func() {
+		if tree, err := syntax.Parse(f.Path, f.Text); err == nil { // past a limit, it declares nothing
+			f.parsed = decl.FromSource(tree)
+		}
+		for _, c := range f.parsed {
+			c.Path = f.Path
+		}
+	})
+	return f.parsed
 }
 
 // A world knows neither libraries, nor uses, nor sources.
