@@ -185,6 +185,19 @@ func TestOutlineFindsTheSameMembers(t *testing.T) {
 	}
 }
 
+func TestOutlineOfMoreBodiesThanAreSkipped(t *testing.T) {
+	const methods = 2000
+	source := "class A {\n" + strings.Repeat("/** Runs. */\nvoid f() { g(); }\n", methods) + "}\n"
+	outline, err := javaparse.Outline(source)
+	if err != nil || len(outline.Problems) > 0 || len(outline.Members) != methods+1 {
+		t.Fatalf("got %v", err)
+	}
+	last := outline.Members[methods]
+	if outline.Text(last.Doc) != "/** Runs. */" || outline.Text(last.Span) != "void f() { g(); }" || len(last.Statements()) > 0 {
+		t.Errorf("the last member is %q, with %d statements", outline.Text(last.Span), len(last.Statements()))
+	}
+}
+
 func TestLimits(t *testing.T) {
 	deep := "class A { int x = " + strings.Repeat("(", 50_000) + "1" + strings.Repeat(")", 50_000) + "; }"
 	for source, want := range map[string]error{

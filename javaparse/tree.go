@@ -28,8 +28,25 @@ var names = sync.OnceValues(func() (kinds, fields []string) {
 	return kinds, fields
 })
 
+// maxSkipped is the most spans that tree-sitter is told to skip. It searches them from the first for every token,
+// so past this many it is quicker for it to read them as spaces.
+const maxSkipped = 2000
+
+func blank(source string, spans []Span) string {
+	blanked := []byte(source)
+	for _, s := range spans {
+		for i := s.Start; i < s.End; i++ {
+			blanked[i] = ' '
+		}
+	}
+	return string(blanked)
+}
+
 // parseTree parses source without the skipped spans, which are in order.
 func parseTree(source string, skip []Span) (root *Node, problems []Span, err error) {
+	if len(skip) > maxSkipped {
+		source, skip = blank(source, skip), nil
+	}
 	bounds := []C.uint32_t{0}
 	for _, s := range skip {
 		bounds = append(bounds, C.uint32_t(s.Start), C.uint32_t(s.End))
