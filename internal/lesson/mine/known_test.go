@@ -131,7 +131,7 @@ func TestAWordingMatchesWhatItsExpressionDoes(t *testing.T) {
 	var expression func(depth int) string
 	expression = func(depth int) string {
 		if depth == 0 {
-			return pick("a", "B", "ab", "bA", "abc", "c ", ".", "[ab]", `\b`, `\W`, "^", "$", "")
+			return pick("a", "B", "ab", "bA", "abc", "c ", ".", "[ab]", "[a|(]", "[]|a]", `\|`, `\(`, "(?-i)", `\b`, `\W`, "^", "$", "")
 		}
 		return pick("(", "(?:") + expression(depth-1) + pick("", "", "|") + expression(random.IntN(depth)) + ")" + pick("", "", "", "?", "*", "+", "{2}", "{0,2}")
 	}
@@ -147,7 +147,7 @@ func TestAWordingMatchesWhatItsExpressionDoes(t *testing.T) {
 		for range 30 {
 			comment := ""
 			for range random.IntN(8) {
-				comment += pick("a", "b", "c", "A", "B", " ")
+				comment += pick("a", "b", "c", "A", "B", " ", "|")
 			}
 			want := compiled.MatchString(comment)
 			if all.matcher(comment)(parsed) != want {

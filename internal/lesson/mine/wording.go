@@ -24,31 +24,59 @@ type alternative struct {
 	compiled func() *regexp.Regexp
 }
 
-func (all *wordings) add(source string) (wording, error) {
-	expression, err := regexpsyntax.Parse(source, regexpsyntax.Perl|regexpsyntax.FoldCase)
-	if err != nil {
-		return nil, err
-	}
+func (all *wordings) add(source string) (w wording, _ error) {
 	if all.numbers == nil {
 		all.numbers = map[string]int{}
 	}
-	return all.addBranches(expression), nil
+	branches := []string{source}
+	if !rareSyntax.MatchString(source) {
+		branches = branchesOf(source)
+	}
+	for _, branch := range branches {
+		if _, isKnown := all.numbers[branch]; !isKnown {
+			expression, err := regexpsyntax.Parse(branch, regexpsyntax.Perl)
+			if err != nil {
+				return nil, err
+			}
+			all.numbers[branch] = len(all.alternatives)
+			compile := func() *regexp.Regexp { return regexp.MustCompile("(?i)" + branch) }
+			all.alternatives = append(all.alternatives, alternative{requiredWords(expression), sync.OnceValue(compile)})
+		}
+		w = append(w, all.numbers[branch])
+	}
+	return w, nil
 }
 
-func (all *wordings) addBranches(e *regexpsyntax.Regexp) (w wording) {
-	if e.Op == regexpsyntax.OpAlternate || e.Op == regexpsyntax.OpCapture {
-		for _, branch := range e.Sub {
-			w = append(w, all.addBranches(branch)...)
+// rareSyntax is what branchesOf does not follow: flags, names, quoting, and brackets inside a class.
+var rareSyntax = regexp.MustCompile(`\(\?[^:]|\\Q|\[\^?\]|\[:`)
+
+// branchesOf cuts an expression into its outermost alternatives. It cuts the text, since printing
+// a parsed expression takes milliseconds for each negated class.
+func branchesOf(source string) (branches []string) {
+	start, depth, inClass, firstClosed := 0, 0, false, -1
+	for i := 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 && firstClosed < 0 {
+				firstClosed = i
+			}
+		case c == '|' && depth == 0:
+			branches, start = append(branches, branchesOf(source[start:i])...), i+1
 		}
-		return w
 	}
-	source := e.String()
-	if _, isKnown := all.numbers[source]; !isKnown {
-		all.numbers[source] = len(all.alternatives)
-		compile := func() *regexp.Regexp { return regexp.MustCompile(source) }
-		all.alternatives = append(all.alternatives, alternative{requiredWords(e), sync.OnceValue(compile)})
+	switch {
+	case start > 0:
+		return append(branches, branchesOf(source[start:])...)
+	case strings.HasPrefix(source, "(") && firstClosed == len(source)-1:
+		return branchesOf(strings.TrimPrefix(source[1:firstClosed], "?:"))
 	}
-	return wording{all.numbers[source]}
+	return []string{source}
 }
 
 // matcher returns a function that reports whether a comment has one of the wordings.
