@@ -174,13 +174,14 @@ void test('VS Code', { timeout: 900_000 }, async (t) => {
     await user.run('ragrev: Apply All Fixes in This File');
     await user.line('assert !extra.isZero();').waitFor();
     await user.seesARepeatAndFindingsOn(extendLine);
-    for (const call of ['plus', 'isAfter']) {
+    for (const [call, left] of [['plus', [extendLine + 4]], ['isAfter', []]] as const) {
       await user.goTo(`Instant.now().${call}`, 'Instant');
       await user.openQuickFix();
       await user.chooseAction('Suggestion: ');
       await user.line(`ShopClock.now().${call}`).waitFor();
+      // New diagnostics would make VS Code drop the next request for actions.
+      await user.seesFindingsOn(...left);
     }
-    await user.seesFindingsOn();
   });
 
   await step('settings apply at once, and a wrong server is explained', async () => {
