@@ -174,7 +174,7 @@ void test('VS Code', { timeout: 900_000 }, async (t) => {
     await user.run('ragrev: Apply All Fixes in This File');
     await user.line('assert !extra.isZero();').waitFor();
     await user.seesARepeatAndFindingsOn(extendLine);
-    for (const [call, left] of [['plus', [extendLine + 4]], ['isAfter', []]] as const) {
+    for (const [call, left] of [['plus', [expiredLine]], ['isAfter', []]] as const) {
       await user.goTo(`Instant.now().${call}`, 'Instant');
       await user.openQuickFix();
       await user.chooseAction('Suggestion: ');
