@@ -182,6 +182,7 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 	}
 	opts := wiring.EngineOptions(w, models, r.warnings.add)
 	opts.NoStarter, opts.IsOneRun = r.noStarter, true
+	opts.OnlyChecks = models == nil && r.job.Scope.MinConfidence == nil
 
 	r.job.Workspace, r.job.Skipped = w, r.skipped
 	defer r.release()

@@ -36,6 +36,8 @@ type Options struct {
 	NeverWait bool
 	// IsOneRun says that no file is removed or renamed while the engine is open, so that each is looked for only once.
 	IsOneRun bool
+	// OnlyChecks says that the engine is for one run of Check, at the threshold that the team has.
+	OnlyChecks bool
 	// NoStarter leaves out the starter memory.
 	NoStarter bool
 	// Trial, unless it is nil, stands in place of all that the team has written.
@@ -176,18 +178,27 @@ func (e *Engine) load(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
-	e.team, err = index.Open(e.store)
+	open := index.Open
+	if e.opts.OnlyChecks && !e.mayNameQuietLessons() {
+		open = index.OpenWithoutQuiet
+	}
+	e.team, err = open(e.store)
 	if errors.Is(err, index.ErrUnusable) && e.opts.RebuildIndex != nil {
 		if err := e.rebuild(ctx); err != nil {
 			e.warn("reviewing without the team's memory: %v", err)
 			return nil
 		}
-		e.team, err = index.Open(e.store)
+		e.team, err = open(e.store)
 	}
 	if err == nil {
 		e.stamp = e.team.Stamp()
 	}
 	return err
+}
+
+func (e *Engine) mayNameQuietLessons() bool {
+	team := e.rules()
+	return len(team.Enable) > 0 || len(team.Mute) > 0 || team.MinConfidence != nil
 }
 
 // slowRebuild is the number of threads from which a rebuild takes long enough to be announced.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
@@ -38,19 +37,6 @@ type basis struct {
 type mined struct {
 	lessons *lesson.Collection
 	basis   basis
-}
-
-func (m *mined) write(dir string, p *pointer) error {
-	for name, content := range map[string]any{lessonsName: m.lessons, basisName: m.basis} {
-		data, err := json.Marshal(content)
-		if err != nil {
-			return err
-		}
-		if err := safefile.Write(p.path(dir, name), data, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func sumOf(t *thread.Thread) uint32 {

@@ -111,7 +111,7 @@ func (p *pointer) build(ctx context.Context, s *store.Store, reporter progress.R
 			return err
 		}
 	}
-	if err := kept.write(s.Dir(), p); err != nil {
+	if err := errors.Join(p.writeJSON(s.Dir(), lessonsName, kept.lessons), p.writeJSON(s.Dir(), basisName, kept.basis)); err != nil {
 		return err
 	}
 	return p.record(s.Dir(), ".")

@@ -61,7 +61,12 @@ type Index struct {
 }
 
 // Open opens the store's current generation. The index uses the store, and does not close it.
-func Open(s *store.Store) (*Index, error) {
+func Open(s *store.Store) (*Index, error) { return open(s, true) }
+
+// OpenWithoutQuiet is like Open, but leaves out the offers of reuse that are not shown unless they are switched on.
+func OpenWithoutQuiet(s *store.Store) (*Index, error) { return open(s, false) }
+
+func open(s *store.Store, withQuiet bool) (*Index, error) {
 	stamp, p, err := readPointer(s.Dir())
 	if err != nil {
 		return nil, err
@@ -76,7 +81,7 @@ func Open(s *store.Store) (*Index, error) {
 	if p.Dense != "" {
 		x.Dense = lazily(x, func() (*retrieve.Dense, error) { return retrieve.OpenDense(p.path(s.Dir(), p.Dense)) })
 	}
-	if err := x.readLessons(s.Dir(), p); err != nil {
+	if err := x.readLessons(s.Dir(), p, withQuiet); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	if p.Files[tableName].Size > 0 {

@@ -5,27 +5,44 @@ import (
 	"hash/crc32"
 	"os"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
-	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 )
 
 // A Miner returns the lessons of the store that is being indexed.
 type Miner func() (*lesson.Collection, error)
 
-func (x *Index) readLessons(dir string, p *pointer) error {
+func (x *Index) readLessons(dir string, p *pointer, withQuiet bool) error {
 	var learned lesson.Collection
 	if err := p.readJSON(dir, lessonsName, &learned); err != nil {
 		return err
 	}
 	if p.Reading != "" {
-		x.Reading = &store.Reading{}
-		if err := p.readJSON(dir, p.Reading, x.Reading); err != nil {
+		var r reconciled
+		var quiet []*lesson.Lesson
+		err := p.readJSON(dir, p.Reading, &r)
+		if err == nil && withQuiet {
+			err = p.readJSON(dir, quietName(p.Reading), &quiet)
+		}
+		if err != nil {
 			return err
 		}
-		learned.Lessons = reconcile(learned.Lessons, x.Reading.Lessons)
+		for _, i := range r.Overruled {
+			learned.Lessons[i].Retired = true
+		}
+		r.Lessons = append(r.Lessons, quiet...)
+		x.Reading, learned.Lessons = &r.Reading, append(learned.Lessons, r.Lessons...)
 	}
 	x.setLessons(&learned)
 	return nil
+}
+
+func (p *pointer) writeJSON(dir, name string, content any) error {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	return safefile.Write(p.path(dir, name), data, 0o644)
 }
 
 // readJSON trusts the shape of what is just as it was written.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/memory/store"
 	st "github.com/ragrev/ragrev-lsp/internal/testenv/storetest"
 )
 
@@ -20,6 +21,23 @@ func TestANewReadingDoesNotHaveTheReviewsMinedAgain(t *testing.T) {
 		st.Check(t, err)
 		if all := x.Lessons.Lessons; len(all) < 2 || all[len(all)-1].Basis != basis || x.Stamp() == stamp {
 			t.Errorf("after the %s reading there are %d lessons, or the stamp is the same", basis, len(all))
+		}
+		st.Check(t, x.Close())
+	}
+}
+
+func TestQuietReuseIsReadOnlyWhenItIsWanted(t *testing.T) {
+	s, _, _ := built(t, pointerName)
+	reading, reuse := st.Reading(), st.Reading().Lessons[0]
+	reuse.ID, reuse.Origin, reuse.Rules[0].Confidence = "reuse", lesson.FromReuse, 0.01
+	reading.Lessons = append(reading.Lessons, reuse)
+	st.Check(t, s.SetOwnReading(t.Context(), "shop", reading))
+	st.Check(t, Update(t.Context(), s, progress.Discard, nil))
+	for last, open := range map[string]func(*store.Store) (*Index, error){reuse.ID: Open, reading.Lessons[0].ID: OpenWithoutQuiet} {
+		x, err := open(s)
+		st.Check(t, err)
+		if all := x.Lessons.Lessons; all[len(all)-1].ID != last {
+			t.Errorf("the last lesson is %s, want %s", all[len(all)-1].ID, last)
 		}
 		st.Check(t, x.Close())
 	}
