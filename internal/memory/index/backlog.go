@@ -44,13 +44,17 @@ func sumOf(t *thread.Thread) uint32 {
 	return crc32.ChecksumIEEE(data)
 }
 
-// asOf returns the time up to which the store shows what happened.
+// AsOf returns the time up to which a run sees what happened. Until may be zero.
+func AsOf(until time.Time) time.Time {
+	if now := time.Now(); until.IsZero() || until.After(now) {
+		return now
+	}
+	return until
+}
+
 func asOf(ctx context.Context, s *store.Store) (time.Time, error) {
 	until, err := s.Until(ctx)
-	if now := time.Now(); until.IsZero() || until.After(now) {
-		return now, err
-	}
-	return until, err
+	return AsOf(until), err
 }
 
 // backlog returns the generation's lessons, and what has come since. Both are nil where those lessons cannot

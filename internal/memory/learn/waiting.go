@@ -56,11 +56,7 @@ func refreshIndex(ctx context.Context, s *store.Store, reporter progress.Reporte
 // commitsThatMayWait returns how many commits a tip has beyond a reading, or 0 if it is to be read now.
 // That is so too if git cannot tell, or if the branch was rewritten.
 func commitsThatMayWait(ctx context.Context, old *store.Reading, tip repo.Tip, until time.Time) int {
-	now := time.Now()
-	if !until.IsZero() && until.Before(now) {
-		now = until
-	}
-	if old.Files < large || now.Sub(old.Date) >= maxWait {
+	if old.Files < large || index.AsOf(until).Sub(old.Date) >= maxWait {
 		return 0
 	}
 	counts, err := tip.Git.Run(ctx, "", "rev-list", "--count", "--left-right", old.Commit+"..."+tip.Commit, "--")
