@@ -102,7 +102,8 @@ func (m *miner) familyLessons(ctx context.Context, variants [][]*rewrite) (lesso
 	isChecked, err := m.countLeft(ctx, lessons, &e)
 	// Of a library that is not at hand, only today's uses show that it still has the old form.
 	mayBeGone := !first.isResolved || m.confidence(e) < firm && m.mayBeUpgrade(classesOf(first.old), classesOf(first.updated))
-	if isGone := mayBeGone && e.left == 0; err != nil || !isChecked || m.confidence(e) == 0 || isGone {
+	isGone, isSupported := mayBeGone && e.left == 0, isChecked && m.confidence(e) != 0
+	if err != nil || !isSupported || isGone {
 		return nil, err
 	}
 	for _, l := range lessons {
