@@ -162,11 +162,10 @@ func (s *server) addProjectLocked(w *workspace.Workspace) *project {
 // watchMemory follows what was learned or written, and what the team and the user have silenced.
 func (s *server) watchMemory(p *project) {
 	_, personal := suppress.DismissalFiles(p.Checkout(), p.Store)
-	team := p.Checkout().Sources(config.TeamFile, suppress.BaselineFile, suppress.DismissedFile)
-	s.watcher.watch(p.ctx, topicMemory, stampsOf(index.PointerPath(p.Store), personal.Path).add(team...).add(rules.Sources(p.Checkout())...), func() {
-		s.watchMemory(p) // there may be new rules, or the checkout have become sparse, which moves the team's files into git
-		s.refresh()
-	})
+	s.watcher.watchListed(p.ctx, topicMemory, func() []string {
+		team := p.Checkout().Sources(config.TeamFile, suppress.BaselineFile, suppress.DismissedFile)
+		return slices.Concat([]string{index.PointerPath(p.Store), personal.Path}, team, rules.Sources(p.Checkout()))
+	}, s.refresh)
 }
 
 func (s *server) engineOf(ctx context.Context, path string) (*project, engine, error) {

@@ -20,6 +20,26 @@ const till = `class Till {
 }
 `
 
+// A folder's stamp can stay the same as a file is added: clocks tick seldom.
+func TestARuleIsNoticedWhateverItsFoldersStamp(t *testing.T) {
+	repo := newRepo(t)
+	repo.write("Till.java", till)
+	folder := repo.path(".ragrev/rules")
+	must(t, os.MkdirAll(folder, 0o755))
+	made, err := os.Stat(folder)
+	must(t, err)
+	e := start(repo, setup{settings: noStarter})
+	b := e.open("Till.java", till)
+	b.wantUnderlined()
+
+	e.server.watcher.looking.Lock()
+	repo.write(".ragrev/rules/slide-it.rule", "say: Slide it.\nmatch: other.pull()\n")
+	err = os.Chtimes(folder, made.ModTime(), made.ModTime())
+	e.server.watcher.looking.Unlock()
+	must(t, err)
+	b.wantUnderlined("other.pull()")
+}
+
 func TestARuleIsMadeOfTheEditJustMade(t *testing.T) {
 	repo := newRepo(t)
 	repo.write("Till.java", till)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -85,7 +86,15 @@ type watchKey struct {
 
 type watch struct {
 	stamps stamps
-	react  func()
+	// list returns the paths to look at, which may be others from one look to the next.
+	list  func() []string
+	react func()
+}
+
+// newWatch always looks at the same paths.
+func newWatch(paths stamps, react func()) *watch {
+	all := slices.Collect(maps.Keys(paths))
+	return &watch{maps.Clone(paths), func() []string { return all }, react}
 }
 
 // A watcher notices what other programs do: a learn, a commit, a push. Editors
@@ -107,7 +116,16 @@ func newWatcher(s *server) *watcher { return &watcher{server: s, watches: map[wa
 func (w *watcher) watch(owner context.Context, about topic, paths stamps, react func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.watches[watchKey{owner, about}] = &watch{maps.Clone(paths), react}
+	w.watches[watchKey{owner, about}] = newWatch(paths, react)
+}
+
+// watchListed is watch for paths that come and go, such as the files of a folder. They are listed
+// at every look: the folder's own stamp would miss a file that was made while it was being read.
+func (w *watcher) watchListed(owner context.Context, about topic, list func() []string, react func()) {
+	first := stampsOf(list()...)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.watches[watchKey{owner, about}] = &watch{first, list, react}
 }
 
 // watchMore adds paths to a watch.
@@ -118,7 +136,7 @@ func (w *watcher) watchMore(owner context.Context, about topic, paths stamps, re
 	if earlier := w.watches[key]; earlier != nil {
 		maps.Copy(all, earlier.stamps)
 	}
-	w.watches[key] = &watch{all, react}
+	w.watches[key] = newWatch(all, react)
 }
 
 func (w *watcher) run() {
@@ -142,16 +160,13 @@ func (w *watcher) look() (paths int) {
 	w.mu.Unlock()
 	for key, before := range watches {
 		paths += len(before.stamps)
-		now := stamps{}
-		for path := range before.stamps {
-			now.add(path)
-		}
+		now := stampsOf(before.list()...)
 		if maps.Equal(now, before.stamps) {
 			continue
 		}
 		w.mu.Lock()
 		if w.watches[key] == before { // else its owner has newer stamps
-			w.watches[key] = &watch{now, before.react}
+			w.watches[key] = &watch{now, before.list, before.react}
 		}
 		w.mu.Unlock()
 		before.react()
