@@ -91,6 +91,8 @@ var proposals = map[string]string{
 	"void f(B b) {\n g(b.getKey(), b.getKey());\n h(b.getKey());\n}":             "`b.getKey()` is called 3 times here. Keep its result in a local variable, such as `key`.",
 	"void f(B b) {\n g(b.getKey(), b.getKey());\n b.move();\n h(b.getKey());\n}": "",
 	"void f(B b) {\n g(b.getKey(), b.getKey());\n b = c;\n h(b.getKey());\n}":    "",
+	"void f(B b, C über) {\n g(b.getÜber(), b.getÜber(), b.getÜber());\n}":       "`b.getÜber()` is called 3 times here. Keep its result in a local variable, such as `bÜber`.",
+	"void f() {\n long p = x.getİd();\n long q = x.getİsim();\n g(p, q);\n}":     "`q` says little about what it holds. `isim` would be clearer.",
 	"void f(B b) {\n g(b.getNextKey(), b.getNextKey(), b.getNextKey());\n}":      "",
 }
 

@@ -14,7 +14,8 @@ func (c *Code) bareLiterals() (questions []question) {
 	constants := map[string][]string{}
 	for name, variables := range c.Variables() {
 		for _, v := range variables {
-			if v.Kind == syntax.Field && v.Declaration.Has("static") && v.Declaration.Has("final") && v.Value != nil && v.Value.Text != "" {
+			isConstant := v.Kind == syntax.Field && v.Declaration.Has("static") && v.Declaration.Has("final")
+			if isConstant && v.Value != nil && v.Value.Text != "" {
 				constants[v.Value.Text] = append(constants[v.Value.Text], name)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -111,7 +112,11 @@ func holdsMany(t *syntax.Node) bool { return elementOf(t) != nil }
 
 func isNameOfElement(word string, t *syntax.Node) bool {
 	parts := lex.Parts(elementOf(t).Text)
-	return len(parts) > 0 && (parts[len(parts)-1] == word || parts[len(parts)-1] == "string" && !slices.Contains([]string{"list", "set", "string", "array", "result"}, word))
+	if len(parts) == 0 {
+		return false
+	}
+	element, mayNameWhole := parts[len(parts)-1], slices.Contains([]string{"list", "set", "string", "array", "result"}, word)
+	return element == word || element == "string" && !mayNameWhole
 }
 
 // isFree reports whether a new variable could take a name, in the member that has a node.
@@ -119,7 +124,10 @@ func (c *Code) isFree(name string, at *syntax.Node) bool {
 	return !lex.IsKeyword(name) && at.Member().Find(func(n *syntax.Node) bool { return n.Text == name && n.IsVariableName() }) == nil
 }
 
-func capitalise(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+func capitalise(word string) string {
+	_, size := utf8.DecodeRuneInString(word)
+	return strings.ToUpper(word[:size]) + word[size:]
+}
 
 // uncapitalise turns a class's name into a variable's, as URLDecoder into urlDecoder.
 func uncapitalise(name string) string {
@@ -127,5 +135,5 @@ func uncapitalise(name string) string {
 	if len(parts) == 0 || !strings.HasPrefix(strings.ToLower(name), parts[0]) {
 		return ""
 	}
-	return parts[0] + name[len(parts[0]):]
+	return parts[0] + string([]rune(name)[utf8.RuneCountInString(parts[0]):]) // a letter's cases may differ in size
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
@@ -57,7 +58,8 @@ func (d *draft) example(nodes []*syntax.Node, renamed map[int]decl.Type, otherTy
 			case v != nil && !spanOf(side).Contains(v.Name.Span):
 				declare(typeOf(in, v), leaf.Text)
 			case v == nil && isNew && leaf.IsVariableName(): // such as a logger, which the fix needs
-				declare(strings.ToUpper(leaf.Text[:1])+leaf.Text[1:], leaf.Text)
+				_, size := utf8.DecodeRuneInString(leaf.Text)
+				declare(strings.ToUpper(leaf.Text[:size])+leaf.Text[size:], leaf.Text)
 			}
 		}
 	}
