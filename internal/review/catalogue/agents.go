@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,6 +65,9 @@ func HasTeamRules(instructions string) bool { return strings.Contains(instructio
 // maxWhere is the most characters that say where a rule applies, so that one rule cannot crowd out the rest.
 const maxWhere = 300
 
+// startsWithName matches a sentence whose first capital is more than its start, as in "SQL" or "BigDecimal".
+var startsWithName = regexp.MustCompile(`^\p{Lu}\pL*[\p{Lu}\d]`)
+
 func withFirst(change func(rune) rune, s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	return string(change(first)) + s[size:]
@@ -76,7 +80,10 @@ func (r Rule) markdown() string {
 		sentence = `Reviewers say "` + strings.ReplaceAll(r.Comment, `"`, "'") + `"`
 	}
 	if r.Where != "" {
-		sentence = withFirst(unicode.ToUpper, text.OneLine(r.Where, maxWhere)) + ": " + withFirst(unicode.ToLower, sentence)
+		if !startsWithName.MatchString(sentence) {
+			sentence = withFirst(unicode.ToLower, sentence)
+		}
+		sentence = withFirst(unicode.ToUpper, text.OneLine(r.Where, maxWhere)) + ": " + sentence
 	}
 	out := "- " + prose(sentence)
 	if r.heading() == teamHeading { // a Basis would have the file out of date after every commit

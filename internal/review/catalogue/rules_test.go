@@ -95,6 +95,20 @@ func TestRulesSayWhereAndWhat(t *testing.T) {
 	}
 }
 
+func TestANameAtTheStartOfARuleKeepsItsCase(t *testing.T) {
+	for written, want := range map[string]string{
+		"Money is exact.":           "money is exact.",
+		"A price is exact.":         "a price is exact.",
+		"SQL takes parameters.":     "SQL takes parameters.",
+		"BigDecimal holds a price.": "BigDecimal holds a price.",
+		"Log4j is not used.":        "Log4j is not used.",
+	} {
+		if got := Instructions([]Rule{{Text: written, Where: "in tests", Written: true}}); !strings.HasSuffix(got, "- In tests: "+want+"\n") {
+			t.Errorf("%q became\n%s", written, got)
+		}
+	}
+}
+
 func TestTheStarterMemoryOnlyFillsUp(t *testing.T) {
 	e := review.OpenMemory(review.Options{}, nil)
 	defer e.Close()

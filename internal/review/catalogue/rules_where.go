@@ -126,13 +126,13 @@ func placeOf(a applied) (p place) {
 			p.conditions = append(p.conditions, condition(g))
 		}
 	}
-	if a.Kind == lesson.Declaration && a.Add == "final" && a.Shape[0].Kind != "method_declaration" && a.Shape[0].Kind != "class_declaration" {
+	switch {
+	case a.Kind != lesson.Declaration:
+	case a.Add == "final" && a.Shape[0].Kind != "method_declaration" && a.Shape[0].Kind != "class_declaration":
 		p.conditions = append(p.conditions, "if never assigned again")
-	}
-	if a.Kind == lesson.Declaration && a.Add == "static" {
+	case a.Add == "static":
 		p.conditions = append(p.conditions, "if they need no instance")
-	}
-	if a.Kind == lesson.Declaration && a.Add == "private" {
+	case a.Add == "private":
 		p.conditions = append(p.conditions, "if no other class needs them")
 	}
 	slices.Sort(outside)
