@@ -193,6 +193,6 @@ func (d *dismisser) listAll() error {
 	if out.Len() == 0 {
 		out.WriteString("Nothing is dismissed.\n")
 	}
-	_, err := io.WriteString(d.out, out.String())
+	_, err := io.WriteString(d.out, report.Inert(out.String()))
 	return err
 }

@@ -31,7 +31,7 @@ It holds the threads, the reviewed code, the vectors and the repository's lesson
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		listing := exportListing{File: append(args, "memory"+export.Extension)[0]}
-		if info, err := os.Stat(listing.File); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && export.Open(listing.File) == nil) {
+		if !mayWriteExport(listing.File) {
 			return fmt.Errorf("%s is there already and is not an export; name another file", listing.File)
 		}
 		opts.Reporter = progress.New(cmd.ErrOrStderr())
@@ -48,6 +48,15 @@ It holds the threads, the reviewed code, the vectors and the repository's lesson
 		return format.print(cmd.OutOrStdout(), listing)
 	}
 	return cmd
+}
+
+// mayWriteExport reports whether a path has nothing, an empty file, or an earlier export.
+func mayWriteExport(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return true // writing says what is wrong
+	}
+	return info.Mode().IsRegular() && (info.Size() == 0 || export.Open(path) != nil)
 }
 
 type exportListing struct {

@@ -38,7 +38,7 @@ type listingFormat string
 
 func addListingFormat(cmd *cobra.Command) *listingFormat {
 	format := listingFormat("text")
-	cmd.Flags().Var(choice{(*string)(&format), []string{"text", "json"}}, "format", "print as `FORMAT`: text or json")
+	addChoice(cmd, (*string)(&format), "format", "print as `FORMAT`", []string{"text", "json"})
 	return &format
 }
 

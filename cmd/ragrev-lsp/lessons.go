@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/review/catalogue"
 	"github.com/ragrev/ragrev-lsp/internal/review/report"
@@ -101,5 +99,5 @@ func (a *app) withEngine(cmd *cobra.Command, job func(context.Context, *workspac
 
 // warnTo returns a function that prints a warning.
 func warnTo(cmd *cobra.Command) func(message string) {
-	return func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), "ragrev-lsp:", text.Printable(message)) }
+	return (&warnings{out: cmd.ErrOrStderr()}).say
 }
