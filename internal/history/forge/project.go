@@ -131,9 +131,12 @@ func recognise(a address, kind Kind) (Project, bool) {
 	for _, k := range kinds {
 		for _, variable := range siteVariables[k] {
 			site := siteIn(variable)
+			if site == nil || kind != "" && kind != k {
+				continue
+			}
 			// An ssh URL does not tell the web site's scheme, port or path.
-			if site != nil && (kind == "" || kind == k) &&
-				(httpclient.Origin(site) == p.Site || a.remote != "" && strings.EqualFold(site.Hostname(), a.host)) {
+			isItsRemote := a.remote != "" && strings.EqualFold(site.Hostname(), a.host)
+			if httpclient.Origin(site) == p.Site || isItsRemote {
 				return Project{Kind: k, Site: httpclient.Origin(site) + site.EscapedPath()}, true
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/httpclient"
@@ -19,7 +18,7 @@ func (t *transport) refusal(response *http.Response, body []byte, limited bool) 
 	if said := t.said(response, body); said != "" && !strings.Contains(message, said) {
 		message += fmt.Sprintf(" (%s)", said)
 	}
-	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, code)
+	denied := isDenial(code)
 	switch {
 	case limited || code >= http.StatusInternalServerError:
 		message += "; try again later"
@@ -35,6 +34,11 @@ func (t *transport) refusal(response *http.Response, body []byte, limited bool) 
 		code = http.StatusTooManyRequests // so that GitHub's 403 is tried again
 	}
 	return httpclient.Failure{Status: code, Err: errors.New(message)}
+}
+
+// isDenial reports whether a status may be for want of a token that can read the project.
+func isDenial(code int) bool {
+	return code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusNotFound
 }
 
 // said returns the server's own explanation, fit to be printed.

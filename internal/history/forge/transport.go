@@ -112,8 +112,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		whole, response.Body = response, io.NopCloser(bytes.NewReader(body))
 		return nil
 	})
-	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, httpclient.Status(err))
-	if denied && t.token.Password == "" {
+	if isDenial(httpclient.Status(err)) && t.token.Password == "" {
 		err = &NoTokenError{t.project.Site, err}
 	}
 	return whole, err

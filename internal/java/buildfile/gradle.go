@@ -80,9 +80,12 @@ type build struct {
 
 // folder returns where the project with a path is.
 func (b *build) folder(projectPath string) string {
-	projectPath = ":" + strings.TrimPrefix(projectPath, ":")
+	projectPath = fromRoot(projectPath)
 	return cmp.Or(b.folders[projectPath], path.Join(b.root, strings.ReplaceAll(projectPath[1:], ":", "/")))
 }
+
+// fromRoot spells a project's path with the colon at its start, which a script may leave out.
+func fromRoot(projectPath string) string { return ":" + strings.TrimPrefix(projectPath, ":") }
 
 // buildOf returns the build that a folder belongs to.
 func (g *gradle) buildOf(dir string) *build {
@@ -119,7 +122,7 @@ func (g *gradle) buildAt(root string) *build {
 					b.include(argument[1], found[1] != "")
 				}
 			} else if found := projectFolder.FindStringSubmatch(text); found != nil {
-				b.folders[":"+strings.TrimPrefix(found[1], ":")] = path.Join(root, found[2])
+				b.folders[fromRoot(found[1])] = path.Join(root, found[2])
 			} else if found, name := catalogFile.FindStringSubmatch(text), lastWord.FindStringSubmatch(head); found != nil && name != nil && len(catalogs) < 16 {
 				catalogs[name[1]] = found[1]
 			}
@@ -141,7 +144,7 @@ func (b *build) include(name string, isBuild bool) {
 	dir := b.folder(name)
 	switch {
 	case !isBuild && len(b.folders) < maxFiles:
-		b.folders[":"+strings.TrimPrefix(name, ":")] = dir
+		b.folders[fromRoot(name)] = dir
 	case isBuild && len(b.includedBuilds) < 16 && !slices.Contains(b.includedBuilds, dir):
 		b.includedBuilds = append(b.includedBuilds, dir)
 	}

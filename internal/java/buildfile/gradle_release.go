@@ -56,12 +56,12 @@ func (p *project) configure(text string, outer place) {
 // isForCompiler tells the compiler's settings from others of the same name.
 func isForCompiler(name, expression string, at place) bool {
 	switch {
-	case at.isIn("launcherFor") || at.isIn("javadocToolFor") || at.isIn("Javadoc") || at.isIn("javadoc"):
+	case at.isIn("launcherFor", "javadocToolFor", "Javadoc", "javadoc"):
 		return false
 	case name == releaseOption:
-		return at.isIn("options") || at.isIn("getOptions") || at.isIn("compilerArgs")
+		return at.isIn("options", "getOptions", "compilerArgs")
 	case name == toolchainVersion: // Kotlin has a languageVersion too
-		return !at.isIn("kotlinOptions") && !at.isIn("compilerOptions") && !at.isIn("languageSettings") && !strings.Contains(expression, "Kotlin")
+		return !at.isIn("kotlinOptions", "compilerOptions", "languageSettings") && !strings.Contains(expression, "Kotlin")
 	}
 	return true
 }
@@ -75,7 +75,9 @@ func (p *project) record(name, expression string, at place) {
 		return
 	}
 	if release == 0 {
-		if p.isUnclear = true; at.isUncertain || name != releaseOption && name != sourceCompatibility {
+		p.isUnclear = true
+		setsLanguage := name == releaseOption || name == sourceCompatibility
+		if at.isUncertain || !setsLanguage {
 			return
 		}
 		release = cautiousRelease

@@ -115,7 +115,8 @@ func (m *model) expand(text string) string {
 func (m *model) property(key string) (value string, found bool) {
 	p := m.lineage[0]
 	field := strings.TrimPrefix(strings.TrimPrefix(key, "project."), "pom.")
-	if value, found := m.declared(key); found && (field == key || field != "version" && field != "groupId") {
+	isOwnCoordinate := field != key && (field == "version" || field == "groupId") // which no property overrides
+	if value, found := m.declared(key); found && !isOwnCoordinate {
 		return value, true
 	}
 	switch field {

@@ -37,7 +37,10 @@ type place struct {
 	heads []string
 }
 
-func (at place) isIn(word string) bool { return slices.Contains(at.heads, word) }
+// isIn reports whether a block around it has any of some words.
+func (at place) isIn(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(at.heads, word) })
+}
 
 // project reads the settings, then the scripts from the root's down to that of a folder.
 func (g *gradle) project(dir string) *project {
@@ -103,7 +106,7 @@ func (p *project) read(statements []statement, at place) {
 		if strings.Contains(s.text, "apply") {
 			p.apply(s.text, at)
 		}
-		if at.isIn("dependencies") || at.isIn("dependencyManagement") {
+		if at.isIn("dependencies", "dependencyManagement") {
 			p.declare(s, at)
 		} else if at.applies {
 			p.configure(s.text, at)
@@ -148,7 +151,7 @@ func (p *project) enter(head string, at place) (_ place, isRelevant bool) {
 	inner := at.within(head)
 	own := place{heads: inner.heads[len(at.heads):]}
 	switch {
-	case own.isIn("allprojects") || own.isIn("beforeProject") || own.isIn("afterProject"):
+	case own.isIn("allprojects", "beforeProject", "afterProject"):
 		inner.applies = true
 	case own.isIn("subprojects"):
 		inner.applies = true

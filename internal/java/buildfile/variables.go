@@ -89,7 +89,9 @@ func (v variables) evaluate(expression string) (values []string) {
 			continue
 		}
 		found := v.operand(text, previous, strings.HasSuffix(expression[:at[0]], previous+"["))
-		if last := len(values) - 1; previous == "+" && left == 1 && strings.HasSuffix(values[last], ":") && len(values[last]) < maxValueSize {
+		last := len(values) - 1
+		completesNotation := previous == "+" && left == 1 && strings.HasSuffix(values[last], ":") // as in "group:artifact:" + version
+		if completesNotation && len(values[last]) < maxValueSize {
 			values[last] += first(found)
 		} else {
 			values, left = append(values, found...), len(found)

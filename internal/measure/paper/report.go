@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/measure/corpus"
 	"github.com/ragrev/ragrev-lsp/internal/measure/metric"
@@ -114,7 +115,7 @@ type facts struct {
 func (r *run) facts() (f facts, data Data) {
 	data = Data{Key: r.Key(), Train: len(r.Train), Validation: len(r.Validation), Test: len(r.Test), Scored: len(r.sample)}
 	squeeze := func(e corpus.Example) [2]string {
-		return [2]string{strings.Join(strings.Fields(e.Code), ""), strings.Join(strings.Fields(e.Comment), " ")}
+		return [2]string{text.Squeezed(e.Code), strings.Join(strings.Fields(e.Comment), " ")}
 	}
 	methods, pairs := map[string]bool{}, map[[2]string]bool{}
 	f.frequency = map[string]int{}
@@ -222,8 +223,8 @@ func (f facts) measure(s system, scores []metric.Scores, seed uint64) Result {
 func (f facts) best(answers []answer) (points []Point) {
 	all, most := make([][]metric.Scores, len(answers)), 1
 	for i, a := range answers {
-		for _, text := range a.Texts {
-			all[i] = append(all[i], metric.Score(f.references[i], text))
+		for _, comment := range a.Texts {
+			all[i] = append(all[i], metric.Score(f.references[i], comment))
 		}
 		most = max(most, len(a.Texts))
 	}

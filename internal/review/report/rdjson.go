@@ -130,14 +130,9 @@ func (f *File) rdSuggestion(finding review.Finding) (_ rdSuggestion, ok bool) {
 	if restated > maxRestated {
 		return rdSuggestion{}, false
 	}
-	var fixed strings.Builder
-	at := start
-	for _, edit := range finding.Fix {
-		fixed.WriteString(content[at:edit.Span.Start] + edit.Text)
-		at = edit.Span.End
-	}
+	replaced := text.Span{Start: start, End: max(end, finding.Fix[len(finding.Fix)-1].Span.End)}
 	split := func(lines string) []string { return strings.Split(text.UnixLines(lines), "\n") }
-	old, updated := split(content[start:max(at, end)]), split(fixed.String()+content[at:max(at, end)])
+	old, updated := split(replaced.Of(content)), split(f.fixed(replaced, finding.Fix))
 	// An edit that takes a line's end with it reaches into a line that stays as it is.
 	if n, m := len(old)-1, len(updated)-1; n > 0 && old[n] == updated[m] {
 		old, updated = old[:n], updated[:m]

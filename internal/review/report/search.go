@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -64,7 +63,7 @@ func (s Search) Text(w io.Writer, color bool) error {
 		if found.Outcome == thread.Unknown {
 			outcome = "outcome unknown"
 		}
-		fmt.Fprintln(&out, t.paint(bold, Inert(listed(found.Member, found.Date, found.Reviewer, outcome))))
+		fmt.Fprintln(&out, t.paint(bold, Inert(text.OneLine(listed(found.Member, found.Date, found.Reviewer, outcome), maxMessage))))
 		for _, line := range []string{found.Path, cmp.Or(found.URL, found.Source)} {
 			if line != "" {
 				fmt.Fprintln(&out, t.paint(faint, "      = "+text.OneLine(line, maxMessage)))
@@ -90,8 +89,4 @@ func (s Search) Text(w io.Writer, color bool) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
-}
-
-func listed(parts ...string) string {
-	return text.OneLine(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "), maxMessage)
 }

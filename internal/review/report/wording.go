@@ -80,7 +80,12 @@ func citation(e review.Evidence) string {
 	if e.IsExample {
 		parts = []string{e.Place(), e.URL}
 	}
-	return text.OneLine(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "), 400)
+	return text.OneLine(listed(parts...), 400)
+}
+
+// listed joins the parts that are not empty.
+func listed(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 // outcome is the last line of a report for people.
@@ -142,16 +147,20 @@ func (f *File) areFarApart(from, to int) bool {
 	return lines > maxBetween || lines > 0 && to-from > maxBetween*maxContext
 }
 
+// fixed returns a span's code with some edits, of which the last may reach past it.
+func (f *File) fixed(span text.Span, edits []text.Edit) string {
+	var out strings.Builder
+	content, at := f.Lines.Content(), span.Start
+	for _, edit := range edits {
+		out.WriteString(content[at:edit.Span.Start] + edit.Text)
+		at = edit.Span.End
+	}
+	return out.String() + content[at:max(at, span.End)]
+}
+
 func (f *File) diffLines(edits []text.Edit) (lines []DiffLine) {
 	content, start, end := f.Lines.Content(), edits[0].Span.Start, edits[len(edits)-1].Span.End
 	whole := text.Span{Start: max(f.Lines.Span(f.Lines.Line(start)).Start, start-maxBeside), End: min(f.Lines.Span(f.Lines.Line(end)).End, end+maxBeside)}
-	var fixed strings.Builder
-	at := whole.Start
-	for _, edit := range edits {
-		fixed.WriteString(content[at:edit.Span.Start] + edit.Text)
-		at = edit.Span.End
-	}
-	fixed.WriteString(content[at:max(at, whole.End)])
 	split := func(code string) []string {
 		code = text.Printable(code)
 		if whole.Start > f.Lines.Span(f.Lines.Line(start)).Start {
@@ -162,7 +171,7 @@ func (f *File) diffLines(edits []text.Edit) (lines []DiffLine) {
 		}
 		return strings.Split(code, "\n")
 	}
-	old, updated := split(whole.Of(content)), split(fixed.String())
+	old, updated := split(whole.Of(content)), split(f.fixed(whole, edits))
 	for _, h := range diff.Hunks(old, updated) {
 		for _, line := range old[h.Old:h.OldEnd] {
 			lines = append(lines, DiffLine{"-", line})

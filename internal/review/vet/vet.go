@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -25,13 +26,13 @@ func Objection(draft, code string, known ...string) string {
 	names := lex.Parts(code)
 	isNamed := func(word string) bool { return len(word) > 3 && slices.Contains(names, word) }
 	isForeign := func(number string) bool { return !strings.Contains(code, number) }
-	squeezed := strings.Join(strings.Fields(strings.Trim(draft, "`")), "")
+	squeezed := text.Squeezed(strings.Trim(draft, "`"))
 	switch {
 	case len(words) < 3:
 		return "too short to mean anything"
 	case thread.IsPraise(draft):
 		return "praise"
-	case 2*len(distinct) <= len(words), strings.Contains(strings.Join(strings.Fields(code), ""), squeezed):
+	case 2*len(distinct) <= len(words), strings.Contains(text.Squeezed(code), squeezed):
 		return "repetition"
 	case NamesOtherCode(draft, known...):
 		return "about other code"

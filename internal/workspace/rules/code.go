@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
@@ -33,7 +34,7 @@ var (
 )
 
 func withoutDots(found string) string {
-	bare := strings.NewReplacer("...", "", "…", "", ";", "").Replace(strings.Join(strings.Fields(found), ""))
+	bare := strings.NewReplacer("...", "", "…", "", ";", "").Replace(text.Squeezed(found))
 	switch {
 	case found[0] == '"' || found[0] == '\'':
 		return found
