@@ -92,14 +92,11 @@ func (r *recorder) record(ctx context.Context, w *workspace.Workspace, paths []s
 		return nil, err
 	}
 	opts := wiring.EngineOptions(w, nil, r.warnings.add)
-	opts.NoStarter, opts.IsOneRun = r.noStarter, true
-	if job.Engine, err = review.Open(ctx, opts); err != nil {
+	opts.NoStarter, opts.IsOneRun, opts.OnlyChecks = r.noStarter, true, true
+	if job.Engine, err = review.OpenIn(ctx, opts, workspace.TreeOf(job.Files), onTerminal(r.warnings.out)); err != nil {
 		return nil, err
 	}
 	defer job.Engine.Close()
-	if err := job.Engine.ReadProject(ctx, workspace.TreeOf(job.Files), onTerminal(r.warnings.out)); err != nil {
-		return nil, err
-	}
 
 	var entries []suppress.BaselineEntry
 	known := suppress.NewBaseline(w.Checkout(), old).Remembering()

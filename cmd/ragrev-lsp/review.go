@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ragrev/ragrev-lsp/internal/java/project"
 	"github.com/ragrev/ragrev-lsp/internal/model"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/review/batch"
@@ -196,13 +197,11 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 		if r.draft {
 			models.Preload()
 		}
-		if r.job.Engine, err = review.Open(ctx, opts); err != nil {
+		if r.job.Engine, err = review.OpenIn(ctx, opts, r.tree(), onTerminal(r.warnings.out)); err != nil {
 			return err
 		}
 		defer r.job.Engine.Close()
-		if err := r.readProject(ctx); err != nil {
-			return err
-		}
+		r.showUnsaved()
 	}
 	if r.fix || r.dryRun {
 		if err := r.fixAll(ctx); err != nil {
@@ -223,14 +222,14 @@ func (r *reviewer) run(ctx context.Context, a *app) error {
 	return r.report(ctx)
 }
 
-// readProject waits until the engine knows the files around those under review.
-func (r *reviewer) readProject(ctx context.Context) error {
-	tree := workspace.TreeOf(r.job.Files)
-	if tree.Repo = r.fetched; r.staged {
-		tree = r.job.Workspace.StagedTree()
+// tree returns the files around those under review.
+func (r *reviewer) tree() project.Tree {
+	if r.staged {
+		return r.job.Workspace.StagedTree()
 	}
-	r.showUnsaved()
-	return r.job.Engine.ReadProject(ctx, tree, onTerminal(r.warnings.out))
+	tree := workspace.TreeOf(r.job.Files)
+	tree.Repo = r.fetched
+	return tree
 }
 
 // skipped makes a file that cannot be reviewed a warning, unless it is the only one.

@@ -53,5 +53,6 @@ func (r *reviewer) fixAll(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.readProject(ctx)
+	r.showUnsaved()
+	return r.job.Engine.ReadProject(ctx, r.tree(), onTerminal(r.warnings.out))
 }

@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ragrev/ragrev-lsp/internal"
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/project"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
@@ -88,19 +91,35 @@ func Prepare() {
 // that cannot, or whose lessons come from another miner, is given to Options.RebuildIndex.
 func Open(ctx context.Context, opts Options) (*Engine, error) {
 	e := OpenMemory(opts, nil)
-	err := e.load(ctx)
-	// Only here: a running engine that did so too would take turns for ever with a server of another version.
-	if err == nil && e.team != nil && e.team.OtherMiner && opts.RebuildIndex != nil {
-		if err := e.rebuild(ctx); err != nil {
-			e.warn("reviewing with the lessons that another version learned: %v", err)
-		} else if err := errors.Join(e.unload(), e.load(ctx)); err != nil {
-			return nil, errors.Join(err, e.Close())
-		}
-	}
-	if err != nil {
+	if err := e.loadFirst(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+// OpenIn is Open and ReadProject, side by side.
+func OpenIn(ctx context.Context, opts Options, tree project.Tree, reporter progress.Reporter) (*Engine, error) {
+	e := OpenMemory(opts, nil)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return e.loadFirst(running) })
+	group.Go(func() error { return e.ReadProject(running, tree, reporter) })
+	if err := group.Wait(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// loadFirst is load, and also has another miner's lessons learned again. A running
+// engine that did so too would take turns for ever with a server of another version.
+func (e *Engine) loadFirst(ctx context.Context) error {
+	if err := e.load(ctx); err != nil || e.team == nil || !e.team.OtherMiner || e.opts.RebuildIndex == nil {
+		return err
+	}
+	if err := e.rebuild(ctx); err != nil {
+		e.warn("reviewing with the lessons that another version learned: %v", err)
+		return nil
+	}
+	return errors.Join(e.unload(), e.load(ctx))
 }
 
 // OpenMemory returns an engine over a team's memory that is in no store, and which it will close.

@@ -96,5 +96,5 @@ func (s side) trace(call dispatch) *trace {
 	for name := range strings.FieldsSeq(call.name + " " + builtOn[call.name]) {
 		t.implementations(name, classes, t.declarers(name, ownClasses))
 	}
-	return t.trace
+	return t.finish()
 }

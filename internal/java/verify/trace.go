@@ -25,8 +25,11 @@ type trace struct {
 // A tracer follows calls through the project's source. It does not see what a library calls back.
 type tracer struct {
 	*trace
-	home    side
-	files   map[string]side
+	home  side
+	files map[string]side
+	// waiting has the work on each file that is yet to be parsed, and queue their paths.
+	waiting map[string][]func(side)
+	queue   []string
 	visited map[*syntax.Node]bool
 	// isSetUp has the classes whose superclass's constructors have been visited.
 	isSetUp map[string]bool
@@ -35,22 +38,40 @@ type tracer struct {
 func newTracer(home side) *tracer {
 	return &tracer{
 		trace: &trace{reached: map[*syntax.Node]bool{}}, home: home, files: map[string]side{home.file.Path: home},
-		visited: map[*syntax.Node]bool{}, isSetUp: map[string]bool{},
+		waiting: map[string][]func(side){}, visited: map[*syntax.Node]bool{}, isSetUp: map[string]bool{},
 	}
 }
 
-func (t *tracer) open(path string) (s side, isOpen bool) {
-	if s, isOpen = t.files[path]; isOpen || t.isLost || t.home.World() == nil {
-		return s, isOpen
+// in has some work done on a file. One that is not parsed waits for finish, so that a
+// trace which leads into too many files is given up before most of them are parsed.
+func (t *tracer) in(path string, work func(side)) {
+	if s, isOpen := t.files[path]; isOpen {
+		work(s)
+	} else if t.home.World() != nil {
+		if t.waiting[path] == nil {
+			t.queue = append(t.queue, path)
+		}
+		t.waiting[path] = append(t.waiting[path], work)
+		t.isLost = t.isLost || len(t.files)+len(t.queue) > 1+maxUsers
 	}
-	source, found := t.home.World().Source(path)
-	if found && len(t.files) <= maxUsers {
-		s, isOpen = t.home.other(path, source)
+}
+
+// finish does the work that waits, and all that it leads to.
+func (t *tracer) finish() *trace {
+	for len(t.queue) > 0 && !t.isLost {
+		path := t.queue[0]
+		t.queue = t.queue[1:]
+		source, isOpen := t.home.World().Source(path)
+		if isOpen {
+			t.files[path], isOpen = t.home.other(path, source)
+		}
+		if t.isLost = !isOpen; isOpen {
+			for _, work := range t.waiting[path] {
+				work(t.files[path])
+			}
+		}
 	}
-	if t.isLost = !isOpen; isOpen {
-		t.files[path] = s
-	}
-	return s, isOpen
+	return t.trace
 }
 
 // declarers returns the other files that declare a method of some name. Of many, it keeps those that name one of some classes.
@@ -76,15 +97,16 @@ func (t *tracer) declarers(name string, classes []string) []string {
 // implementations visits the methods of some name, in the tracer's own file and some others, that an object of some classes may have.
 func (t *tracer) implementations(name string, classes, paths []string) {
 	for _, path := range slices.Concat([]string{t.home.file.Path}, paths) {
-		s, isOpen := t.open(path)
-		if !isOpen || s.file.Count(name) == 0 {
-			continue
-		}
-		for _, m := range below(s.file.Root, func(n *syntax.Node) bool { return n.Is("method_declaration") && n.Name() == name && !n.Has("static") }) {
-			if class := s.Declared(m.Class()); class != nil && s.IsA(class.Self(), classes...) != types.No {
-				t.visit(s, m)
+		t.in(path, func(s side) {
+			if s.file.Count(name) == 0 {
+				return
 			}
-		}
+			for _, m := range below(s.file.Root, func(n *syntax.Node) bool { return n.Is("method_declaration") && n.Name() == name && !n.Has("static") }) {
+				if class := s.Declared(m.Class()); class != nil && s.IsA(class.Self(), classes...) != types.No {
+					t.visit(s, m)
+				}
+			}
+		})
 	}
 }
 
@@ -122,14 +144,12 @@ func (t *tracer) call(s side, n *syntax.Node, methods []types.Method, isComplete
 	for _, m := range methods {
 		isOwn := m.Owner.Unit != nil
 		if isOwn {
-			if home, isOpen := t.open(m.Owner.Path); isOpen {
-				t.definition(home, m)
-			}
+			t.in(m.Owner.Path, func(home side) { t.definition(home, m) })
 		}
 		if !isOverridable(m) || n.Child("object").Is("super") || s.isPlainContainer(n.Child("object")) {
 			continue
 		}
-		paths := slices.Sorted(maps.Keys(t.files))
+		paths := append(slices.Sorted(maps.Keys(t.files)), t.queue...)
 		if isOwn {
 			paths = t.declarers(m.Name, []string{decl.SimpleName(m.Owner.Name)})
 		}

@@ -94,14 +94,12 @@ func (h *Hook) review(ctx context.Context, w *workspace.Workspace, paths []strin
 		return err
 	}
 	// With no way to rebuild an index: that takes minutes, and the agent waits.
-	e, err := review.Open(ctx, review.Options{Store: w.Store, Root: w.Root, Repo: w.Repo, Warn: h.Warn})
+	opts := review.Options{Store: w.Store, Root: w.Root, Repo: w.Repo, OnlyChecks: true, Warn: h.Warn}
+	e, err := review.OpenIn(ctx, opts, workspace.TreeOf(files), progress.Discard)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	if err := e.ReadProject(ctx, workspace.TreeOf(files), progress.Discard); err != nil {
-		return err
-	}
 	job := &batch.Job{Workspace: w, Engine: e, Files: files, Skipped: func(file workspace.File, cause error) error {
 		h.Warn(fmt.Sprintf("%s was not reviewed: %v", file.Path, cause))
 		return nil

@@ -92,8 +92,14 @@ func (c Checkout) LeavesOut(name string) bool {
 	if c.Repo == nil {
 		return false
 	}
-	outside, err := c.Repo.OutsideCheckout(context.Background(), ":(literal)"+name)
+	outside, err := c.leftOutAround(name)
 	return err != nil || outside[name]
+}
+
+// leftOutAround lists all of the top folder that a name is in, so that one answer from git serves for all the team's files.
+func (c Checkout) leftOutAround(name string) (map[string]bool, error) {
+	top, _, _ := strings.Cut(name, "/")
+	return c.Repo.OutsideCheckoutAt(context.Background(), top)
 }
 
 // Sources returns the paths of which one changes whenever some files do.

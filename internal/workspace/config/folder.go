@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -49,22 +50,16 @@ func (c Checkout) List(dir string) (names []string, _ error) {
 	return slices.Compact(names), err
 }
 
-// listInGit returns the files of a folder that a bare repository or a sparse checkout has not on disk.
+// listInGit returns the files of a folder, and maybe others, that a bare repository or a sparse checkout has not on disk.
 func (c Checkout) listInGit(dir string) (paths []string, _ error) {
-	ctx := context.Background()
 	switch {
 	case c.Repo == nil:
 	case c.Repo.Root == "":
-		out, _ := c.Repo.Run(ctx, "", "ls-tree", "-z", "--name-only", "HEAD", "--", dir+"/") // there may be no commit yet
+		out, _ := c.Repo.Run(context.Background(), "", "ls-tree", "-z", "--name-only", "HEAD", "--", dir+"/") // there may be no commit yet
 		return strings.Split(string(out), "\x00"), nil
 	case c.Repo.MayBeSparse():
-		outside, err := c.Repo.OutsideCheckout(ctx, ":(literal)"+dir)
-		for file, isOutside := range outside {
-			if isOutside {
-				paths = append(paths, file)
-			}
-		}
-		return paths, err
+		outside, err := c.leftOutAround(dir)
+		return slices.Collect(maps.Keys(outside)), err
 	}
 	return nil, nil
 }
