@@ -52,7 +52,8 @@ func ParseAround(source string, spans []Span) (*File, error) {
 	if len(source) > maxSize {
 		return nil, ErrTooLarge
 	}
-	return parse(source, needless(source, func(body Span, _ []lex.Token) bool { return touches(spans, body) }))
+	touches := toucher(spans)
+	return parse(source, needless(source, func(body Span, _ lex.Token) bool { return touches(body) }))
 }
 
 // Outline is like Parse, but leaves empty each body that declares no member.
@@ -61,7 +62,16 @@ func Outline(source string) (*File, error) {
 	if len(source) > maxSize {
 		return nil, ErrTooLarge
 	}
-	return parse(source, needless(source, func(_ Span, body []lex.Token) bool { return declaresType(body) }))
+	return parse(source, needless(source, declaresMember))
+}
+
+// OutlineAround is like Outline, but may leave out the members that no span touches, other than types.
+// A member reaches back to the end of the one before it.
+func OutlineAround(source string, spans []Span) (*File, error) {
+	if len(source) > maxSize {
+		return nil, ErrTooLarge
+	}
+	return parse(source, needlessMembers(source, spans))
 }
 
 func parse(source string, skip []Span) (*File, error) {

@@ -185,6 +185,44 @@ func TestOutlineFindsTheSameMembers(t *testing.T) {
 	}
 }
 
+func TestOutlineAroundHasEveryMemberThatIsTouched(t *testing.T) {
+	const tricky = `/** Licence. */ package a;
+import b.C; // why
+import static b.D.*;
+@Any({1, 2}) class A {
+	int first;
+	/** Two. */ int[] grid = {1, 2}, more = {};
+	Runnable job = () -> { far(); };
+	int size = new B() { int n() { return 1; } }.n();
+	static { far(); }
+	void stray() { far(); };
+	enum E { ONE { void of() { } }, TWO(2) { }, THREE; int n; void last() { } }
+	enum Bare { X, Y }
+	@interface Any { int[] a(); int[] value() default {1}; int b(); }
+	record R(int x) { R { } static int y; }
+	// Of the last.
+	void last() { run(new B() { void inner() { } }); }
+}
+class Second { }`
+	for _, source := range []string{sample, tricky} {
+		whole, fewest := parse(t, source), len(source)
+		for at := range len(source) + 1 {
+			file, err := javaparse.OutlineAround(source, []javaparse.Span{{Start: len(source), End: len(source)}, {Start: at, End: at}})
+			if err != nil || len(file.Problems) > 0 {
+				t.Fatalf("around %d: %v, with problems at %v", at, err, file.Problems)
+			}
+			fewest = min(fewest, len(file.Members))
+			got, want := file.MemberAt(at), whole.MemberAt(at)
+			if (got == nil) != (want == nil) || got != nil && (got.Span != want.Span || got.Doc != want.Doc || got.QualifiedName() != want.QualifiedName()) {
+				t.Fatalf("at %d is %+v, want %+v", at, got, want)
+			}
+		}
+		if fewest >= len(whole.Members) {
+			t.Errorf("none of %d members was ever left out", fewest)
+		}
+	}
+}
+
 func TestOutlineOfMoreBodiesThanAreSkipped(t *testing.T) {
 	const methods = 2000
 	source := "class A {\n" + strings.Repeat("/** Runs. */\nvoid f() { g(); }\n", methods) + "}\n"
@@ -244,10 +282,11 @@ func FuzzParse(f *testing.F) {
 		whole, err := javaparse.Parse(source)
 		part, partErr := javaparse.ParseAround(source, []javaparse.Span{{Start: at, End: at}})
 		outline, outlineErr := javaparse.Outline(source)
-		if err != nil || partErr != nil || outlineErr != nil {
+		around, aroundErr := javaparse.OutlineAround(source, []javaparse.Span{{Start: at, End: at}})
+		if errors.Join(err, partErr, outlineErr, aroundErr) != nil {
 			return
 		}
-		for _, m := range slices.Concat(whole.Members, part.Members, outline.Members) {
+		for _, m := range slices.Concat(whole.Members, part.Members, outline.Members, around.Members) {
 			if m.Doc.Start < 0 || m.Doc.Start > m.Start || m.Start > m.End || m.End > len(source) {
 				t.Fatalf("member at %v with comment at %v in %d bytes", m.Span, m.Doc, len(source))
 			}

@@ -1,6 +1,8 @@
 package javaparse
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -8,39 +10,87 @@ import (
 
 // needless returns, in order, what the parser may skip: the inside of each
 // outermost block of code that is not wanted, and of the block comments between
-// declarations. Wanted is given a block's span, from the end of the declaration
-// before it, and its tokens.
-func needless(source string, wanted func(Span, []lex.Token) bool) []Span {
-	var skip []Span
-	tokens := lex.Code(source)
-	start, isType := 0, false // of the declaration being read
-	for i := 0; i < len(tokens); i++ {
-		t := tokens[i]
+// declarations. Wanted is given a block, and its span from the end of the declaration before it.
+func needless(source string, wanted func(Span, lex.Token) bool) []Span {
+	tokens, isBalanced := lex.Declarations(source)
+	if !isBalanced {
+		return nil
+	}
+	return appendNeedless(nil, source, 0, tokens, wanted)
+}
+
+// appendNeedless takes the tokens of whole declarations, which follow an offset.
+func appendNeedless(skip []Span, source string, start int, tokens []lex.Token, wanted func(Span, lex.Token) bool) []Span {
+	parentheses := 0
+	for i, t := range tokens {
 		if i == 0 || tokens[i-1].End() == start {
 			skip = appendComments(skip, source, Span{start, t.Start})
 		}
-		switch t.Text {
-		case "(":
-			if i = closer(tokens, i, ")"); i < 0 {
-				return nil
-			}
-		case "{":
-			if open := i; !isType {
-				if i = closer(tokens, open, "}"); i < 0 {
-					return nil
-				}
-				if t.End() < tokens[i].Start && !wanted(Span{start, tokens[i].End()}, tokens[open:i+1]) {
-					skip = append(skip, Span{t.End(), tokens[i].Start})
-				}
-			}
-			start, isType = tokens[i].End(), false
-		case ";", "}":
-			start, isType = t.End(), false
-		default:
-			isType = isType || startsType(tokens, i)
+		if t.Kind == lex.Block && t.Text != "{}" && !wanted(Span{start, t.End()}, t) {
+			skip = append(skip, Span{t.Start + 1, t.End() - 1})
+		}
+		if parentheses = depthAfter(t, parentheses); parentheses == 0 && (t.Kind == lex.Block || isSeparator(t)) {
+			start = t.End()
 		}
 	}
 	return skip
+}
+
+// needlessMembers is needless for an outline, and also skips each import and each member of a type that no span touches.
+// It keeps what opens or closes a type, and the first declaration of the file and of each type, which may be an enum's constants.
+func needlessMembers(source string, spans []Span) (skip []Span) {
+	tokens, isBalanced := lex.Declarations(source)
+	isFirst, depth, touches := true, 0, toucher(spans)
+	for start := 0; len(tokens) > 0 && isBalanced; {
+		declaration := tokens[:declarationLength(tokens)]
+		last := declaration[len(declaration)-1]
+		isMember := (last.Kind == lex.Block || last.Text == ";") && (depth > 0 || declaration[0].Text == "import")
+		switch {
+		case isFirst || !isMember || touches(Span{start, last.End()}):
+			skip = appendNeedless(skip, source, start, declaration, declaresMember)
+		case len(skip) > 0 && skip[len(skip)-1].End == start:
+			skip[len(skip)-1].End = last.End()
+		default:
+			skip = append(skip, Span{start, last.End()})
+		}
+		if isFirst = last.Text == "{"; isFirst {
+			depth++
+		} else if last.Text == "}" {
+			depth--
+		}
+		start, tokens = last.End(), tokens[len(declaration):]
+	}
+	return skip
+}
+
+// declarationLength counts the tokens of a member, or of what opens or closes a type.
+// A block ends a member only if another can follow: it may be in a field's value, or an enum constant's body.
+func declarationLength(tokens []lex.Token) int {
+	parentheses, hasValue := 0, false
+	for i, t := range tokens[:len(tokens)-1] {
+		if parentheses = depthAfter(t, parentheses); parentheses > 0 {
+			continue
+		}
+		hasValue = hasValue || t.Text == "="
+		goesOn := hasValue || tokens[i+1].Text == "," || tokens[i+1].Text == ";"
+		if isSeparator(t) || t.Kind == lex.Block && !goesOn {
+			return i + 1
+		}
+	}
+	return len(tokens)
+}
+
+func isSeparator(t lex.Token) bool { return t.Text == ";" || t.Text == "{" || t.Text == "}" }
+
+// depthAfter returns how many parentheses are open after a token.
+func depthAfter(t lex.Token, open int) int {
+	switch t.Text {
+	case "(":
+		return open + 1
+	case ")":
+		return max(open-1, 0)
+	}
+	return open
 }
 
 // appendComments adds the inside of each block comment in a gap between tokens.
@@ -56,25 +106,18 @@ func appendComments(skip []Span, source string, gap Span) []Span {
 	return skip
 }
 
-// startsType reports whether a token is the keyword of a type's declaration.
-func startsType(tokens []lex.Token, i int) bool {
-	switch tokens[i].Text {
-	case "class", "interface", "enum":
-		return i == 0 || tokens[i-1].Text != "."
-	case "record":
-		return i+2 < len(tokens) && tokens[i+1].Kind == lex.Word && strings.Contains("(<", tokens[i+2].Text)
-	}
-	return false
-}
-
-// declaresType reports whether a block may hold a local or an anonymous class,
+// declaresMember reports whether a block may hold a local or an anonymous class,
 // or be the body of an enum constant: the only places for members within code.
-func declaresType(block []lex.Token) bool {
+func declaresMember(_ Span, code lex.Token) bool {
+	if strings.Count(code.Text, "{") == 1 {
+		return false
+	}
+	block := lex.Code(code.Text)
 	var before []string // the token before each open parenthesis
 	named := false      // whether the last parentheses followed a name, with at most a throws clause since
 	for i, t := range block {
 		switch {
-		case startsType(block, i), t.Text == "{" && named:
+		case lex.StartsType(block, i), t.Text == "{" && named:
 			return true
 		case t.Text == "(":
 			before, named = append(before, block[i-1].Text), false
@@ -95,27 +138,13 @@ func isControl(word string) bool {
 	return false
 }
 
-// closer returns the index of the token that closes the one at open, or -1.
-func closer(tokens []lex.Token, open int, closing string) int {
-	depth := 0
-	for i := open; i < len(tokens); i++ {
-		switch tokens[i].Text {
-		case tokens[open].Text:
-			depth++
-		case closing:
-			if depth--; depth == 0 {
-				return i
-			}
+// toucher returns a test of whether a span touches one of some others. It must be given spans in order.
+func toucher(spans []Span) func(Span) bool {
+	spans = slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	return func(s Span) bool {
+		for len(spans) > 0 && spans[0].End < s.Start {
+			spans = spans[1:]
 		}
+		return len(spans) > 0 && spans[0].Start <= s.End
 	}
-	return -1
-}
-
-func touches(spans []Span, s Span) bool {
-	for _, other := range spans {
-		if other.Start <= s.End && s.Start <= other.End {
-			return true
-		}
-	}
-	return false
 }

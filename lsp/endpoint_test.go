@@ -29,6 +29,8 @@ func TestOnlyPersonalSettingsTurnAnEndpointOn(t *testing.T) {
 	b.rest("Thread.sleep")
 	if status := ask[statusResult](b.editor, methodStatus, b.id()); status.Busy || requests.Load() > 0 {
 		t.Fatalf("code was sent unasked, and the status is %+v", status)
+	} else if status.Problem != "" {
+		t.Errorf("an endpoint needs no download, yet the status says %q", status.Problem)
 	}
 	must(t, b.execute(commandReviewMethod, b.at("await")))
 	wantParts(t, b.hover("Thread.sleep"), "Wait for the event", "big at "+server.Listener.Addr().String())

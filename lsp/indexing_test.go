@@ -87,6 +87,9 @@ func TestTheProjectIsLookedAtOnlyWhileTheUserIsThere(t *testing.T) {
 		t.Errorf("an idle server read the project %d times", more)
 	}
 	root.write("Cart.java", "class Cart {}")
-	b.lenses()
+	// A read that is under way may miss the write, and one sign of the user may come before the next is due.
+	for written, deadline := reads.Load(), time.Now().Add(patience); reads.Load() < written+2 && time.Now().Before(deadline); {
+		b.lenses()
+	}
 	b.wantUnderlined("bad2")
 }

@@ -117,7 +117,11 @@ func TestTheGeneratorRunsAtALowPriority(t *testing.T) {
 	for _, thread := range threads {
 		id, err := strconv.Atoi(thread.Name())
 		must(t, err)
-		if nice, _ := strconv.Atoi(stat(id)[16]); nice <= 0 {
+		fields := stat(id)
+		if len(fields) == 0 { // it has ended since it was listed
+			continue
+		}
+		if nice, _ := strconv.Atoi(fields[16]); nice <= 0 {
 			t.Errorf("thread %d of %d has the niceness %d", id, len(threads), nice)
 		}
 	}

@@ -36,10 +36,10 @@ func (s *server) status(ctx context.Context, c call) (any, error) {
 	result := statusResult{Root: p.Root, Store: p.Store, Threads: e.Threads(ctx)}
 	result.Learned, err = lastLearned(ctx, p.Store)
 	s.logError("reading the time of the last learn", err)
-	encoder, noEncoder := s.encoder()
-	if noEncoder == nil {
+	if encoder, err := s.encoder(); err == nil {
 		result.Encoder = encoder.Name()
 	}
+	_, noEncoder := s.neededEncoder()
 	generator, noGenerator := s.generator()
 	if noGenerator == nil {
 		result.Generator, result.Capable = generator.Name(), isCapable(generator)

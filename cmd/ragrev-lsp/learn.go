@@ -57,7 +57,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 	cmd.Flags().Var((*day)(&opts.Until), "until", "use only what was known before `DATE` (UTC), such as 2024-03-01")
 	cmd.Flags().Var((*day)(&opts.Since), "since", "read only a forge's changes that were updated on or after `DATE` (UTC)")
 	cmd.Flags().BoolVar(&sourceOpts.NoReviews, "no-reviews", false, "learn only from the code and its commits")
-	cmd.Flags().BoolVar(&embed, "embed", false, "make vectors, which takes minutes, even if your generator needs none")
+	cmd.Flags().BoolVar(&embed, "embed", false, "make vectors, which is slow, even if your generator needs none")
 	cmd.Flags().BoolVar(&noEmbed, "no-embed", false, "make no vectors, even for a fine-tuned generator")
 	cmd.MarkFlagsMutuallyExclusive("embed", "no-embed")
 	cmd.Flags().BoolVar(&opts.Full, "full", false, "bring the lessons up to date now, however little is new")

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/review/report"
 )
 
 // The exit codes.
@@ -49,7 +50,7 @@ func run() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "ragrev-lsp: interrupted")
 	default:
-		fmt.Fprintln(os.Stderr, "ragrev-lsp:", text.Printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "ragrev-lsp:", report.Inert(text.Printable(err.Error())))
 	}
 	return exitFailed
 }

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
@@ -185,19 +184,11 @@ func joinWords(words []string, isUpper, isCapitalised bool) string {
 	var out strings.Builder
 	for i, word := range words {
 		if i > 0 || isCapitalised {
-			word = capitalise(word)
+			word = text.Capitalise(word)
 		}
 		out.WriteString(word)
 	}
 	return out.String()
-}
-
-func capitalise(word string) string {
-	first, size := utf8.DecodeRuneInString(word)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + word[size:]
 }
 
 // isFreeName reports whether no other variable has a name where the one at a site could be meant.

@@ -200,7 +200,7 @@ func (m logText) edits(r Request, source string) (edits []text.Edit) {
 	case r.Add+r.Remove == capitalFirst && opening != "":
 		word := strings.ToLower(opening)
 		if r.Add != "" {
-			word = capitalise(word)
+			word = text.Capitalise(word)
 		}
 		return []text.Edit{{Span: text.Span{Start: first.Start + 1, End: first.Start + 1 + len(opening)}, Text: word}}
 	case r.Add == fullStop && punctuation == "" && contentOf(last) != "":
@@ -215,7 +215,7 @@ func (m logText) edits(r Request, source string) (edits []text.Edit) {
 	for i, label := range labels {
 		if _, replacement, _ := strings.Cut(r.Becomes, " "); label == r.Remove {
 			if syntax.Capitalised(spans[i].Of(source)) {
-				replacement = capitalise(replacement)
+				replacement = text.Capitalise(replacement)
 			}
 			edits = append(edits, text.Edit{Span: spans[i], Text: replacement})
 		}

@@ -17,6 +17,12 @@ func Printable(s string) string {
 	}, UnixLines(s))
 }
 
+// Capitalise returns s with its first letter in upper case.
+func Capitalise(s string) string {
+	_, size := utf8.DecodeRuneInString(s)
+	return strings.ToUpper(s[:size]) + s[size:]
+}
+
 // OneLine returns s as one printable line of at most limit characters, cut at
 // a word where it can be.
 func OneLine(s string, limit int) string {

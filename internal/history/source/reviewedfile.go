@@ -31,23 +31,33 @@ var ErrNoSuchLine = errors.New("the code has no such line")
 type ReviewedFile struct {
 	reviewed, merged *text.Lines
 	hunks            []diff.Hunk
-	// The members of each text are found when they are first needed.
-	reviewedOutline, mergedOutline func() (*javaparse.File, error)
+	// The members that differ between the two texts are found when they are first needed.
+	reviewedEdits, mergedEdits func() (*javaparse.File, error)
 }
 
 // NewReviewedFile takes a whole file or a member alone, with "\n" line ends.
 // Merged is nil if unknown, and empty if the code was removed.
 func NewReviewedFile(reviewed string, merged *string) *ReviewedFile {
-	f := &ReviewedFile{reviewed: text.NewLines(reviewed), reviewedOutline: outlineOf(reviewed)}
-	if merged != nil {
-		f.merged, f.mergedOutline = text.NewLines(*merged), outlineOf(*merged)
-		f.hunks = diff.Lines(reviewed, *merged)
+	f := &ReviewedFile{reviewed: text.NewLines(reviewed)}
+	if merged == nil {
+		return f
 	}
+	f.merged, f.hunks = text.NewLines(*merged), diff.Lines(reviewed, *merged)
+	var before, after []lineRange
+	for _, h := range f.hunks { // with the line on each side, whose member an insertion may belong to
+		before, after = append(before, lineRange{h.Old - 1, h.OldEnd + 1}), append(after, lineRange{h.New - 1, h.NewEnd + 1})
+	}
+	f.reviewedEdits = sync.OnceValues(func() (*javaparse.File, error) { return outlineAround(f.reviewed, before...) })
+	f.mergedEdits = sync.OnceValues(func() (*javaparse.File, error) { return outlineAround(f.merged, after...) })
 	return f
 }
 
-func outlineOf(source string) func() (*javaparse.File, error) {
-	return sync.OnceValues(func() (*javaparse.File, error) { return javaparse.Outline(source) })
+func outlineAround(lines *text.Lines, ranges ...lineRange) (*javaparse.File, error) {
+	spans := make([]javaparse.Span, len(ranges))
+	for i, r := range ranges {
+		spans[i] = javaparse.Span{Start: lines.Span(max(r.start, 0)).Start, End: lines.Span(min(r.end, lines.Count()) - 1).End}
+	}
+	return javaparse.OutlineAround(lines.Content(), spans)
 }
 
 // lineRange is a half-open range of lines, from 0.
@@ -76,7 +86,7 @@ func (f *ReviewedFile) Attach(t *thread.Thread, first, last int) error {
 		return fmt.Errorf("line %d: %w", first, ErrNoSuchLine)
 	}
 	commented.end = min(commented.end, f.reviewed.Count())
-	file, err := f.reviewedOutline()
+	file, err := outlineAround(f.reviewed, commented)
 	if err != nil {
 		return err
 	}
@@ -154,14 +164,15 @@ func (f *ReviewedFile) follow(file *javaparse.File, member *javaparse.Member, co
 	if member == nil || !edited || place.of(f.merged) == code.of(f.reviewed) && member.Kind == javaparse.Import {
 		return place
 	}
-	merged, err := f.mergedOutline()
-	if err != nil {
+	reviewed, reviewedErr := f.reviewedEdits()
+	merged, mergedErr := f.mergedEdits()
+	if reviewedErr != nil || mergedErr != nil {
 		return place
 	}
 	others := map[string]bool{} // what another member of the reviewed file accounts for
-	for _, m := range file.Members {
+	for _, m := range reviewed.Members {
 		if m.Kind == member.Kind {
-			others[signature(file, m)] = true
+			others[signature(reviewed, m)] = true
 		}
 	}
 	delete(others, signature(file, member))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
@@ -99,7 +100,7 @@ func addAccessors(c *Class, field Field) {
 	asks := func(own string, ofClass ...string) bool {
 		return field.isAnnotated(own) || !field.Has(Static) && c.isAnnotated(append(ofClass, own)...)
 	}
-	getter, property := "get", capitalise(field.Name)
+	getter, property := "get", text.Capitalise(field.Name)
 	if field.Type.Is("boolean") {
 		getter = "is"
 		if rest, ok := strings.CutPrefix(field.Name, "is"); ok && syntax.Capitalised(rest) {
@@ -116,13 +117,6 @@ func addAccessors(c *Class, field Field) {
 	if asks("With") {
 		c.generate(Public, c.Self(), "with"+property, field.Type)
 	}
-}
-
-func capitalise(name string) string {
-	for _, first := range name {
-		return strings.ToUpper(string(first)) + strings.TrimPrefix(name, string(first))
-	}
-	return ""
 }
 
 // addConstructors cannot tell which final fields have a value already, so a class with any is partial.

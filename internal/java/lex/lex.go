@@ -3,6 +3,7 @@
 package lex
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ const (
 	String // also character literals and text blocks
 	Comment
 	Symbol
+	Block // only from Declarations: some code with its braces
 )
 
 // A Token is a piece of the source.
@@ -35,6 +37,22 @@ func All(source string) []Token { return scan(source, true) }
 
 // Code returns the tokens of source without its comments.
 func Code(source string) []Token { return scan(source, false) }
+
+// Each yields what Code would return, and keeps none of it.
+func Each(source string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for at := 0; at < len(source); {
+			size := 1
+			if source[at] > ' ' {
+				var kind Kind
+				if kind, size = next(source[at:]); kind != Comment && !yield(Token{source[at : at+size], at, kind}) {
+					return
+				}
+			}
+			at += size
+		}
+	}
+}
 
 // Count returns how many tokens source has, comments included, and keeps none.
 func Count(source string) (count int) {
@@ -60,35 +78,27 @@ func Texts(tokens []Token) []string {
 
 // AppendCode appends the text of each token of source, without its comments.
 func AppendCode(texts []string, source string) []string {
-	for at := 0; at < len(source); {
-		size := 1
-		if source[at] > ' ' {
-			var kind Kind
-			if kind, size = next(source[at:]); kind != Comment {
-				texts = append(texts, source[at:at+size])
-			}
-		}
-		at += size
+	for t := range Each(source) {
+		texts = append(texts, t.Text)
 	}
 	return texts
 }
 
 // FirstOpenLiteral returns the first string, character or text block that lacks its closing quote.
 func FirstOpenLiteral(source string) (_ Token, found bool) {
-	for at := 0; ; {
-		skipped := strings.IndexAny(source[at:], `"'/`)
-		if skipped < 0 {
-			return Token{}, false
+	for at := 0; at < len(source); at++ {
+		if !startsQuoteOrComment[source[at]] {
+			continue
 		}
-		at += skipped
 		kind, size := next(source[at:])
 		if kind == String {
 			if _, isClosed := quoted(source[at:]); !isClosed {
 				return Token{source[at : at+size], at, kind}, true
 			}
 		}
-		at += size
+		at += size - 1
 	}
+	return Token{}, false
 }
 
 func scan(source string, comments bool) []Token {
@@ -168,6 +178,11 @@ func quoted(s string) (size int, isClosed bool) {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // IsWordByte reports whether a byte can be part of a name.
-func IsWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
-}
+func IsWordByte(c byte) bool { return isWordByte[c] }
+
+var isWordByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(byte(c)) || c == '_' || c == '$' || c >= utf8.RuneSelf
+	}
+	return table
+}()

@@ -33,6 +33,25 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestDeclarations(t *testing.T) {
+	for source, want := range map[string]string{
+		`class A { void f() { if (a) { "}"; '}'; /* } */ } } }`: `class|A|{|void|f|(|)|{ if (a) { "}"; '}'; /* } */ } }|}`,
+		`@A({1}) record R<T>() { R { } }`:                       `@|A|(|{|1|}|)|record|R|<|T|>|(|)|{|R|{ }|}`,
+		`Object record = A.class.of(enum) { a };`:               `Object|record|=|A|.|class|.|of|(|enum|)|{ a }|;`,
+		`void f() { open();`:                                    `void|f|(|)|{|unbalanced`,
+		`f(;`:                                                   `f|(|;|unbalanced`,
+	} {
+		tokens, isBalanced := Declarations(source)
+		got := Texts(tokens)
+		if !isBalanced {
+			got = append(got, "unbalanced")
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s gives %q", source, got)
+		}
+	}
+}
+
 // FuzzTokens holds that the tokens are the source, less its white space.
 func FuzzTokens(f *testing.F) {
 	for source := range splits {
@@ -49,6 +68,17 @@ func FuzzTokens(f *testing.F) {
 		}
 		if !slices.Equal(Code(source), slices.DeleteFunc(tokens, func(t Token) bool { return t.Kind == Comment })) {
 			t.Error("Code is not All without the comments")
+		}
+		if !slices.Equal(slices.Collect(Each(source)), Code(source)) {
+			t.Error("Each differs from Code")
+		}
+		declarations, isBalanced := Declarations(source)
+		var spelled []string
+		for _, token := range declarations {
+			spelled = AppendCode(spelled, token.Text)
+		}
+		if want := Texts(Code(source)); isBalanced && !slices.Equal(spelled, want) {
+			t.Errorf("the declarations spell %q, want %q", spelled, want)
 		}
 		for _, word := range slices.Concat(Parts(source), Mentions(source)) {
 			if word == "" || strings.ContainsAny(word, " \n") {

@@ -5,11 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
 // fewMembers is the most members of a file that are all followed. A lambda uses its interface's method without naming it.
 const fewMembers = 3
+
+// bytesPerWord is about how much source a file has for each distinct word.
+const bytesPerWord = 100
 
 // A Linked is a stub with the names by which it leads to other files.
 type Linked struct {
@@ -41,7 +45,11 @@ func Link(file, source string) *Linked {
 		return nil
 	}
 	tokens := lex.Code(l.Text)
-	l.folders = foldersIn(tokens)
+	var finder folderFinder
+	for _, t := range tokens {
+		finder.read(t)
+	}
+	l.folders = finder.folders
 	owners := map[string][]string{} // the classes that each imported name is a member of
 	for len(tokens) > 0 {
 		end := endOfDeclaration(tokens)
@@ -91,7 +99,7 @@ func readDeclaration(tokens []lex.Token) (m member, isType bool) {
 		case t.Text == ")" || t.Text == ">":
 			depth = max(depth-1, 0)
 		case t.Kind != lex.Word || i > 0 && tokens[i-1].Text == "@":
-		case startsType(tokens, i):
+		case lex.StartsType(tokens, i):
 			isType = true
 		default:
 			if mayBeType(t.Text) && !slices.Contains(m.types, t.Text) {
@@ -102,7 +110,7 @@ func readDeclaration(tokens []lex.Token) (m member, isType bool) {
 			}
 			switch tokens[i+1].Text {
 			case "=", ";", ",":
-				m.names = append(m.names, hashOf(t.Text), hashOf("get"+strings.ToUpper(t.Text[:1])+t.Text[1:])) // as Lombok may
+				m.names = append(m.names, hashOf(t.Text), hashOf("get"+text.Capitalise(t.Text))) // as Lombok may
 			case "(":
 				m.names = append(m.names, hashOf(t.Text))
 			}
@@ -113,18 +121,22 @@ func readDeclaration(tokens []lex.Token) (m member, isType bool) {
 
 func mayBeType(word string) bool { return word[0] < 'a' || word[0] > 'z' }
 
-// foldersIn returns the words that end a package's name: in its declaration, in an import or before a class.
-func foldersIn(tokens []lex.Token) (folders []string) {
-	inPackage := false
-	for i, t := range tokens[:max(len(tokens)-2, 0)] {
-		inPackage = t.Text == "package" || inPackage && t.Text != ";"
-		next, after := tokens[i+1].Text, tokens[i+2]
-		isLast := inPackage && next == ";" || next == "." && (after.Text == "*" || after.Kind == lex.Word && mayBeType(after.Text))
-		if t.Kind == lex.Word && isLast && !slices.Contains(folders, t.Text) {
-			folders = append(folders, t.Text)
-		}
+// A folderFinder finds the words that end a package's name: in its declaration, in an import or before a class.
+type folderFinder struct {
+	folders []string
+	// word and next are the last two tokens that it read.
+	word, next lex.Token
+	inPackage  bool
+}
+
+func (f *folderFinder) read(after lex.Token) {
+	word, next := f.word, f.next.Text
+	f.word, f.next = f.next, after
+	f.inPackage = word.Text == "package" || f.inPackage && word.Text != ";"
+	isLast := f.inPackage && next == ";" || next == "." && (after.Text == "*" || after.Kind == lex.Word && mayBeType(after.Text))
+	if isLast && word.Kind == lex.Word && word.Text != "" && !slices.Contains(f.folders, word.Text) {
+		f.folders = append(f.folders, word.Text)
 	}
-	return folders
 }
 
 // A Project has the Java files of one commit.
@@ -139,11 +151,11 @@ type Project interface {
 // of their supertypes, and of the types of those members that it names, and so on.
 // It goes by words alone, so it takes more than is needed.
 func Gather(project Project, file, source string) []*File {
-	tokens := lex.Code(source)
-	own := &Linked{File: &File{Path: file}, folders: foldersIn(tokens)}
-	words := map[uint64]bool{hashOf("close"): true, hashOf("iterator"): true} // which try and for call without naming them
-	for _, t := range tokens {
-		if t.Kind != lex.Word {
+	own, finder := &Linked{File: &File{Path: file}}, folderFinder{}
+	words := make(map[uint64]bool, len(source)/bytesPerWord)
+	words[hashOf("close")], words[hashOf("iterator")] = true, true // which try and for call without naming them
+	for t := range lex.Each(source) {
+		if finder.read(t); t.Kind != lex.Word {
 			continue
 		}
 		if hash := hashOf(t.Text); !words[hash] {
@@ -152,6 +164,7 @@ func Gather(project Project, file, source string) []*File {
 			}
 		}
 	}
+	own.folders = finder.folders
 	queue, isTaken := []*Linked{own}, map[string]bool{file: true}
 	follow := func(from *Linked, classes []string) {
 		for _, class := range classes {

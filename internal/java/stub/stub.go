@@ -64,31 +64,22 @@ func (s *Set) Digest() string {
 // Of returns the stub of some Java: a line for each declaration, with every block of code left empty.
 func Of(source string) string {
 	var out strings.Builder
-	tokens := lex.Code(source)
-	isType, parentheses, isNewLine := false, 0, true
-	for i := 0; i < len(tokens); i++ {
-		t := tokens[i]
+	tokens, _ := lex.Declarations(source)
+	parentheses, isNewLine := 0, true
+	for i, t := range tokens {
 		if !isNewLine && tokens[i-1].End() < t.Start {
 			out.WriteByte(' ')
 		}
-		out.WriteString(t.Text)
-		isNewLine = parentheses == 0 && (t.Text == ";" || t.Text == "{" || t.Text == "}")
 		switch {
+		case t.Kind == lex.Block:
+			t.Text = "{}"
 		case t.Text == "(":
 			parentheses++
 		case t.Text == ")":
 			parentheses = max(parentheses-1, 0)
-		case parentheses > 0:
-		case t.Text == "{" && !isType:
-			if i = closingBrace(tokens, i); i < len(tokens) {
-				out.WriteByte('}')
-			}
-		default:
-			isType = isType || startsType(tokens, i)
 		}
-		if isNewLine {
-			isType = false
-		}
+		out.WriteString(t.Text)
+		isNewLine = parentheses == 0 && (t.Kind == lex.Block || t.Text == ";" || t.Text == "{" || t.Text == "}")
 		if isNewLine || t.Kind == lex.String && !isClosed(t.Text) { // such a literal ends with its line
 			out.WriteByte('\n')
 		}
@@ -99,30 +90,4 @@ func Of(source string) string {
 func isClosed(literal string) bool {
 	_, isOpen := lex.FirstOpenLiteral(literal)
 	return !isOpen
-}
-
-// closingBrace returns len(tokens) for a block that has no end.
-func closingBrace(tokens []lex.Token, open int) int {
-	for i, depth := open, 0; i < len(tokens); i++ {
-		switch tokens[i].Text {
-		case "{":
-			depth++
-		case "}":
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return len(tokens)
-}
-
-// startsType reports whether a token is the keyword of a type's declaration.
-func startsType(tokens []lex.Token, i int) bool {
-	switch tokens[i].Text {
-	case "class", "interface", "enum":
-		return i == 0 || tokens[i-1].Text != "."
-	case "record":
-		return i+2 < len(tokens) && tokens[i+1].Kind == lex.Word && (tokens[i+2].Text == "(" || tokens[i+2].Text == "<")
-	}
-	return false
 }

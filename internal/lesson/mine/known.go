@@ -46,7 +46,7 @@ func knownPoints(lessons []*lesson.Lesson, wordings *wordings) (points []*knownP
 			continue
 		}
 		p := &knownPoint{Lesson: l, matchAt: l.Matcher(), askedAs: askedAs, reading: &reading{Request: l.Request}}
-		p.target.Add(l.Target, p)
+		p.target.AddLesson(l, p)
 		for _, leaf := range l.Shape.Leaves() {
 			if leaf.IsName() && !syntax.Capitalised(leaf.Text) { // a static import leaves out the class
 				p.names = append(p.names, leaf.Text)

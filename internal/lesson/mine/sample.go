@@ -124,7 +124,10 @@ func (m *miner) sampleSites(ctx context.Context, tables []*table) error {
 		}
 		var open lesson.TargetIndex[*table]
 		for _, t := range tables {
-			if t.openStreams(share) {
+			switch isWanted := t.openStreams(share); {
+			case isWanted && t.needsMatch():
+				open.AddLesson(t.point.Lesson, t)
+			case isWanted:
 				open.Add(t.Target, t)
 			}
 		}
@@ -244,20 +247,26 @@ func markMended(dropped, kept map[*stream][]*sampledSite, reviewed, merged strin
 	}
 }
 
+// needsMatch reports whether the table has sites only where its known point is unmet.
+// Such a point's target says too little of where the request could have been made.
+func (t *table) needsMatch() bool { return t.point != nil && t.point.Kind != lesson.Declaration }
+
 // eachStream calls add for each open stream of the table's candidates in which a node belongs.
 func (t *table) eachStream(f *syntax.File, n *syntax.Node, merged bool, add func(*stream, facts.Site)) {
-	site, isTarget := t.Match(f, n)
+	var site facts.Site
 	isUnmet := false
 	if t.point != nil {
 		var m lesson.Match
-		if m, isUnmet = t.point.matchAt(f, n); isUnmet {
-			site = m.Site
-		} else if t.point.Kind != lesson.Declaration {
-			return // its target says too little of where the request could have been made
-		}
+		m, isUnmet = t.point.matchAt(f, n)
+		site = m.Site
 	}
-	if !isTarget && !isUnmet {
-		return
+	if isTarget := false; !isUnmet {
+		if !t.needsMatch() {
+			site, isTarget = t.Match(f, n)
+		}
+		if !isTarget {
+			return
+		}
 	}
 	for _, c := range t.candidates {
 		switch {

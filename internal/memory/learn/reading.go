@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal"
+	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/forge"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
@@ -120,10 +119,7 @@ func runLearners(ctx context.Context, reading *store.Reading, tip repo.Tip, opts
 	return nil
 }
 
-func sentence(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(s[size:], ".") + "."
-}
+func sentence(s string) string { return text.Capitalise(strings.TrimSuffix(s, ".")) + "." }
 
 func sketchOf(files []repo.File) []uint32 {
 	hashes := make([]uint32, len(files))

@@ -91,7 +91,7 @@ func (c *Catalogue) Summary(most int) string {
 			fmt.Fprintf(&out, "  %s (%s)\n", text.OneLine(e.Message, 70), text.OneLine(e.Support, 100))
 		}
 	}
-	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows all %d, with examples.\n", len(lessons))
+	fmt.Fprintf(&out, "`ragrev-lsp lessons` shows %s, with examples.\n", english.PluralWord(len(lessons), "it", fmt.Sprintf("all %d", len(lessons))))
 	return report.Inert(out.String())
 }
 

@@ -124,11 +124,6 @@ func (c *Code) isFree(name string, at *syntax.Node) bool {
 	return !lex.IsKeyword(name) && at.Member().Find(func(n *syntax.Node) bool { return n.Text == name && n.IsVariableName() }) == nil
 }
 
-func capitalise(word string) string {
-	_, size := utf8.DecodeRuneInString(word)
-	return strings.ToUpper(word[:size]) + word[size:]
-}
-
 // uncapitalise turns a class's name into a variable's, as URLDecoder into urlDecoder.
 func uncapitalise(name string) string {
 	parts := lex.Parts(name)

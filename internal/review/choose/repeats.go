@@ -33,7 +33,7 @@ func (c *Code) repeats() (questions []question) {
 		name := resultName(calls[0])
 		names := []string{name}
 		if owner := calls[0].Child("object"); owner.Is("identifier") {
-			names = append(names, uncapitalise(owner.Text)+capitalise(name))
+			names = append(names, uncapitalise(owner.Text)+text.Capitalise(name))
 		}
 		for _, name := range names {
 			if !c.isFree(name, calls[0]) {

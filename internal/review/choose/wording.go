@@ -96,7 +96,7 @@ func inCaseOf(model, word string) string {
 	case model == strings.ToUpper(model) && len(model) > 1:
 		return strings.ToUpper(word)
 	case syntax.Capitalised(model):
-		return capitalise(word)
+		return text.Capitalise(word)
 	}
 	return word
 }
