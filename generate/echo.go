@@ -1,10 +1,11 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // pull is added to the logit of a token that continues the best exemplar's
@@ -19,7 +20,7 @@ const maxGuess = 15
 // hole stands for a token of a name that means nothing in the method under review.
 const hole = -1
 
-var word = regexp.MustCompile(`[\pL\pN_$]+`)
+var word = lazy.Regexp(`[\pL\pN_$]+`)
 
 // An echo steers an answer along the comments of the exemplars in its prompt,
 // and leaves it to the model to put this method's names in place of theirs.
@@ -39,7 +40,7 @@ func newEcho(tok Tokenizer, config Config, code string, exemplars []Exemplar, us
 
 func words(text string) map[string]bool {
 	set := map[string]bool{}
-	for _, w := range word.FindAllString(text, -1) {
+	for _, w := range word().FindAllString(text, -1) {
 		set[w] = true
 	}
 	return set
@@ -54,7 +55,7 @@ func template(tok Tokenizer, e Exemplar, here map[string]bool) []int {
 	for i := range ids {
 		ends[i] = len(tok.Decode(ids[:i+1]))
 	}
-	for _, span := range word.FindAllStringIndex(text, -1) {
+	for _, span := range word().FindAllStringIndex(text, -1) {
 		name := text[span[0]:span[1]]
 		quoted := strings.Count(text[:span[0]], "`")%2 == 1
 		if !there[name] || here[name] || !quoted && !looksLikeCode(name) {

@@ -1,9 +1,10 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 const (
@@ -17,14 +18,14 @@ const (
 
 // badOpening matches how a small model starts to describe the code, to
 // rewrite it, or to chat, instead of reviewing it.
-var badOpening = regexp.MustCompile(`^(?:` + "```" + `|[@#*/{>-]|\d|(?:public|private|protected|static|void|import|package|class|Here|Sure|Yes|No|Nothing)\b|` +
+var badOpening = lazy.Regexp(`^(?:` + "```" + `|[@#*/{>-]|\d|(?:public|private|protected|static|void|import|package|class|Here|Sure|Yes|No|Nothing)\b|` +
 	`(?:This|The|Your) (?:code|method|function|class|Java|given|provided|snippet)\b|This (?:is an?|looks)\b)`)
 
 // sentenceEnd is the punctuation after a word, where the word is not an abbreviation.
 var (
-	sentenceEnd  = regexp.MustCompile(`[^\s.][.?!]\s`)
+	sentenceEnd  = lazy.Regexp(`[^\s.][.?!]\s`)
 	abbreviation = strings.NewReplacer("e.g.", "eg", "i.e.", "ie", "etc.", "etc", "vs.", "vs")
-	codeSpan     = regexp.MustCompile("`[^`]*(`|$)")
+	codeSpan     = lazy.Regexp("`[^`]*(`|$)")
 )
 
 // prose holds a model that was not fine-tuned to the form of a review comment.
@@ -48,7 +49,7 @@ func (p prose) judge(answer []int, token int) verdict {
 	case strings.ContainsAny(text, "\r\n"), strings.Contains(text, "```"),
 		repeats(strings.Fields(text), repeatWords), repeats(next, repeatTokens):
 		return refuse
-	case badOpening.MatchString(text) && !badOpening.MatchString(before) && !p.quotes(next):
+	case badOpening().MatchString(text) && !badOpening().MatchString(before) && !p.quotes(next):
 		return refuse
 	}
 	return accept
@@ -56,7 +57,7 @@ func (p prose) judge(answer []int, token int) verdict {
 
 // sentences counts the sentences of text that are complete and followed by a space.
 func sentences(text string) int {
-	return len(sentenceEnd.FindAllString(abbreviation.Replace(codeSpan.ReplaceAllString(text, "code")), -1))
+	return len(sentenceEnd().FindAllString(abbreviation.Replace(codeSpan().ReplaceAllString(text, "code")), -1))
 }
 
 // repeats reports whether the last n items also occur earlier.

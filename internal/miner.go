@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-//go:embed base/diff/*.go base/text/*.go history/thread/*.go java/decl/*.go java/facts/*.go java/grammar/*.go java/grammar/grammar.js java/jdk/*.go java/jdk/*.txt java/lex/*.go java/stub/*.go java/syntax/*.go java/types/*.go java/verify/*.go
+//go:embed base/diff/*.go base/lazy/*.go base/text/*.go history/thread/*.go java/decl/*.go java/facts/*.go java/grammar/*.go java/grammar/grammar.js java/jdk/*.go java/jdk/*.txt java/lex/*.go java/stub/*.go java/syntax/*.go java/types/*.go java/verify/*.go
 //go:embed memory/precedent/*.go
 //go:embed lesson/*.go lesson/mine/*.go lesson/pattern/*.go lesson/rank/*.go lesson/rank/weights.json lesson/starter/lessons.json lesson/starter/catalogue.json
 var minerSource embed.FS

@@ -7,12 +7,13 @@ import (
 	"io"
 	"math"
 	"net/textproto"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 	edgeSize = 4096
 )
 
-var uriField = regexp.MustCompile(`"uri"\s*:\s*("(?:[^"\\]|\\.)*")`)
+var uriField = lazy.Regexp(`"uri"\s*:\s*("(?:[^"\\]|\\.)*")`)
 
 // A transport is the editor's streams as jsonrpc2 gets them. It adds what that
 // library lacks: a message past the limit is skipped, and the end of the input
@@ -91,7 +92,7 @@ func (t *transport) skip(size int64) error {
 		return err
 	}
 	var lost uri.URI
-	if field := uriField.FindSubmatch(edges); field != nil && protocol.Unmarshal(field[1], &lost) == nil {
+	if field := uriField().FindSubmatch(edges); field != nil && protocol.Unmarshal(field[1], &lost) == nil {
 		t.server.forget(lost)
 	}
 	t.server.client.show(protocol.MessageTypeWarning,

@@ -3,9 +3,10 @@
 package base
 
 import (
-	"regexp"
 	"runtime/debug"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // Release is the release that this source is, or leads up to. The VS Code
@@ -13,7 +14,7 @@ import (
 const Release = "0.1.0"
 
 // untagged matches the end of the version that Go makes up for a commit without a tag.
-var untagged = regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})$`)
+var untagged = lazy.Regexp(`[-.]\d{14}-([0-9a-f]{12})$`)
 
 // Version returns the running program's version.
 func Version() string {
@@ -28,7 +29,7 @@ func Version() string {
 func VersionOf(build *debug.BuildInfo) string {
 	stamp, dirty := strings.CutSuffix(build.Main.Version, "+dirty")
 	number, notes := Release, []string{}
-	if commit := untagged.FindStringSubmatch(stamp); commit != nil {
+	if commit := untagged().FindStringSubmatch(stamp); commit != nil {
 		notes = append(notes, commit[1])
 	} else if tag, ok := strings.CutPrefix(stamp, "v"); ok {
 		number = tag

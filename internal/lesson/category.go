@@ -3,6 +3,8 @@ package lesson
 import (
 	"regexp"
 	"slices"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A Category says what is at stake in a request.
@@ -41,7 +43,7 @@ func (c Category) IsNit() bool { return c == Style || c == Docs }
 
 // categoryCues are the words in which reviewers give their reason. They leave out
 // what is also said of taste, such as "wrong", "error" and "exception".
-var categoryCues = map[Category]*regexp.Regexp{
+var categoryCues = map[Category]func() *regexp.Regexp{
 	Security: cues(`security|(?:in)?secure(?:ly)?|vulnerab\w+|injection|xss|csrf|xxe|cve|attackers?|exploit\w*|sanitiz\w+|sanitis\w+|untrusted|` +
 		`sensitive (?:data|information)|(?:path|directory) traversal|(?:plain|clear) ?text|brute force|(?:log\w*|expos\w+|hard-?cod\w+) (?:\w+ )?(?:passwords?|secrets?|credentials)`),
 	Bug: cues(`bugs?|buggy|npes?|null ?pointer\w*|(?:can|could|may|might) (?:be|return) null|leak\w*|race|races|racy|dead ?locks?|thread[- ]?safe\w*|` +
@@ -52,10 +54,10 @@ var categoryCues = map[Category]*regexp.Regexp{
 	Docs: cues(`java ?docs?|docs?|document(?:ed|ation)?|typos?|spelling|copyright|licen[cs]e header`),
 }
 
-func cues(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + words + `)\b`) }
+func cues(words string) func() *regexp.Regexp { return lazy.Regexp(`(?i)\b(?:` + words + `)\b`) }
 
 // CategoryOf returns the gravest category that a comment's words point to. With no such word it is Style.
 func CategoryOf(comment string) Category {
-	i := slices.IndexFunc(Categories, func(c Category) bool { return c == Style || categoryCues[c].MatchString(comment) })
+	i := slices.IndexFunc(Categories, func(c Category) bool { return c == Style || categoryCues[c]().MatchString(comment) })
 	return Categories[i]
 }

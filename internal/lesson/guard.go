@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
@@ -20,11 +21,11 @@ type Guard struct {
 	Not    bool   `json:"not,omitempty"`
 }
 
-var conditionLine = regexp.MustCompile(`^(\S+)\.(\w+) (is not|is|matches|lacks) (.+)$`)
+var conditionLine = lazy.Regexp(`^(\S+)\.(\w+) (is not|is|matches|lacks) (.+)$`)
 
 // ParseGuard reads a guard as a starter point or a written rule has it, as in "$1.type is not Map".
 func ParseGuard(line string) (Guard, error) {
-	parts := conditionLine.FindStringSubmatch(line)
+	parts := conditionLine().FindStringSubmatch(line)
 	if parts == nil {
 		return Guard{}, fmt.Errorf("%q is not a fact, a verb and its values", line)
 	}

@@ -2,9 +2,9 @@ package lesson
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
@@ -24,7 +24,7 @@ func (m Match) request() string {
 		return instruction
 	}
 	if name := m.Site.Node.Name(); m.Rule.Comment != "" && m.Kind == Declaration && name != "" {
-		return thisDeclaration.ReplaceAllLiteralString(m.Rule.Comment, "to "+inlineCode(name))
+		return thisDeclaration().ReplaceAllLiteralString(m.Rule.Comment, "to "+inlineCode(name))
 	} else if m.Rule.Comment != "" {
 		return m.Rule.Comment
 	}
@@ -108,7 +108,7 @@ func (r Request) sentence(name string) string {
 	case r.Becomes == Nothing:
 		return "Remove this " + r.Where() + "."
 	case r.Becomes != "":
-		return "Write this " + r.Where() + " as " + inlineCode(writtenHole.ReplaceAllString(r.Becomes, "…")) + "."
+		return "Write this " + r.Where() + " as " + inlineCode(writtenHole().ReplaceAllString(r.Becomes, "…")) + "."
 	case r.Kind == Line && r.Add == "" && !strings.HasPrefix(r.Remove, syntax.MarkerPrefix):
 		return layoutSentence(r.Remove)
 	case strings.HasPrefix(r.Remove, syntax.MarkerPrefix):
@@ -128,9 +128,9 @@ func (r Request) sentence(name string) string {
 }
 
 var (
-	writtenHole = regexp.MustCompile(`\$\d+…?`)
+	writtenHole = lazy.Regexp(`\$\d+…?`)
 	// thisDeclaration matches the words of a known point that a declaration's own name can replace.
-	thisDeclaration = regexp.MustCompile(`\bto this (?:loop variable|variable|parameter|field|method)\b`)
+	thisDeclaration = lazy.Regexp(`\bto this (?:loop variable|variable|parameter|field|method)\b`)
 )
 
 // layoutSentence says what to do about a line's trait; see syntax.File.Traits.

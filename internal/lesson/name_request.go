@@ -1,12 +1,12 @@
 package lesson
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -33,7 +33,7 @@ const (
 // maxShortName is the most letters of a name that is too short to say anything.
 const maxShortName = 2
 
-var capitalsInARow = regexp.MustCompile(`\p{Lu}{2}(?:\P{Ll}|$)`)
+var capitalsInARow = lazy.Regexp(`\p{Lu}{2}(?:\P{Ll}|$)`)
 
 // ReadRenaming returns the requests that a new name for a declared identifier would meet. It is no renaming if the thing is of another sort or type.
 func ReadRenaming(name, successor *syntax.Node) (readings []Reading) {
@@ -101,7 +101,7 @@ func hasNameTrait(name, typeName, label string) bool {
 	case underscores:
 		return strings.Contains(name, "_") && !isUpperCase(name)
 	case acronym:
-		return capitalsInARow.MatchString(name) && !isUpperCase(name)
+		return capitalsInARow().MatchString(name) && !isUpperCase(name)
 	}
 	return indexOfWord(lex.Parts(name), label) >= 0
 }

@@ -1,11 +1,11 @@
 package lesson
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -33,9 +33,9 @@ var endings = []struct{ label, text string }{
 var (
 	logLevels = strings.Fields("trace debug info warn warning error fatal severe fine finer finest log")
 	// messageToken matches a placeholder with its quotes or brackets, an escape, or a word.
-	messageToken = regexp.MustCompile(`(?:'|\\"|[\[<])(?:\{\}|%[sd])(?:'|\\"|[\]>])|\{\}|%.|\\.|\pL[\pL\pN_]*(?:'\pL+)?`)
+	messageToken = lazy.Regexp(`(?:'|\\"|[\[<])(?:\{\}|%[sd])(?:'|\\"|[\]>])|\{\}|%.|\\.|\pL[\pL\pN_]*(?:'\pL+)?`)
 	// plainOpening matches a first word that is no name from the code.
-	plainOpening = regexp.MustCompile(`^\pL\p{Ll}+(?:'\p{Ll}+)?(?: |$)`)
+	plainOpening = lazy.Regexp(`^\pL\p{Ll}+(?:'\p{Ll}+)?(?: |$)`)
 )
 
 // A logText is the message of a call, which may be put together from several parts.
@@ -115,13 +115,13 @@ func (m logText) ending() (label, punctuation string) {
 	return "", ""
 }
 
-func (m logText) opening() string { return plainOpening.FindString(contentOf(m.parts[0])) }
+func (m logText) opening() string { return plainOpening().FindString(contentOf(m.parts[0])) }
 
 // tokens returns the label of each word and placeholder, and where it is.
 func (m logText) tokens() (labels []string, spans []text.Span) {
 	for _, part := range m.parts {
 		content := contentOf(part)
-		for _, at := range messageToken.FindAllStringIndex(content, -1) {
+		for _, at := range messageToken().FindAllStringIndex(content, -1) {
 			switch token := content[at[0]:at[1]]; {
 			case strings.ContainsAny(token, "{%"):
 				labels = append(labels, placeholderTrait+" "+token)

@@ -13,11 +13,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/model/manifest"
@@ -141,11 +141,11 @@ func (c Cache) Remove(ctx context.Context, name string, report progress.Reporter
 	})
 }
 
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,94}\w)?$`)
+var namePattern = lazy.Regexp(`^[A-Za-z0-9]([\w.-]{0,94}\w)?$`)
 
 // CheckName admits only names that are one plain folder name on every platform.
 func CheckName(name string) error {
-	if !namePattern.MatchString(name) || !filepath.IsLocal(name) {
+	if !namePattern().MatchString(name) || !filepath.IsLocal(name) {
 		return fmt.Errorf("%q cannot name a model; use up to 96 letters, digits, dots, dashes and underscores, with --name", name)
 	}
 	return nil

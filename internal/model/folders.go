@@ -9,14 +9,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/model/convert"
 )
 
 // A repository in the layout of onnxruntime-genai has a folder for each device and precision, such as
 // "cpu_and_mobile/cpu-int4-rtn-block-32". These match the names of those to take if none is named.
 var (
-	forCPU  = regexp.MustCompile(`^cpu-int4\b`)
-	forCUDA = regexp.MustCompile(`^(cuda|gpu)-int4\b`)
+	forCPU  = lazy.Regexp(`^cpu-int4\b`)
+	forCUDA = lazy.Regexp(`^(cuda|gpu)-int4\b`)
 )
 
 // splitSource takes "owner/name/folder@revision" apart. The last two may be empty.
@@ -45,9 +46,9 @@ func chooseFolder(paths []string, cuda bool) string {
 	if slices.Contains(paths, convert.GenAIFile) {
 		return ""
 	}
-	patterns := []*regexp.Regexp{forCPU}
+	patterns := []*regexp.Regexp{forCPU()}
 	if cuda {
-		patterns = []*regexp.Regexp{forCUDA, forCPU}
+		patterns = []*regexp.Regexp{forCUDA(), forCPU()}
 	}
 	for _, pattern := range patterns {
 		for _, folder := range slices.Backward(genAIFolders(paths)) {
@@ -65,7 +66,7 @@ func (m Model) isForOtherDevice(cuda bool) bool {
 	if cuda {
 		other = forCPU
 	}
-	return m.Manifest != nil && other.MatchString(path.Base(m.Manifest.Source.Folder))
+	return m.Manifest != nil && other().MatchString(path.Base(m.Manifest.Source.Folder))
 }
 
 // within returns the paths below a folder, relative to it.

@@ -78,7 +78,7 @@ func Setup(ctx context.Context, opts SetupOptions, report progress.Reporter) err
 	if _, err := tryEncoder(ctx, library, manifest.CPU, model); err != nil {
 		return err
 	}
-	if generator.build != nil && forCUDA.MatchString(path.Base(generator.source.Folder)) {
+	if generator.build != nil && forCUDA().MatchString(path.Base(generator.source.Folder)) {
 		if status, err := tryEncoder(ctx, library, manifest.CUDA, model); err != nil {
 			return err
 		} else if status.Device != manifest.CUDA {

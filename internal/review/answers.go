@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
@@ -68,12 +68,12 @@ type shownDraft struct {
 	Location suppress.Location `json:"location"`
 }
 
-var findingIDForm = regexp.MustCompile(`^[0-9a-f]{10}$`)
+var findingIDForm = lazy.Regexp(`^[0-9a-f]{10}$`)
 
 // ShownDraft returns the draft that was last shown under an ID, and the path of its file. It can be dismissed, but has no span.
 func (e *Engine) ShownDraft(id string) (f *Finding, path string) {
 	var shown shownDraft
-	if !findingIDForm.MatchString(id) || !e.drafts.read(id, &shown) {
+	if !findingIDForm().MatchString(id) || !e.drafts.read(id, &shown) {
 		return nil, ""
 	}
 	shown.Finding.request, shown.Finding.location = shown.Request, shown.Location

@@ -3,10 +3,10 @@ package review
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -28,7 +28,7 @@ const (
 	TooMany vet.Fault = "came after the three comments that a method may have"
 )
 
-var asksToRemove = regexp.MustCompile(`(?i)\b(?:remov|delet|drop)`)
+var asksToRemove = lazy.Regexp(`(?i)\b(?:remov|delet|drop)`)
 
 // A Verdict is what the check made of one comment.
 type Verdict struct {
@@ -88,7 +88,7 @@ func (e *Engine) judge(ctx context.Context, s Subject, a *answer, model string) 
 			verdicts = append(verdicts, v)
 			continue
 		}
-		if c.Replacement != nil && (*c.Replacement != "" || asksToRemove.MatchString(c.Text)) {
+		if c.Replacement != nil && (*c.Replacement != "" || asksToRemove().MatchString(c.Text)) {
 			if f.Fix = file.Replacement(span, *c.Replacement, c.NewNames); len(f.Fix) > 0 {
 				f.Caution, f.replacing = draftCaution, &c
 			}

@@ -6,22 +6,22 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/memory/search"
 )
 
 // placePattern also takes a column or a last line, a forge's "#L12", and a frame of a stack trace.
-var placePattern = regexp.MustCompile(`^(?:[\w.$<>]+\()?(.+\.java)(?::|#L)(\d+)(?:[:-]L?\d+)?$`)
+var placePattern = lazy.Regexp(`^(?:[\w.$<>]+\()?(.+\.java)(?::|#L)(\d+)(?:[:-]L?\d+)?$`)
 
 // fields cuts the question at its spaces, unless all of it is the name of a file or a place in one.
 func (s *threadSearch) fields() []string {
 	whole := strings.TrimSpace(s.question.Words)
 	name := whole
-	if place := placePattern.FindStringSubmatch(whole); place != nil {
+	if place := placePattern().FindStringSubmatch(whole); place != nil {
 		name = place[1]
 	}
 	if strings.Contains(name, " ") && (s.exists(s.fromRoot(name)) || len(s.words.Paths(s.fromRoot(name))) > 0) {
@@ -36,7 +36,7 @@ func (s *threadSearch) threadsAt(ctx context.Context, field string) (search.Set,
 	if strings.HasSuffix(name, ".") && strings.Trim(path.Base(name), ".") != "" {
 		name = strings.TrimRight(name, ".`\"')]")
 	}
-	if place := placePattern.FindStringSubmatch(name); place != nil {
+	if place := placePattern().FindStringSubmatch(name); place != nil {
 		doc, err := s.document(place[1])
 		if err != nil {
 			return nil, err

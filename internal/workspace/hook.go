@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 )
 
@@ -27,11 +27,11 @@ const (
 )
 
 var (
-	shellLine = regexp.MustCompile(`^#![^\r\n]*[/ ](?:ba|da|k|z)?sh(?: [^\r\n]*)?\n`)
+	shellLine = lazy.Regexp(`^#![^\r\n]*[/ ](?:ba|da|k|z)?sh(?: [^\r\n]*)?\n`)
 	// preamble includes the line by which husky 5 to 8 run the script again from its top.
-	preamble  = regexp.MustCompile(`^(?:#!.*\n)?(?:\s*\. .*/_/husky\.sh"?\r?\n)?`)
-	hookBlock = regexp.MustCompile(`(?ms)^# >>> ragrev-lsp.*?^# <<< ragrev-lsp\r?\n?`)
-	plainWord = regexp.MustCompile(`^[\w./-]+$`)
+	preamble  = lazy.Regexp(`^(?:#!.*\n)?(?:\s*\. .*/_/husky\.sh"?\r?\n)?`)
+	hookBlock = lazy.Regexp(`(?ms)^# >>> ragrev-lsp.*?^# <<< ragrev-lsp\r?\n?`)
+	plainWord = lazy.Regexp(`^[\w./-]+$`)
 )
 
 // A Hook is a repository's pre-commit hook, which need not exist. A command can be
@@ -80,7 +80,7 @@ func (h *Hook) Install(program string, args []string) error {
 	lines := hookScript(program, args)
 	content, mode, err := h.read()
 	// Husky gives its script to sh, whatever the first line and the mode.
-	isShell := h.Manager == husky || shellLine.MatchString(content) && (mode&0o100 != 0 || runtime.GOOS == "windows")
+	isShell := h.Manager == husky || shellLine().MatchString(content) && (mode&0o100 != 0 || runtime.GOOS == "windows")
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if err := os.MkdirAll(filepath.Dir(h.Path), 0o755); err != nil {
@@ -89,17 +89,17 @@ func (h *Hook) Install(program string, args []string) error {
 		return safefile.Write(h.Path, []byte(shebang+lines), 0o755)
 	case err != nil:
 		return err
-	case hookBlock.MatchString(content):
+	case hookBlock().MatchString(content):
 		if h.Manager != husky {
 			mode |= 0o100
 		}
-		return safefile.Write(h.Path, []byte(hookBlock.ReplaceAllLiteralString(content, lines)), mode.Perm())
+		return safefile.Write(h.Path, []byte(hookBlock().ReplaceAllLiteralString(content, lines)), mode.Perm())
 	case h.Manager == husky && !mode.IsRegular():
 		return fmt.Errorf("%s is no regular file; add this line to the script that husky runs: %s", h.Path, hookCommand(args))
 	case isShell:
 		// They go first, since the script may end with exit or exec. It stays in
 		// place, since it may find its work by its own name.
-		start := preamble.FindString(content)
+		start := preamble().FindString(content)
 		return safefile.Write(h.Path, []byte(start+lines+content[len(start):]), mode.Perm())
 	}
 	moved := h.Path + movedSuffix
@@ -123,10 +123,10 @@ func (h *Hook) Uninstall() (found bool, err error) {
 	content, mode, err := h.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		return found, nil
-	} else if err != nil || !hookBlock.MatchString(content) {
+	} else if err != nil || !hookBlock().MatchString(content) {
 		return found, err
 	}
-	rest := hookBlock.ReplaceAllLiteralString(content, "")
+	rest := hookBlock().ReplaceAllLiteralString(content, "")
 	if _, err := os.Lstat(h.Path + movedSuffix); err == nil && rest == shebang+chain {
 		return true, os.Rename(h.Path+movedSuffix, h.Path)
 	} else if rest == shebang || rest == shebang+chain {
@@ -167,7 +167,7 @@ func hookCommand(args []string) string {
 func shellQuote(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // The managers of hooks. Each writes git's hook anew when it is installed, as on every `npm install`.
@@ -18,7 +19,7 @@ const (
 )
 
 // reviewCall matches a line that runs a review, and is not a comment.
-var reviewCall = regexp.MustCompile(`(?m)^[^#\n]*ragrev-lsp review`)
+var reviewCall = lazy.Regexp(`(?m)^[^#\n]*ragrev-lsp review`)
 
 // findManager points the hook at the file that a manager leaves to the user.
 func (h *Hook) findManager(root string) {
@@ -60,7 +61,7 @@ func lefthookConfig(root string) string {
 // IsConfigured reports whether Config runs a review.
 func (h *Hook) IsConfigured() bool {
 	data, _ := os.ReadFile(h.Config) // the manager says why it cannot be read
-	return reviewCall.Match(data)
+	return reviewCall().Match(data)
 }
 
 // Entry returns what Config needs in order to run ragrev-lsp with args. It is

@@ -117,29 +117,33 @@ type pair struct{ a, b int }
 // occur exactly once on each.
 func (d *differ[T]) anchors(r Hunk) []pair {
 	const absent, repeated = -1, -2
-	seen := make(map[T]pair, r.OldEnd-r.Old)
-	for i := r.Old; i < r.OldEnd; i++ {
-		if _, again := seen[d.a[i]]; again {
-			seen[d.a[i]] = pair{repeated, repeated}
+	// partners has, for the first place of each old item, its one place among the new.
+	firstPlaces, partners := make(map[T]int32, r.OldEnd-r.Old), make([]int, r.OldEnd-r.Old)
+	for i, item := range d.a[r.Old:r.OldEnd] {
+		if first, again := firstPlaces[item]; again {
+			partners[first], partners[i] = repeated, repeated
 		} else {
-			seen[d.a[i]] = pair{i, absent}
+			firstPlaces[item], partners[i] = int32(i), absent
 		}
 	}
 	for j := r.New; j < r.NewEnd; j++ {
-		if p, ok := seen[d.b[j]]; ok && p.b == absent {
-			seen[d.b[j]] = pair{p.a, j}
+		if first, ok := firstPlaces[d.b[j]]; ok && partners[first] == absent {
+			partners[first] = j
 		} else if ok {
-			seen[d.b[j]] = pair{repeated, repeated}
+			partners[first] = repeated
 		}
 	}
-	var unique []pair
-	var before, tails []int
-	for i := r.Old; i < r.OldEnd; i++ {
-		p := seen[d.a[i]]
-		if p.b < 0 {
+	unique, before := make([]pair, 0, len(partners)), make([]int, 0, len(partners))
+	tails := make([]int, 0, len(partners))
+	for i, partner := range partners {
+		if partner < 0 {
 			continue
 		}
-		n := sort.Search(len(tails), func(k int) bool { return unique[tails[k]].b > p.b })
+		p := pair{r.Old + i, partner}
+		n := len(tails)
+		if n > 0 && unique[tails[n-1]].b > p.b { // it has moved
+			n = sort.Search(n, func(k int) bool { return unique[tails[k]].b > p.b })
+		}
 		before = append(before, absent)
 		if n > 0 {
 			before[len(unique)] = tails[n-1]

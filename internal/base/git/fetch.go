@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A server names one refused commit a session, so each costs a session. The
@@ -18,11 +19,11 @@ const freeRefusals, refusalsPerCommit = 8, 3
 
 var (
 	// refusal matches how git, JGit and the forges say that they have no such commit.
-	refusal = regexp.MustCompile(`(?:not our ref|couldn't find remote ref|request for unadvertised object|no such remote ref) (\w+)|want (\w+) not valid`)
+	refusal = lazy.Regexp(`(?:not our ref|couldn't find remote ref|request for unadvertised object|no such remote ref) (\w+)|want (\w+) not valid`)
 	// exhausted matches the failures that asking for less would only hide.
-	exhausted = regexp.MustCompile(`No space left|quota exceeded|(?:error:|HTTP) 429`)
+	exhausted = lazy.Regexp(`No space left|quota exceeded|(?:error:|HTTP) 429`)
 	// plainRef matches the refs that forges keep for changes.
-	plainRef = regexp.MustCompile(`^refs(?:/[\w-]+)+$`)
+	plainRef = lazy.Regexp(`^refs(?:/[\w-]+)+$`)
 )
 
 // Fetch gets commits, keeps them under refs/fetched, and returns those that the
@@ -51,7 +52,7 @@ func mayBeRefusal(ctx context.Context, err error) bool {
 	if err == nil || ctx.Err() != nil {
 		return false
 	}
-	return !errors.Is(err, errStalled) && !exhausted.MatchString(err.Error())
+	return !errors.Is(err, errStalled) && !exhausted().MatchString(err.Error())
 }
 
 type fetcher struct {
@@ -68,7 +69,7 @@ func (f fetcher) byRefThenHash(ctx context.Context, tips, commits []string, fetc
 	}
 	var patterns []string
 	for _, tip := range missing {
-		if plainRef.MatchString(f.refs[tip]) {
+		if plainRef().MatchString(f.refs[tip]) {
 			// A name that the server lacks would fail the whole fetch; a pattern just matches nothing.
 			patterns = append(patterns, f.refs[tip]+"*")
 		}
@@ -143,7 +144,7 @@ func (f fetcher) tryGroup(ctx context.Context, group []string) (refused []string
 	if !mayBeRefusal(ctx, err) {
 		return nil, err
 	}
-	for _, match := range refusal.FindAllStringSubmatch(err.Error(), -1) {
+	for _, match := range refusal().FindAllStringSubmatch(err.Error(), -1) {
 		if name := match[1] + match[2]; slices.Contains(group, name) {
 			refused = append(refused, name)
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // maxTreeEntries bounds the entries of the trees that a Listing keeps.
-const maxTreeEntries = 300_000
+const maxTreeEntries = 100_000
 
 // A treeEntry is a name in a tree.
 type treeEntry struct{ mode, name, rawID string }

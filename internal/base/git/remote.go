@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A Login is a user's name and secret for one server.
@@ -91,11 +92,11 @@ func (r *Repo) talk(ctx context.Context, remote Remote, input string, args ...st
 	case watched.Err() != nil:
 		return "", fmt.Errorf("%w for %s", errStalled, remote.Stall)
 	default:
-		return "", failure(err, progressLine.ReplaceAllString(stderr.text.String(), ""))
+		return "", failure(err, progressLine().ReplaceAllString(stderr.text.String(), ""))
 	}
 }
 
-var progressLine = regexp.MustCompile(`[^\r\n]*(?:\d% |objects: \d|Total \d)[^\r\n]*[\r\n]+`)
+var progressLine = lazy.Regexp(`[^\r\n]*(?:\d% |objects: \d|Total \d)[^\r\n]*[\r\n]+`)
 
 // A watchdog keeps what git prints, and puts off its timer whenever git does.
 type watchdog struct {

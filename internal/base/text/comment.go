@@ -1,8 +1,9 @@
 package text
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A CommentPart is a run of a reviewer's prose, or a block of code in it.
@@ -13,7 +14,7 @@ type CommentPart struct {
 	Language string
 }
 
-var openingFence = regexp.MustCompile("^\\s*(```+|~~~+)\\s*(\\w*)[^`]*$")
+var openingFence = lazy.Regexp("^\\s*(```+|~~~+)\\s*(\\w*)[^`]*$")
 
 // SplitComment returns a comment's prose and its code, be that fenced or indented,
 // as printable text. A fence that is never closed ends with the comment.
@@ -28,7 +29,7 @@ func SplitComment(comment string) (parts []CommentPart) {
 		}
 	}
 	for i := 0; i < len(lines); {
-		fence := openingFence.FindStringSubmatch(lines[i])
+		fence := openingFence().FindStringSubmatch(lines[i])
 		code, start, end := CommentPart{IsCode: true}, i, i+1
 		var next int
 		switch {
@@ -63,20 +64,20 @@ func closesFence(line, fence string) bool {
 const codeSpanPattern = "``.+?``|`[^`]+`"
 
 var (
-	codeSpan = regexp.MustCompile(codeSpanPattern)
+	codeSpan = lazy.Regexp(codeSpanPattern)
 	// word is a run of characters with no space outside its code spans.
-	word = regexp.MustCompile("(?:" + codeSpanPattern + "|[^ ])+")
+	word = lazy.Regexp("(?:" + codeSpanPattern + "|[^ ])+")
 	// decoration matches bold words and links, after the code spans in which they are neither.
-	decoration = regexp.MustCompile(codeSpanPattern + `|\B\*\*(\pL[^*]*[^* ])\*\*\B|!?\[([^\[\]]+)\]\((https?://[^ ()]+)\)`)
+	decoration = lazy.Regexp(codeSpanPattern + `|\B\*\*(\pL[^*]*[^* ])\*\*\B|!?\[([^\[\]]+)\]\((https?://[^ ()]+)\)`)
 	// markup matches what some renderer would act on. An underscore inside a name is safe.
-	markup = regexp.MustCompile(`[\\` + "`" + `*\[\]<>&|~$@]|^#+$|(?:^|[^\pL\pN])_|_(?:$|[^\pL\pN])|://|(?i:www\.)`)
+	markup = lazy.Regexp(`[\\` + "`" + `*\[\]<>&|~$@]|^#+$|(?:^|[^\pL\pN])_|_(?:$|[^\pL\pN])|://|(?i:www\.)`)
 	// blockMarker matches a first word that would start a list, or underline a heading.
-	blockMarker = regexp.MustCompile(`^(?:[-+=:]+|\d+[.)])$`)
+	blockMarker = lazy.Regexp(`^(?:[-+=:]+|\d+[.)])$`)
 )
 
 // QuoteCodeSpans puts code spans between quotation marks, for where no Markdown is rendered.
 func QuoteCodeSpans(s string) string {
-	return codeSpan.ReplaceAllStringFunc(s, func(span string) string { return "‘" + codeOf(span) + "’" })
+	return codeSpan().ReplaceAllStringFunc(s, func(span string) string { return "‘" + codeOf(span) + "’" })
 }
 
 // codeOf returns what a match of codeSpan holds.
@@ -88,8 +89,8 @@ func codeOf(span string) string {
 // MarkdownInline returns one line in which only code spans are markup. A word that could be read
 // as any other becomes a code span, since some editors show the backslashes that escaping leaves.
 func MarkdownInline(s string) string {
-	s = decoration.ReplaceAllStringFunc(OneLine(s, len(s)+1), func(found string) string {
-		switch match := decoration.FindStringSubmatch(found); {
+	s = decoration().ReplaceAllStringFunc(OneLine(s, len(s)+1), func(found string) string {
+		switch match := decoration().FindStringSubmatch(found); {
 		case match[1] != "":
 			return match[1]
 		case match[2] != "":
@@ -97,22 +98,22 @@ func MarkdownInline(s string) string {
 		}
 		return found
 	})
-	words := word.FindAllString(s, -1)
+	words := word().FindAllString(s, -1)
 	for i := range words {
 		words[i] = inertWord(words[i])
 	}
-	if len(words) > 0 && blockMarker.MatchString(words[0]) {
+	if len(words) > 0 && blockMarker().MatchString(words[0]) {
 		return words[0] + "\u00a0" + strings.Join(words[1:], " ")
 	}
 	return strings.Join(words, " ")
 }
 
 func inertWord(w string) string {
-	spans, between := codeSpan.FindAllString(w, -1), codeSpan.Split(w, -1)
+	spans, between := codeSpan().FindAllString(w, -1), codeSpan().Split(w, -1)
 	var out strings.Builder
 	for i, plain := range between {
 		joinsSpans := plain == "" && i > 0 && i < len(spans) // whose backticks would run together
-		if joinsSpans || markup.MatchString(plain) {
+		if joinsSpans || markup().MatchString(plain) {
 			return wordAsCode(w)
 		}
 		out.WriteString(plain)

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/araddon/dateparse"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A dateOrder says how to read a date such as 01/02/2024.
@@ -27,11 +28,11 @@ var (
 		"pass --date-order dmy or --date-order mdy, or write dates as 2024-01-31")
 	errNotDate = errors.New("not a date; write it as 2024-01-31 or 2024-01-31T09:30:00Z")
 
-	yearLast  = regexp.MustCompile(`^((?:\pL+,? )?)(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.] ?(\d{4}|\d{2})(?:,? (.*))?$`)
-	yearFirst = regexp.MustCompile(`^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})[.日]?(?:(?:T|,? )(.*))?$`)
-	serial    = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
-	halfOfDay = regexp.MustCompile(`(?i)(\d) ?([ap])\.?m\b\.?`)
-	wholeUnix = regexp.MustCompile(`^(\d{8,19})\.\d+$`)
+	yearLast  = lazy.Regexp(`^((?:\pL+,? )?)(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.] ?(\d{4}|\d{2})(?:,? (.*))?$`)
+	yearFirst = lazy.Regexp(`^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})[.日]?(?:(?:T|,? )(.*))?$`)
+	serial    = lazy.Regexp(`^\d{5}(?:[.,]\d+)?$`)
+	halfOfDay = lazy.Regexp(`(?i)(\d) ?([ap])\.?m\b\.?`)
+	wholeUnix = lazy.Regexp(`^(\d{8,19})\.\d+$`)
 )
 
 func parseDateOrder(name string) (dateOrder, error) {
@@ -73,7 +74,7 @@ func parseDate(s string, order dateOrder) (time.Time, error) {
 	if s == "" {
 		return time.Time{}, nil
 	}
-	if parts := yearLast.FindStringSubmatch(s); parts != nil {
+	if parts := yearLast().FindStringSubmatch(s); parts != nil {
 		shown, ambiguous := orderOf(parts)
 		switch {
 		case order == anyOrder && ambiguous:
@@ -93,7 +94,7 @@ func parseDate(s string, order dateOrder) (time.Time, error) {
 			year = "20" + year
 		}
 		s = isoDate(year, month, day, parts[5])
-	} else if parts := yearFirst.FindStringSubmatch(s); parts != nil {
+	} else if parts := yearFirst().FindStringSubmatch(s); parts != nil {
 		s = isoDate(parts[1], parts[2], parts[3], parts[4])
 	}
 	date, err := parseSettled(s)
@@ -123,7 +124,7 @@ var layouts = []string{
 
 // parseSettled reads a date whose order is no longer in doubt.
 func parseSettled(s string) (time.Time, error) {
-	if serial.MatchString(s) {
+	if serial().MatchString(s) {
 		days, _ := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64) // the pattern allows only a number
 		const unixEpoch = 25569                                            // as a spreadsheet's day
 		return time.Unix(int64(math.Round((days-unixEpoch)*86400)), 0).UTC(), nil
@@ -141,7 +142,7 @@ func parseSettled(s string) (time.Time, error) {
 
 func parseSpelled(s string) (date time.Time, err error) {
 	// dateparse reads 12:30 as after noon unless "AM" is written just so.
-	if at := halfOfDay.FindStringSubmatchIndex(s); at != nil {
+	if at := halfOfDay().FindStringSubmatchIndex(s); at != nil {
 		s = s[:at[3]] + " " + strings.ToUpper(s[at[4]:at[5]]) + "M" + s[at[1]:]
 	}
 	for _, layout := range layouts {
@@ -154,7 +155,7 @@ func parseSpelled(s string) (date time.Time, err error) {
 			err = errNotDate
 		}
 	}()
-	s = wholeUnix.ReplaceAllString(s, "$1")
+	s = wholeUnix().ReplaceAllString(s, "$1")
 	if _, err := dateparse.ParseStrict(s); err != nil || len(s) < len("1 May 24") {
 		return date, errNotDate
 	}
@@ -171,7 +172,7 @@ type dateVotes struct {
 }
 
 func (v *dateVotes) add(line int, s string) {
-	parts := yearLast.FindStringSubmatch(plainDate(s))
+	parts := yearLast().FindStringSubmatch(plainDate(s))
 	if parts == nil {
 		return
 	}

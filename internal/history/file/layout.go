@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
 
@@ -73,7 +73,7 @@ func (l layout) mayHaveDates() bool {
 	return l.format == jsonFormat || l.columns.has(colDate) || l.columns.has(colRevisedDate)
 }
 
-var startsJSON = regexp.MustCompile(`^\s*(?:(?:\[\s*)?\{\s*(?:["'}]|$)|\[\s*\]?\s*$)`)
+var startsJSON = lazy.Regexp(`^\s*(?:(?:\[\s*)?\{\s*(?:["'}]|$)|\[\s*\]?\s*$)`)
 
 // detect finds a file's layout from its content, since extensions often lie.
 func detect(file io.Reader) (layout, error) {
@@ -98,7 +98,7 @@ func detect(file io.Reader) (layout, error) {
 		if declared, ok := strings.CutPrefix(strings.ToLower(strings.Trim(s, `" `)), "sep="); ok && len(declared) == 1 {
 			candidates = declared + separators
 		}
-		if incomplete == nil && startsJSON.MatchString(s) {
+		if incomplete == nil && startsJSON().MatchString(s) {
 			return layout{format: jsonFormat, skip: i}, nil
 		}
 		if strings.Contains(s, "{") {

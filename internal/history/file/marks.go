@@ -2,9 +2,9 @@ package file
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
 
@@ -14,7 +14,7 @@ const (
 	endMark   = " END"
 )
 
-var endMarks = regexp.MustCompile(endMark + `(?: |$)`)
+var endMarks = lazy.Regexp(endMark + `(?: |$)`)
 
 // readMarks sets the commented lines from a copy of the code that has marks in
 // it, and the code too if the row has no other copy.
@@ -24,7 +24,7 @@ func (e *entry) readMarks(marked string) error {
 	}
 	within := differing(marked, e.Code)
 	start := strings.Index(within.Of(marked), startMark)
-	ends := endMarks.FindAllStringIndex(within.Of(marked), -1)
+	ends := endMarks().FindAllStringIndex(within.Of(marked), -1)
 	if start < 0 || len(ends) == 0 || ends[len(ends)-1][0] < start+len(startMark) {
 		return errors.New(`"before_marked" has no START followed by END; put them around the commented code`)
 	}

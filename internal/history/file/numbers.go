@@ -3,11 +3,12 @@ package file
 import (
 	"errors"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // optional trims a value, and empties one that stands for no value in a
@@ -22,11 +23,11 @@ func optional(s string) string {
 }
 
 var (
-	digits  = regexp.MustCompile(`^\d+$`)
-	grouped = regexp.MustCompile(`^[1-9]\d{0,2}(?:[,. '’]\d{3})+$`)
+	digits  = lazy.Regexp(`^\d+$`)
+	grouped = lazy.Regexp(`^[1-9]\d{0,2}(?:[,. '’]\d{3})+$`)
 	// An exponent needs a point or a sign, since 12e3 may be the start of a commit's name.
-	decimal  = regexp.MustCompile(`^\d+(?:[.,]\d+(?:[eE][+-]?\d+)?|[eE][+-]\d+)$`)
-	twoWays  = regexp.MustCompile(`^[1-9]\d{0,2}[.,]000$`)
+	decimal  = lazy.Regexp(`^\d+(?:[.,]\d+(?:[eE][+-]?\d+)?|[eE][+-]\d+)$`)
+	twoWays  = lazy.Regexp(`^[1-9]\d{0,2}[.,]000$`)
 	ungroup  = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 	errWhole = errors.New("not a whole number; write it as plain digits")
 )
@@ -35,12 +36,12 @@ var (
 func wholeNumber(s string) (int, error) {
 	s = norm.NFKC.String(s)
 	switch {
-	case digits.MatchString(s):
-	case twoWays.MatchString(s):
+	case digits().MatchString(s):
+	case twoWays().MatchString(s):
 		return 0, errors.New("its zeros may be decimals or thousands; write it as plain digits")
-	case grouped.MatchString(s):
+	case grouped().MatchString(s):
 		s = ungroup.Replace(s)
-	case !decimal.MatchString(s):
+	case !decimal().MatchString(s):
 		return 0, errWhole
 	}
 	n, err := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64)
@@ -60,7 +61,7 @@ func lineNumber(s string) (int, error) {
 
 // changeLabel undoes what a spreadsheet does to the number of a change.
 func changeLabel(s string) string {
-	if s == "" || digits.MatchString(s) {
+	if s == "" || digits().MatchString(s) {
 		return s
 	}
 	if n, err := wholeNumber(s); err == nil {

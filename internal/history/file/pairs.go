@@ -2,9 +2,10 @@ package file
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 var (
@@ -113,12 +114,12 @@ func endsLikeMethod(s string) bool { return strings.HasSuffix(s, "}") || strings
 func IsMethod(s string) bool { return strings.Contains(s, "(") && endsLikeMethod(strings.TrimSpace(s)) }
 
 // labelled matches a method that starts with a column of its own, such as a row's number.
-var labelled = regexp.MustCompile(`^[^@/(\t][^(\t]*\t`)
+var labelled = lazy.Regexp(`^[^@/(\t][^(\t]*\t`)
 
 // IsWide reports whether a pair seems to hold a further column. In a few of a
 // file's pairs that is only a tab in their text.
 func IsWide(method, comment string) bool {
-	return strings.Contains(comment, "\t") || labelled.MatchString(method)
+	return strings.Contains(comment, "\t") || labelled().MatchString(method)
 }
 
 // Unescape undoes a spreadsheet's quoting of a comment that has quotes in it.

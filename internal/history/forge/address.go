@@ -8,12 +8,12 @@ import (
 	"errors"
 	"net/url"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
 	"github.com/ragrev/ragrev-lsp/internal/base/httpclient"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // An address is a project's URL, taken apart.
@@ -28,7 +28,7 @@ type address struct {
 }
 
 // scpLike matches git's short form for ssh. One letter before the colon is a Windows drive.
-var scpLike = regexp.MustCompile(`^((?:\w[\w.+-]*@)?\w[\w.-]+):/?([^/\\:].*)$`)
+var scpLike = lazy.Regexp(`^((?:\w[\w.+-]*@)?\w[\w.-]+):/?([^/\\:].*)$`)
 
 var gitSchemes = []string{"ssh", "git+ssh", "ssh+git", "git"}
 
@@ -37,12 +37,12 @@ func IsAddress(name string) bool {
 	if scheme, _, ok := strings.Cut(strings.ToLower(name), "://"); ok {
 		return scheme == "https" || scheme == "http" || slices.Contains(gitSchemes, scheme)
 	}
-	return scpLike.MatchString(name)
+	return scpLike().MatchString(name)
 }
 
 func parseAddress(ctx context.Context, name string) (address, error) {
 	full, short := name, !strings.Contains(name, "://")
-	if parts := scpLike.FindStringSubmatch(name); parts != nil && short {
+	if parts := scpLike().FindStringSubmatch(name); parts != nil && short {
 		full = "ssh://" + parts[1] + "/" + parts[2]
 	}
 	u, err := url.Parse(full)
@@ -63,7 +63,7 @@ func parseAddress(ctx context.Context, name string) (address, error) {
 		a.scheme, a.host, a.sshPort = "https", unalias(ctx, strings.ToLower(u.Hostname())), u.Port()
 	case hasPassword:
 		a.login = git.Login{User: u.User.Username(), Password: password}
-	case tokenLike.MatchString(u.User.Username()):
+	case tokenLike().MatchString(u.User.Username()):
 		a.login = git.Login{User: "token", Password: u.User.Username()}
 	}
 	if host, ok := otherNames[a.host]; ok {
@@ -76,7 +76,7 @@ func parseAddress(ctx context.Context, name string) (address, error) {
 }
 
 // tokenLike matches a GitHub token, which may stand in a URL as the user.
-var tokenLike = regexp.MustCompile(`^(?:gh[pousr]_|github_pat_)\w+$`)
+var tokenLike = lazy.Regexp(`^(?:gh[pousr]_|github_pat_)\w+$`)
 
 var otherNames = map[string]string{
 	"www.github.com": "github.com", "ssh.github.com": "github.com",

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/httpclient"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A Kind is a make of forge.
@@ -202,10 +203,10 @@ func probe(ctx context.Context, a address, kind Kind) (Project, error) {
 }
 
 var (
-	gitHubPath = regexp.MustCompile(`^([\w.-]+/[\w.-]+)(?:/|$)`)
-	gitLabPath = regexp.MustCompile(`^([\w.+-]+(?:/[\w.+-]+)+?)(?:/-(?:/|$)|$)`)
+	gitHubPath = lazy.Regexp(`^([\w.-]+/[\w.-]+)(?:/|$)`)
+	gitLabPath = lazy.Regexp(`^([\w.+-]+(?:/[\w.+-]+)+?)(?:/-(?:/|$)|$)`)
 	// gerritPath matches the URLs for cloning, and those of a project's pages and changes.
-	gerritPath = regexp.MustCompile(`^(?:a/|c/|admin/repos/|q/project:|plugins/gitiles/)?([^"]+?)(?:/\+(?:/|$)|,\w+$|\+\w+:|$)`)
+	gerritPath = lazy.Regexp(`^(?:a/|c/|admin/repos/|q/project:|plugins/gitiles/)?([^"]+?)(?:/\+(?:/|$)|,\w+$|\+\w+:|$)`)
 )
 
 // pathOf returns the name of the project at an address on p's site, or "".
@@ -218,7 +219,7 @@ func (p Project) pathOf(a address) string {
 	if p.Kind == Gerrit && a.remote != "" {
 		return path
 	}
-	found := map[Kind]*regexp.Regexp{GitHub: gitHubPath, GitLab: gitLabPath, Gerrit: gerritPath}[p.Kind].FindStringSubmatch(path)
+	found := map[Kind]*regexp.Regexp{GitHub: gitHubPath(), GitLab: gitLabPath(), Gerrit: gerritPath()}[p.Kind].FindStringSubmatch(path)
 	if found == nil || strings.Contains("/"+found[1]+"/", "/../") {
 		return ""
 	}

@@ -7,11 +7,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 )
@@ -39,13 +39,13 @@ type FetchedPull struct {
 var pullNouns = map[Kind]string{GitHub: "pull request", GitLab: "merge request", Gerrit: "change"}
 
 // pullPage matches the path of a pull's page on any forge. After a Gerrit change's number may come a patch set's.
-var pullPage = regexp.MustCompile(`^(/.+?)/(?:(?:pull|-/merge_requests)/(\d+)|\+/(\d+)(/\d[\d.]*)?)(?:/|$)`)
+var pullPage = lazy.Regexp(`^(/.+?)/(?:(?:pull|-/merge_requests)/(\d+)|\+/(\d+)(/\d[\d.]*)?)(?:/|$)`)
 
 // ParsePull reads a pull's number, or the URL of its page. The project's URL is empty for a number.
 func ParsePull(name string) (project string, number int, err error) {
 	digits := strings.TrimLeft(name, "#!")
 	if u, err := url.Parse(name); err == nil && IsAddress(name) {
-		if found := pullPage.FindStringSubmatch(u.Path); found != nil && found[4] != "" {
+		if found := pullPage().FindStringSubmatch(u.Path); found != nil && found[4] != "" {
 			return "", 0, errors.New("only the latest patch set is reviewed; end the URL at the change's number")
 		} else if found != nil {
 			u.Path, u.RawPath, u.RawQuery, u.Fragment = found[1], "", "", ""

@@ -3,11 +3,11 @@ package gerrit
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/forge"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 )
@@ -77,7 +77,7 @@ type commentInfo struct {
 type patchSet struct{ commit, uploader string }
 
 // vote matches the line with which Gerrit starts the message for a vote on the code.
-var vote = regexp.MustCompile(`^Patch Set \d+:[^\n]* Code-Review[+-][1-9]`)
+var vote = lazy.Regexp(`^Patch Set \d+:[^\n]* Code-Review[+-][1-9]`)
 
 // draft returns the change without its comments, and its patch sets by number.
 func (c changeInfo) draft() (forge.Draft, map[int]patchSet) {
@@ -87,7 +87,7 @@ func (c changeInfo) draft() (forge.Draft, map[int]patchSet) {
 		sets[revision.Number], draft.Refs[commit] = patchSet{commit, revision.Uploader.name()}, revision.Ref
 	}
 	for _, m := range c.Messages {
-		if who, set := m.Author.name(), sets[m.PatchSet]; vote.MatchString(m.Text) && who != draft.Author && who != set.uploader {
+		if who, set := m.Author.name(), sets[m.PatchSet]; vote().MatchString(m.Text) && who != draft.Author && who != set.uploader {
 			draft.ReviewedAt(set.commit, parseDate(m.Date))
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 )
 
@@ -94,8 +94,8 @@ func parseNote(data []byte) ([]noteComment, error) {
 }
 
 var (
-	textPlace   = regexp.MustCompile(`^(-?\d{1,9})(?::(\d{1,9})-(\d{1,9}):(\d{1,9}))?$`)
-	textAccount = regexp.MustCompile(`<(\d{1,9})@`)
+	textPlace   = lazy.Regexp(`^(-?\d{1,9})(?::(\d{1,9})-(\d{1,9}):(\d{1,9}))?$`)
+	textAccount = lazy.Regexp(`<(\d{1,9})@`)
 )
 
 // parseTextNote reads headers, each a line, where "Bytes" ends a comment's
@@ -110,7 +110,7 @@ func parseTextNote(rest string) ([]noteComment, error) {
 	for rest != "" {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
-		if place := textPlace.FindStringSubmatch(line); place != nil {
+		if place := textPlace().FindStringSubmatch(line); place != nil {
 			c = file
 			c.Line = number(place[1])
 			if place[2] != "" {
@@ -131,7 +131,7 @@ func parseTextNote(rest string) ([]noteComment, error) {
 				file.Key.File, _ = strconv.Unquote(value)
 			}
 		case "Author":
-			if account := textAccount.FindStringSubmatch(value); account != nil {
+			if account := textAccount().FindStringSubmatch(value); account != nil {
 				c.Author.ID = number(account[1])
 			}
 		case "Parent":

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 )
 
@@ -28,9 +28,9 @@ func (s site) link(change int, comment string) string {
 }
 
 var (
-	gitReviewSetting = regexp.MustCompile(`(?m)^[ \t]*(host|project)[ \t]*=[ \t]*(\S+)`)
+	gitReviewSetting = lazy.Regexp(`(?m)^[ \t]*(host|project)[ \t]*=[ \t]*(\S+)`)
 	// changeLink matches a link to a change: base, project, number.
-	changeLink = regexp.MustCompile(`(https?://[\w.:-]+(?:/\w+)?)/c/([\w./-]+)/\+/(\d+)`)
+	changeLink = lazy.Regexp(`(https?://[\w.:-]+(?:/\w+)?)/c/([\w./-]+)/\+/(\d+)`)
 )
 
 // findSite takes the host and project from .gitreview. That file does not say
@@ -44,7 +44,7 @@ func (n *Notes) findSite(ctx context.Context) (site, error) {
 		return site{}, err
 	}
 	var declared site
-	for _, setting := range gitReviewSetting.FindAllStringSubmatch(string(data), -1) {
+	for _, setting := range gitReviewSetting().FindAllStringSubmatch(string(data), -1) {
 		if setting[1] == "host" {
 			declared.base = "https://" + setting[2]
 		} else {
@@ -63,7 +63,7 @@ func (n *Notes) findSite(ctx context.Context) (site, error) {
 	votes := map[site]int{}
 	best := declared
 	for _, e := range events {
-		for _, link := range changeLink.FindAllStringSubmatch(e.message, -1) {
+		for _, link := range changeLink().FindAllStringSubmatch(e.message, -1) {
 			seen := site{link[1], link[2]}
 			if declared.base != "" && !strings.HasPrefix(seen.base+"/", declared.base+"/") || !own[link[3]] {
 				continue

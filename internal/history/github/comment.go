@@ -2,12 +2,12 @@ package github
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	api "github.com/google/go-github/v93/github"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/forge"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 )
@@ -76,13 +76,13 @@ func (h hunk) place(first, last int) (int, int) {
 	return first, h.last
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+(\d{1,9})`)
+var hunkHeader = lazy.Regexp(`^@@ -\d+(?:,\d+)? \+(\d{1,9})`)
 
 func parseHunk(diff string) hunk {
 	var h hunk
 	for line := range strings.Lines(diff) {
 		line = strings.TrimRight(line, "\r\n")
-		if header := hunkHeader.FindStringSubmatch(line); header != nil {
+		if header := hunkHeader().FindStringSubmatch(line); header != nil {
 			start, _ := strconv.Atoi(header[1]) // the pattern allows only digits
 			h = hunk{last: start - 1, hasHeader: true}
 			continue

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/httpclient"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/forge"
 )
 
@@ -148,14 +148,14 @@ func (p *pager[T]) get(ctx context.Context, from position) (items []*T, followin
 }
 
 var (
-	nextLink = regexp.MustCompile(`<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b`)
+	nextLink = lazy.Regexp(`<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b`)
 	errLoop  = errors.New("the server gives the same page of a list again and again")
 )
 
 // follow returns where the page after one starts. Only the query of the link is
 // used, so a link cannot lead to another host, and may name one behind a proxy.
 func (p *pager[T]) follow(header string, page, size int) (position, error) {
-	link := nextLink.FindStringSubmatch(header)
+	link := nextLink().FindStringSubmatch(header)
 	if link == nil {
 		return position{End: true}, nil
 	}

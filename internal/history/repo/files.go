@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/java/generated"
 )
@@ -20,7 +20,7 @@ const maxKept = 64 << 20
 
 var (
 	buildNames = []string{"pom.xml", "build.gradle", "build.gradle.kts"}
-	otherName  = regexp.MustCompile(`(?i)^(?:\..*|BUILD|WORKSPACE|Makefile|.*\.(?:xml|gradle|kts|properties|toml|ya?ml|prefs|config|bazel|bzl|bp|mk|importorder|header|license))$`)
+	otherName  = lazy.Regexp(`(?i)^(?:\..*|BUILD|WORKSPACE|Makefile|.*\.(?:xml|gradle|kts|properties|toml|ya?ml|prefs|config|bazel|bzl|bp|mk|importorder|header|license))$`)
 	// foreignFolders hold code that was copied in, that a program wrote, or that is a test's input.
 	foreignFolders = []string{
 		"vendor", "vendored", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules", ".mvn",
@@ -58,7 +58,7 @@ func (r *Repository) readFiles(ctx context.Context, listed []git.ListedFile, opt
 		r.blobs[file.Path] = file.Blob
 		if path.Ext(file.Path) == ".java" && isOwn(file.Path) {
 			paths = append(paths, file.Path)
-		} else if path.Ext(file.Path) != ".java" && otherName.MatchString(path.Base(file.Path)) {
+		} else if path.Ext(file.Path) != ".java" && otherName().MatchString(path.Base(file.Path)) {
 			r.OtherPaths = append(r.OtherPaths, file.Path)
 		}
 	}

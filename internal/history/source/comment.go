@@ -1,9 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 )
 
@@ -17,26 +17,26 @@ func Triage(comment string) Reason {
 		return Empty
 	case thread.IsPraise(comment):
 		return Praise
-	case backReference.MatchString(plain) || strings.Trim(comment, "^\"'. \n") == "":
+	case backReference().MatchString(plain) || strings.Trim(comment, "^\"'. \n") == "":
 		return Unresolved
 	}
 	return ""
 }
 
 // botName matches how forges name their apps and service accounts, and how teams name theirs.
-var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_. ])(?:bot|robot)(?:$|[-_. ])|^service_account_|^(?:gitlabduo|jenkins|sonarqube)$`)
+var botName = lazy.Regexp(`(?i)\[bot\]$|(?:^|[-_. ])(?:bot|robot)(?:$|[-_. ])|^service_account_|^(?:gitlabduo|jenkins|sonarqube)$`)
 
 // IsBot reports whether an account's name is that of a program.
-func IsBot(name string) bool { return botName.MatchString(name) }
+func IsBot(name string) bool { return botName().MatchString(name) }
 
-var nonWord = regexp.MustCompile(`[^\pL\pN'+]+`)
+var nonWord = lazy.Regexp(`[^\pL\pN'+]+`)
 
 func plainWords(comment string) string {
-	return strings.TrimSpace(nonWord.ReplaceAllString(strings.ToLower(strings.ReplaceAll(comment, "’", "'")), " "))
+	return strings.TrimSpace(nonWord().ReplaceAllString(strings.ToLower(strings.ReplaceAll(comment, "’", "'")), " "))
 }
 
 // backReference matches a comment made only of words that point at another.
-var backReference = func() *regexp.Regexp {
+var backReference = lazy.Regexp(func() string {
 	const (
 		pointer = `same|ditto|dito|idem|likewise|similar|similarly|also|again|above|below|previous|prev|earlier|before|here|too|elsewhere|well`
 		filler  = `and|as|the|this|that|these|one|ones|it|is|for|in|to|of|with|my|see|please|pls|nit|nitpick|optional|minor|style|comments?|remarks?|questions?|` +
@@ -44,14 +44,14 @@ var backReference = func() *regexp.Regexp {
 			`mentioned|refer|suggestion|concern|everywhere|throughout|rest|on|l?\d+`
 		word = `(?:` + pointer + `|` + filler + `)`
 	)
-	return regexp.MustCompile(`^(?:` + word + ` )*(?:` + pointer + `)(?: ` + word + `)*$`)
-}()
+	return `^(?:` + word + ` )*(?:` + pointer + `)(?: ` + word + `)*$`
+}())
 
 var (
-	accepts = regexp.MustCompile(`^(?:(?:ok|okay|yes|yep|yeah|right|true|sure|oops|ah|oh|thanks|thx|indeed|agreed?|good \w+|nice catch|` +
+	accepts = lazy.Regexp(`^(?:(?:ok|okay|yes|yep|yeah|right|true|sure|oops|ah|oh|thanks|thx|indeed|agreed?|good \w+|nice catch|` +
 		`you're right|you are right|i've|i have|i|it's|now) )*(?:done|fixed|changed|removed|renamed|updated|added|moved|addressed|` +
 		`corrected|reverted|replaced|applied|deleted|refactored|extracted)\b`)
-	refuses = regexp.MustCompile(`^(?:no|nope|not really)\b|\b(?:won't fix|wontfix|disagree|on purpose|intentional|intentionally|deliberately?|` +
+	refuses = lazy.Regexp(`^(?:no|nope|not really)\b|\b(?:won't fix|wontfix|disagree|on purpose|intentional|intentionally|deliberately?|` +
 		`by design|(?:prefer|like|want|rather|going|will|i'll) (?:to )?(?:keep|leave)|(?:keep|leave|keeping|leaving) (?:it |this )?as (?:it )?is|` +
 		`out of scope|don't think so)\b`)
 )
@@ -65,9 +65,9 @@ func gist(reply string) thread.Outcome {
 		}
 	}
 	switch plain := plainWords(strings.Join(own, "")); {
-	case accepts.MatchString(plain) || strings.HasSuffix(plain, " done") || strings.HasSuffix(plain, " fixed"):
+	case accepts().MatchString(plain) || strings.HasSuffix(plain, " done") || strings.HasSuffix(plain, " fixed"):
 		return thread.Fixed
-	case refuses.MatchString(plain) && !strings.HasPrefix(plain, "no problem") && !strings.HasPrefix(plain, "no reason"):
+	case refuses().MatchString(plain) && !strings.HasPrefix(plain, "no problem") && !strings.HasPrefix(plain, "no reason"):
 		return thread.Declined
 	default:
 		return thread.Unknown

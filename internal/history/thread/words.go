@@ -1,14 +1,15 @@
 package thread
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 var (
-	notWord = regexp.MustCompile(`[^\pL\pN'+?]+`)
-	praise  = func() *regexp.Regexp {
+	notWord = lazy.Regexp(`[^\pL\pN'+?]+`)
+	praise  = lazy.Regexp(func() string {
 		const (
 			warm = `nice|nicely|great|good|cool|neat|awesome|excellent|perfect|lovely|love|beautiful|elegant|clever|sweet|yay|wow|` +
 				`thanks|thank|thx|ty|kudos|lgtm|sgtm|\+1|ack|acknowledged|ok|okay|done|fixed|agree|agreed|fine`
@@ -16,16 +17,16 @@ var (
 				`test|tests|cleanup|refactoring|improvement|change|stuff|well|oh|ah|indeed|lot|adding|fixing|doing|spot|approach|solution`
 			word = `(?:` + warm + `|` + filler + `)`
 		)
-		return regexp.MustCompile(`^(?:` + word + ` )*(?:` + warm + `|i like)(?: ` + word + `)*$`)
-	}()
-	smiles     = regexp.MustCompile(`^(?:\s|[:;]-?[)D]|:(?:\+1|thumbsup|heart|tada|clap|smile):|[👍👏🎉❤💯🙏🚀😀😊🙂✅\x{fe0f}\x{1f3fb}-\x{1f3ff}])+$`)
-	suggestion = regexp.MustCompile("(?m)^[ \t]*(`{3,})suggestion(?::-(\\d{1,3})\\+(\\d{1,3}))?[ \t]*\n")
+		return `^(?:` + word + ` )*(?:` + warm + `|i like)(?: ` + word + `)*$`
+	}())
+	smiles     = lazy.Regexp(`^(?:\s|[:;]-?[)D]|:(?:\+1|thumbsup|heart|tada|clap|smile):|[👍👏🎉❤💯🙏🚀😀😊🙂✅\x{fe0f}\x{1f3fb}-\x{1f3ff}])+$`)
+	suggestion = lazy.Regexp("(?m)^[ \t]*(`{3,})suggestion(?::-(\\d{1,3})\\+(\\d{1,3}))?[ \t]*\n")
 )
 
 // IsPraise reports whether a comment only praises, thanks or acknowledges.
 func IsPraise(comment string) bool {
-	return smiles.MatchString(comment) ||
-		len(comment) < 200 && praise.MatchString(strings.TrimSpace(notWord.ReplaceAllString(strings.ToLower(comment), " ")))
+	return smiles().MatchString(comment) ||
+		len(comment) < 200 && praise().MatchString(strings.TrimSpace(notWord().ReplaceAllString(strings.ToLower(comment), " ")))
 }
 
 // A SuggestionBlock is a reviewer's replacement for the commented lines.
@@ -39,7 +40,7 @@ type SuggestionBlock struct {
 
 // CutSuggestion splits a comment into its prose and its first suggestion block, if any.
 func CutSuggestion(comment string) (prose string, block *SuggestionBlock) {
-	at := suggestion.FindStringSubmatchIndex(comment)
+	at := suggestion().FindStringSubmatchIndex(comment)
 	if at == nil {
 		return comment, nil
 	}

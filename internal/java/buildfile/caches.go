@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A name is a library's, whatever its version.
@@ -20,7 +21,7 @@ type coordinates struct {
 // caches are the folders where Maven and Gradle keep what they have downloaded. One that is not known is "".
 type caches struct{ maven, gradle string }
 
-var localRepositoryOption = regexp.MustCompile(`-Dmaven\.repo\.local=(?:"([^"]+)"|(\S+))`)
+var localRepositoryOption = lazy.Regexp(`-Dmaven\.repo\.local=(?:"([^"]+)"|(\S+))`)
 
 // findCaches asks only the user's own settings: a repository has no say in where they are.
 func findCaches() (c caches) {
@@ -31,7 +32,7 @@ func findCaches() (c caches) {
 		}
 		return filepath.Join(dir, filepath.Join(names...))
 	}
-	if found := localRepositoryOption.FindStringSubmatch(os.Getenv("MAVEN_ARGS") + " " + os.Getenv("MAVEN_OPTS")); found != nil {
+	if found := localRepositoryOption().FindStringSubmatch(os.Getenv("MAVEN_ARGS") + " " + os.Getenv("MAVEN_OPTS")); found != nil {
 		c.maven = below(found[1] + found[2])
 	}
 	for _, settings := range []string{below(home, ".m2", "settings.xml"), below(cmp.Or(os.Getenv("MAVEN_HOME"), os.Getenv("M2_HOME")), "conf", "settings.xml")} {
@@ -56,11 +57,11 @@ func readPlainFile(path string) (content string, found bool) {
 	return string(data), err == nil
 }
 
-var plainName = regexp.MustCompile(`^\w[\w.+~-]*$`)
+var plainName = lazy.Regexp(`^\w[\w.+~-]*$`)
 
 // isPlain reports whether a part of some coordinates can only name a file in the folder that it is joined to.
 func isPlain(part string) bool {
-	return plainName.MatchString(part) && !strings.Contains(part, "..") && filepath.IsLocal(part)
+	return plainName().MatchString(part) && !strings.Contains(part, "..") && filepath.IsLocal(part)
 }
 
 // folders returns the folder of a library's versions in each cache, or "".

@@ -3,9 +3,10 @@ package buildfile
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // gradle reads the scripts of the repository's Gradle builds.
@@ -102,11 +103,11 @@ func (g *gradle) buildOf(dir string) *build {
 }
 
 var (
-	quoted        = regexp.MustCompile(`"([^"]*)"`)
-	includeCall   = regexp.MustCompile(`^include(Build)?[ (]`)
-	projectFolder = regexp.MustCompile(`^project\("([^"]+)"\)\.projectDir ?=[^"]*"(?:\$\{?\w+\}?/)?([^"]+)"`)
-	catalogFile   = regexp.MustCompile(`^from ?\(? ?files\("([^"]+)"`)
-	lastWord      = regexp.MustCompile(`(\w+)\W*$`)
+	quoted        = lazy.Regexp(`"([^"]*)"`)
+	includeCall   = lazy.Regexp(`^include(Build)?[ (]`)
+	projectFolder = lazy.Regexp(`^project\("([^"]+)"\)\.projectDir ?=[^"]*"(?:\$\{?\w+\}?/)?([^"]+)"`)
+	catalogFile   = lazy.Regexp(`^from ?\(? ?files\("([^"]+)"`)
+	lastWord      = lazy.Regexp(`(\w+)\W*$`)
 )
 
 func (g *gradle) buildAt(root string) *build {
@@ -117,13 +118,13 @@ func (g *gradle) buildAt(root string) *build {
 		}
 		catalogs := map[string]string{"libs": "gradle/libs.versions.toml"}
 		b.settings.each(func(head, text string) {
-			if found := includeCall.FindStringSubmatch(text); found != nil {
-				for _, argument := range quoted.FindAllStringSubmatch(text, maxFiles) {
+			if found := includeCall().FindStringSubmatch(text); found != nil {
+				for _, argument := range quoted().FindAllStringSubmatch(text, maxFiles) {
 					b.include(argument[1], found[1] != "")
 				}
-			} else if found := projectFolder.FindStringSubmatch(text); found != nil {
+			} else if found := projectFolder().FindStringSubmatch(text); found != nil {
 				b.folders[fromRoot(found[1])] = path.Join(root, found[2])
-			} else if found, name := catalogFile.FindStringSubmatch(text), lastWord.FindStringSubmatch(head); found != nil && name != nil && len(catalogs) < 16 {
+			} else if found, name := catalogFile().FindStringSubmatch(text), lastWord().FindStringSubmatch(head); found != nil && name != nil && len(catalogs) < 16 {
 				catalogs[name[1]] = found[1]
 			}
 		})

@@ -1,8 +1,9 @@
 package buildfile
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 const (
@@ -45,21 +46,21 @@ const (
 )
 
 var (
-	declaration   = regexp.MustCompile(`^(?:add ?\(? ?)?"?(\w+)"?[ (,]+(.+)`)
-	configuration = regexp.MustCompile(`^(\w*?)((?i:implementation|api|compileOnlyApi|compileOnly|compile|providedCompile))$`)
-	namedArgument = regexp.MustCompile(`\b(group|name|module|version|classifier) ?[:=]`)
-	otherProject  = regexp.MustCompile(`\bproject ?\( ?(?:path ?[:=] ?)?"([^"]*)"|\bprojects\.([\w.]+)`)
-	capital       = regexp.MustCompile(`[A-Z]`)
+	declaration   = lazy.Regexp(`^(?:add ?\(? ?)?"?(\w+)"?[ (,]+(.+)`)
+	configuration = lazy.Regexp(`^(\w*?)((?i:implementation|api|compileOnlyApi|compileOnly|compile|providedCompile))$`)
+	namedArgument = lazy.Regexp(`\b(group|name|module|version|classifier) ?[:=]`)
+	otherProject  = lazy.Regexp(`\bproject ?\( ?(?:path ?[:=] ?)?"([^"]*)"|\bprojects\.([\w.]+)`)
+	capital       = lazy.Regexp(`[A-Z]`)
 )
 
 // declare reads a statement in a block of dependencies.
 func (p *project) declare(s statement, at place) {
-	found := declaration.FindStringSubmatch(s.text)
+	found := declaration().FindStringSubmatch(s.text)
 	if found == nil || len(p.requests) >= maxFiles {
 		return
 	}
 	r, arguments := request{kind: libraryRequest, set: mainSet}, found[2]
-	parts := configuration.FindStringSubmatch(found[1])
+	parts := configuration().FindStringSubmatch(found[1])
 	switch {
 	case found[1] == "classpath":
 		for _, d := range p.notations(arguments) {
@@ -86,9 +87,9 @@ func (p *project) declare(s statement, at place) {
 		role := strings.ToLower(parts[2])
 		r.isExported = r.set == mainSet && (role == "compile" || strings.HasSuffix(role, "api"))
 	}
-	if other := otherProject.FindStringSubmatch(arguments); other != nil {
+	if other := otherProject().FindStringSubmatch(arguments); other != nil {
 		// The accessor projects.dataAccess.core stands for ":data-access:core".
-		r.projectDir = p.build.folder(other[1] + strings.ToLower(capital.ReplaceAllString(strings.ReplaceAll(other[2], ".", ":"), "-$0")))
+		r.projectDir = p.build.folder(other[1] + strings.ToLower(capital().ReplaceAllString(strings.ReplaceAll(other[2], ".", ":"), "-$0")))
 		p.requests = append(p.requests, r)
 		return
 	}
@@ -119,7 +120,7 @@ func (p *project) notations(arguments string) (all []dependency) {
 
 func (p *project) namedArguments(arguments string) map[string]string {
 	fields := map[string]string{}
-	for _, at := range namedArgument.FindAllStringSubmatchIndex(arguments, 8) {
+	for _, at := range namedArgument().FindAllStringSubmatchIndex(arguments, 8) {
 		if strings.Count(arguments[:at[0]], `"`)%2 == 0 {
 			fields[arguments[at[2]:at[3]]] = first(p.variables.evaluate(upTo(arguments[at[1]:], ",")))
 		}
@@ -127,12 +128,12 @@ func (p *project) namedArguments(arguments string) map[string]string {
 	return fields
 }
 
-var notTransitive = regexp.MustCompile(`^(?:isT|t)ransitive ?= ?false`)
+var notTransitive = lazy.Regexp(`^(?:isT|t)ransitive ?= ?false`)
 
 func (p *project) exclusions(body []statement) (excluded []name) {
 	for _, s := range body {
 		fields := p.namedArguments(s.text)
-		if notTransitive.MatchString(s.text) || strings.HasPrefix(s.text, "exclude") && len(fields) > 0 {
+		if notTransitive().MatchString(s.text) || strings.HasPrefix(s.text, "exclude") && len(fields) > 0 {
 			e := name{"*", "*"}
 			if group, isGiven := fields["group"]; isGiven {
 				e.group = group

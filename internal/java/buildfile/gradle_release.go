@@ -2,9 +2,10 @@ package buildfile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A compilation is what a project's scripts say of the Java release.
@@ -29,7 +30,7 @@ const (
 type setting struct{ certain, possible int }
 
 // releaseSetting finds a setting, or its getter or setter, up to where its value starts.
-var releaseSetting = regexp.MustCompile(`\b(?:[gs]et)?((?i:release|sourceCompatibility|targetCompatibility|languageVersion|jvmToolchain))(?:\(\))?(?: ?= ?|\.(?:set|value|convention)\(|\(| )|"--(release)"(?: ?,| ?<<)`)
+var releaseSetting = lazy.Regexp(`\b(?:[gs]et)?((?i:release|sourceCompatibility|targetCompatibility|languageVersion|jvmToolchain))(?:\(\))?(?: ?= ?|\.(?:set|value|convention)\(|\(| )|"--(release)"(?: ?,| ?<<)`)
 
 // configure reads a statement that may set the release.
 func (p *project) configure(text string, outer place) {
@@ -37,7 +38,7 @@ func (p *project) configure(text string, outer place) {
 	if !slices.ContainsFunc([]string{"elease", "Compatibility", "anguageVersion", "jvmToolchain"}, func(part string) bool { return strings.Contains(text, part) }) {
 		return
 	}
-	for _, found := range releaseSetting.FindAllStringSubmatchIndex(text, maxDepth) {
+	for _, found := range releaseSetting().FindAllStringSubmatchIndex(text, maxDepth) {
 		before, expression := text[:found[0]], upTo(text[found[1]:], ";,")
 		isMention := strings.Count(before, `"`)%2 == 1 || strings.IndexAny(strings.TrimSpace(expression)+"=", "=<>!?:") == 0
 		if isMention {
@@ -84,7 +85,7 @@ func (p *project) record(name, expression string, at place) {
 	}
 	key := settingKey{name: name}
 	for _, head := range at.heads {
-		if found := compileTask.FindStringSubmatch(head); found != nil {
+		if found := compileTask().FindStringSubmatch(head); found != nil {
 			key.set = cmp.Or(strings.ToLower(found[1]), mainSet)
 		}
 	}

@@ -2,9 +2,10 @@ package buildfile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // release returns the lowest release that a source set is compiled for, under any one profile.
@@ -149,13 +150,13 @@ func (m *model) setting(configurations []*element, name string) int {
 }
 
 var (
-	releaseElement = regexp.MustCompile(`<(?:(?:maven\.compiler\.)?(?:release|source|target)|(?:java|jdk)\.version)>\s*([\d.]+)\s*<`)
-	xmlComment     = regexp.MustCompile(`(?s)<!--.*?-->`)
+	releaseElement = lazy.Regexp(`<(?:(?:maven\.compiler\.)?(?:release|source|target)|(?:java|jdk)\.version)>\s*([\d.]+)\s*<`)
+	xmlComment     = lazy.Regexp(`(?s)<!--.*?-->`)
 )
 
 // guessRelease returns the lowest release that the text of a broken pom names.
 func guessRelease(content string) (release int) {
-	for _, found := range releaseElement.FindAllStringSubmatch(xmlComment.ReplaceAllString(content, ""), -1) {
+	for _, found := range releaseElement().FindAllStringSubmatch(xmlComment().ReplaceAllString(content, ""), -1) {
 		release = lowest(release, parseRelease(found[1]))
 	}
 	return release

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"iter"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // These bound the work that a repository can cause.
@@ -124,7 +125,7 @@ func conventionalSet(below string) string {
 	return ""
 }
 
-var buildFilePath = regexp.MustCompile(`(?:^|/)(?:[^/]*pom[^/]*\.xml|gradle\.properties|(?:buildSrc|build-logic)/.*\.(?:kt|groovy|java))$|\.(?:pom|gradle|gradle\.kts|versions\.toml)$`)
+var buildFilePath = lazy.Regexp(`(?:^|/)(?:[^/]*pom[^/]*\.xml|gradle\.properties|(?:buildSrc|build-logic)/.*\.(?:kt|groovy|java))$|\.(?:pom|gradle|gradle\.kts|versions\.toml)$`)
 
 // isBuildFile reports whether a file may be read as part of a build. That includes the sources of a build's own plugins.
 func isBuildFile(file string) bool {
@@ -132,7 +133,7 @@ func isBuildFile(file string) bool {
 	if strings.HasSuffix(file, ".java") && !strings.Contains(file, "buildSrc/") && !strings.Contains(file, "build-logic/") {
 		return false
 	}
-	return buildFilePath.MatchString(file)
+	return buildFilePath().MatchString(file)
 }
 
 // A repository gives the build files, and no others.

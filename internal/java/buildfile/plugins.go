@@ -3,9 +3,10 @@ package buildfile
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A pluginHome is a project that holds convention plugins.
@@ -21,8 +22,8 @@ type pluginKey struct {
 }
 
 var (
-	pluginID     = regexp.MustCompile(`^[\w.-]{1,200}$`)
-	registration = regexp.MustCompile(`^(id|implementationClass) ?= ?"([\w.-]+)"`)
+	pluginID     = lazy.Regexp(`^[\w.-]{1,200}$`)
+	registration = lazy.Regexp(`^(id|implementationClass) ?= ?"([\w.-]+)"`)
 )
 
 func (g *gradle) homesOf(b *build) []pluginHome {
@@ -31,7 +32,7 @@ func (g *gradle) homesOf(b *build) []pluginHome {
 			for _, dir := range append([]string{root}, slices.Sorted(maps.Values(g.buildAt(root).folders))...) {
 				home, fields := pluginHome{dir, map[string]string{}}, map[string]string{}
 				g.buildScript(dir).each(func(_, text string) {
-					if found := registration.FindStringSubmatch(text); found != nil {
+					if found := registration().FindStringSubmatch(text); found != nil {
 						fields[found[1]] = found[2]
 					}
 					if len(fields) == 2 {
@@ -50,7 +51,7 @@ func (g *gradle) homesOf(b *build) []pluginHome {
 
 // conventionPlugin returns the source of a plugin that the build itself has, or nil.
 func (g *gradle) conventionPlugin(b *build, id string) *script {
-	if !pluginID.MatchString(id) {
+	if !pluginID().MatchString(id) {
 		return nil
 	}
 	return g.plugins.get(pluginKey{b, id}, func() *script {
@@ -71,27 +72,27 @@ func (g *gradle) conventionPlugin(b *build, id string) *script {
 }
 
 var (
-	pluginRequest = regexp.MustCompile("^(?:id ?\\(? ?(\"[^\"]+\")|alias ?\\(?([\\w.]+)|`?([\\w.-]+)`?$)")
-	pluginVersion = regexp.MustCompile(`\bversion\b(.*)`)
-	notApplied    = regexp.MustCompile(`\bapply ?\(? ?false`)
-	appliedPlugin = regexp.MustCompile(`\bapply ?\(? ?(?:plugin ?[:=] ?)?"([^"]+)"`)
-	appliedScript = regexp.MustCompile(`\bapply ?\(? ?from ?[:=]([^"]*)"(?:(\$\{[^}]*\}|\$[\w.]+)/)?([^"]+)"`)
+	pluginRequest = lazy.Regexp("^(?:id ?\\(? ?(\"[^\"]+\")|alias ?\\(?([\\w.]+)|`?([\\w.-]+)`?$)")
+	pluginVersion = lazy.Regexp(`\bversion\b(.*)`)
+	notApplied    = lazy.Regexp(`\bapply ?\(? ?false`)
+	appliedPlugin = lazy.Regexp(`\bapply ?\(? ?(?:plugin ?[:=] ?)?"([^"]+)"`)
+	appliedScript = lazy.Regexp(`\bapply ?\(? ?from ?[:=]([^"]*)"(?:(\$\{[^}]*\}|\$[\w.]+)/)?([^"]+)"`)
 )
 
 // requestPlugin reads a statement in a block of plugins.
 func (p *project) requestPlugin(text string, at place) {
-	found := pluginRequest.FindStringSubmatch(text)
+	found := pluginRequest().FindStringSubmatch(text)
 	if found == nil {
 		return
 	}
 	id, version, _ := strings.Cut(found[3]+first(p.variables.evaluate(found[1]+found[2])), ":")
-	if stated := pluginVersion.FindStringSubmatch(text[len(found[0]):]); stated != nil {
+	if stated := pluginVersion().FindStringSubmatch(text[len(found[0]):]); stated != nil {
 		version = first(p.variables.evaluate(stated[1]))
 	}
 	if id == springBoot && version != "" {
 		p.springBootVersion = version
 	}
-	if !notApplied.MatchString(text) {
+	if !notApplied().MatchString(text) {
 		p.applyPlugin(id, at)
 	}
 }
@@ -106,10 +107,10 @@ func (p *project) applyPlugin(id string, at place) {
 
 // apply reads a statement that may apply a plugin or another script.
 func (p *project) apply(text string, at place) {
-	if found := appliedPlugin.FindStringSubmatch(text); found != nil {
+	if found := appliedPlugin().FindStringSubmatch(text); found != nil {
 		p.applyPlugin(found[1], at)
 	}
-	if found := appliedScript.FindStringSubmatch(text); found != nil {
+	if found := appliedScript().FindStringSubmatch(text); found != nil {
 		dir := at.dir
 		if strings.Contains(found[1]+found[2], "root") {
 			dir = p.build.root

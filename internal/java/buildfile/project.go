@@ -2,9 +2,10 @@ package buildfile
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A project is what the scripts of a Gradle build say of one of its projects.
@@ -86,8 +87,8 @@ func (b *build) planOf(s *script) plan {
 	return b.plans.get(s, func() plan {
 		p := plan{byProject: map[string][]int{}}
 		for i, st := range s.statements {
-			isOfLayout := s == b.settings && st.body == nil && (includeCall.MatchString(st.text) || projectFolder.MatchString(st.text))
-			if found := namedProject.FindStringSubmatch(st.text); found != nil && st.body != nil {
+			isOfLayout := s == b.settings && st.body == nil && (includeCall().MatchString(st.text) || projectFolder().MatchString(st.text))
+			if found := namedProject().FindStringSubmatch(st.text); found != nil && st.body != nil {
 				p.byProject[b.folder(found[1])] = append(p.byProject[b.folder(found[1])], i)
 			} else if !isOfLayout {
 				p.common = append(p.common, i)
@@ -121,9 +122,9 @@ func (p *project) read(statements []statement, at place) {
 }
 
 var (
-	word         = regexp.MustCompile(`\w+`)
-	namedProject = regexp.MustCompile(`^project ?\( ?"([^"]*)" ?\)$`)
-	compileTask  = regexp.MustCompile(`^compile(\w*)Java$`)
+	word         = lazy.Regexp(`\w+`)
+	namedProject = lazy.Regexp(`^project ?\( ?"([^"]*)" ?\)$`)
+	compileTask  = lazy.Regexp(`^compile(\w*)Java$`)
 	// plainWords are those that may lead to a setting without putting a condition on it.
 	plainWords = strings.Fields(`allprojects subprojects project buildscript ext extra plugins it this with apply
 		java toolchain kotlin android compileOptions extensions configure JavaPluginExtension
@@ -132,9 +133,9 @@ var (
 
 // within returns the place that a block's head, or the start of a statement, leads to.
 func (at place) within(head string) place {
-	words := word.FindAllString(head, maxDepth)
+	words := word().FindAllString(head, maxDepth)
 	at.isUncertain = at.isUncertain || slices.ContainsFunc(words, func(w string) bool {
-		return !slices.Contains(plainWords, w) && !compileTask.MatchString(w)
+		return !slices.Contains(plainWords, w) && !compileTask().MatchString(w)
 	})
 	if len(at.heads) < 4*maxDepth {
 		at.heads = slices.Concat(at.heads, words)
@@ -144,7 +145,7 @@ func (at place) within(head string) place {
 
 // enter returns the place inside a block, unless the block is only for other projects.
 func (p *project) enter(head string, at place) (_ place, isRelevant bool) {
-	if found := namedProject.FindStringSubmatch(head); found != nil {
+	if found := namedProject().FindStringSubmatch(head); found != nil {
 		at.applies = true
 		return at, p.build.folder(found[1]) == p.dir
 	}

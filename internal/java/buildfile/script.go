@@ -2,8 +2,9 @@ package buildfile
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A statement is one of a Gradle script, in Groovy or Kotlin, or the head of a block. Its text has no comments
@@ -81,11 +82,11 @@ func (s *scanner) block(depth int) (statements []statement) {
 	return statements
 }
 
-var bareCondition = regexp.MustCompile(`^(?:(?:else )?if ?\(|else )`)
+var bareCondition = lazy.Regexp(`^(?:(?:else )?if ?\(|else )`)
 
 // simpleStatement returns a statement that has no braces. One under a condition becomes a block.
 func simpleStatement(text string) statement {
-	head := bareCondition.FindString(text)
+	head := bareCondition().FindString(text)
 	if strings.HasSuffix(head, "(") {
 		head = text[:min(len(text), len(head)+len(upTo(text[len(head):], ""))+1)]
 	}
@@ -102,7 +103,7 @@ func (s *scanner) continues(text []byte) bool {
 	if len(text) == 0 {
 		return false
 	}
-	if len(text) < maxValueSize && (string(text) == "else" || bareCondition.Match(text) && simpleStatement(string(text)).body == nil) {
+	if len(text) < maxValueSize && (string(text) == "else" || bareCondition().Match(text) && simpleStatement(string(text)).body == nil) {
 		return true
 	}
 	return strings.IndexByte(",=+:", text[len(text)-1]) >= 0 || strings.ContainsAny(s.rest[:min(1, len(s.rest))], ".?:")

@@ -1,9 +1,10 @@
 package buildfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // maxValues bounds the values that an expression may have.
@@ -18,24 +19,24 @@ type variables struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`^(?:(?:def|val|var|const|final|static|private|public|String|int|Integer|JavaVersion|JavaLanguageVersion) )*([\w.]+)(?:\["([^"]+)"\])?(?: ?: ?[\w?]+)? ?(?:\+?=|by extra\()([^=].*)`)
-	setCall    = regexp.MustCompile(`^(?:[\w.]+\.)?set\( ?"([^"]+)" ?,(.*)`)
-	mapStart   = regexp.MustCompile(`^ ?(?:\[|mapOf\() ?"?[\w.-]+"? ?(?::| to )`)
-	mapEntry   = regexp.MustCompile(`^ ?"?([\w.-]+)"? ?(?::| to )(.*)`)
+	assignment = lazy.Regexp(`^(?:(?:def|val|var|const|final|static|private|public|String|int|Integer|JavaVersion|JavaLanguageVersion) )*([\w.]+)(?:\["([^"]+)"\])?(?: ?: ?[\w?]+)? ?(?:\+?=|by extra\()([^=].*)`)
+	setCall    = lazy.Regexp(`^(?:[\w.]+\.)?set\( ?"([^"]+)" ?,(.*)`)
+	mapStart   = lazy.Regexp(`^ ?(?:\[|mapOf\() ?"?[\w.-]+"? ?(?::| to )`)
+	mapEntry   = lazy.Regexp(`^ ?"?([\w.-]+)"? ?(?::| to )(.*)`)
 	// owner is what may stand before a property's name.
-	owner = regexp.MustCompile(`^(?:(?:project|rootProject|parent|gradle|ext|extra|properties|it|this)(?:\.|$))+`)
+	owner = lazy.Regexp(`^(?:(?:project|rootProject|parent|gradle|ext|extra|properties|it|this)(?:\.|$))+`)
 	// operand is a string, a number, a dotted name, or the sign that joins strings.
-	operand       = regexp.MustCompile(`"[^"]*"|\d[\d.]*|[A-Za-z_][\w.]*|\+`)
-	interpolation = regexp.MustCompile(`\$\{[^}]*\}|\$[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*`)
-	catalogFinder = regexp.MustCompile(`\bfind(Version|Library|Bundle|Plugin)$`)
+	operand       = lazy.Regexp(`"[^"]*"|\d[\d.]*|[A-Za-z_][\w.]*|\+`)
+	interpolation = lazy.Regexp(`\$\{[^}]*\}|\$[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*`)
+	catalogFinder = lazy.Regexp(`\bfind(Version|Library|Bundle|Plugin)$`)
 )
 
 // assign records a statement if it sets a variable.
 func (v variables) assign(text string, isCertain bool) {
-	if found := setCall.FindStringSubmatch(text); found != nil {
+	if found := setCall().FindStringSubmatch(text); found != nil {
 		v.set(found[1], found[2], isCertain, 0)
-	} else if found := assignment.FindStringSubmatch(text); found != nil {
-		v.set(joinKey(owner.ReplaceAllString(found[1], ""), found[2]), found[3], isCertain, 0)
+	} else if found := assignment().FindStringSubmatch(text); found != nil {
+		v.set(joinKey(owner().ReplaceAllString(found[1], ""), found[2]), found[3], isCertain, 0)
 	}
 }
 
@@ -45,7 +46,7 @@ func (v variables) set(key, expression string, isCertain bool, depth int) {
 	if len(key) > maxValueSize || len(v.own) > 4*maxFiles {
 		return
 	}
-	if !mapStart.MatchString(expression) || depth > 4 {
+	if !mapStart().MatchString(expression) || depth > 4 {
 		values := v.evaluate(expression)
 		if !isCertain {
 			values = slices.Concat(v.own[key], values)
@@ -57,7 +58,7 @@ func (v variables) set(key, expression string, isCertain bool, depth int) {
 	}
 	for rest := upTo(expression[strings.IndexAny(expression, "[(")+1:], ""); rest != ""; {
 		entry := upTo(rest, ",")
-		if found := mapEntry.FindStringSubmatch(entry); found != nil {
+		if found := mapEntry().FindStringSubmatch(entry); found != nil {
 			v.set(joinKey(key, found[1]), found[2], isCertain, depth+1)
 		}
 		rest = rest[min(len(entry)+1, len(rest)):]
@@ -66,7 +67,7 @@ func (v variables) set(key, expression string, isCertain bool, depth int) {
 
 // lookUp returns the values of the longest start of a dotted name that is known, so that ".get().toInt()" does no harm.
 func (v variables) lookUp(dotted string) []string {
-	for key := owner.ReplaceAllString(dotted, ""); key != "" && len(key) <= maxValueSize; key = key[:max(strings.LastIndexByte(key, '.'), 0)] {
+	for key := owner().ReplaceAllString(dotted, ""); key != "" && len(key) <= maxValueSize; key = key[:max(strings.LastIndexByte(key, '.'), 0)] {
 		if values, found := v.own[key]; found {
 			return values
 		}
@@ -82,7 +83,7 @@ func (v variables) evaluate(expression string) (values []string) {
 	var previous string
 	// left is how many values the previous operand had.
 	var left int
-	for _, at := range operand.FindAllStringIndex(expression, 8*maxValues) {
+	for _, at := range operand().FindAllStringIndex(expression, 8*maxValues) {
 		text := expression[at[0]:at[1]]
 		if text == "+" {
 			previous = text
@@ -109,7 +110,7 @@ func (v variables) operand(text, previous string, isIndex bool) []string {
 		return []string{release}
 	}
 	switch {
-	case len(text) > maxValueSize || catalogFinder.MatchString(text):
+	case len(text) > maxValueSize || catalogFinder().MatchString(text):
 		return nil
 	case text[0] >= '0' && text[0] <= '9':
 		return []string{text}
@@ -117,16 +118,16 @@ func (v variables) operand(text, previous string, isIndex bool) []string {
 		return v.lookUp(text)
 	}
 	text = text[1 : len(text)-1]
-	if found := catalogFinder.FindStringSubmatch(previous); found != nil {
+	if found := catalogFinder().FindStringSubmatch(previous); found != nil {
 		table := map[string]string{"Version": "versions.", "Bundle": "bundles.", "Plugin": "plugins."}[found[1]]
 		return v.catalogs["libs."+table+accessor(text)]
 	}
-	isProperty := strings.HasSuffix(strings.ToLower(previous), "property") || owner.MatchString(previous) && strings.HasSuffix(previous, ".get")
+	isProperty := strings.HasSuffix(strings.ToLower(previous), "property") || owner().MatchString(previous) && strings.HasSuffix(previous, ".get")
 	switch {
 	case isProperty:
 		return v.own[text]
 	case isIndex && previous != "":
-		return v.own[joinKey(owner.ReplaceAllString(previous, ""), text)]
+		return v.own[joinKey(owner().ReplaceAllString(previous, ""), text)]
 	}
 	return v.interpolate(text)
 }
@@ -136,10 +137,10 @@ func (v variables) interpolate(text string) []string {
 	evaluate := func(code string) []string {
 		return v.evaluate(strings.ReplaceAll(strings.Trim(code, "${}"), "'", `"`))
 	}
-	if text != "" && interpolation.FindString(text) == text {
+	if text != "" && interpolation().FindString(text) == text {
 		return evaluate(text)
 	}
-	text = interpolation.ReplaceAllStringFunc(text, func(code string) string {
+	text = interpolation().ReplaceAllStringFunc(text, func(code string) string {
 		if values := evaluate(code); len(values) > 0 {
 			return values[0]
 		}
@@ -158,12 +159,12 @@ func first(values []string) string {
 	return values[0]
 }
 
-var propertyLine = regexp.MustCompile(`(?m)^[ \t]*([\w.-]+)[ \t]*[=: \t][ \t]*(\S+)`)
+var propertyLine = lazy.Regexp(`(?m)^[ \t]*([\w.-]+)[ \t]*[=: \t][ \t]*(\S+)`)
 
 // parseProperties reads a gradle.properties.
 func parseProperties(content string) map[string][]string {
 	properties := map[string][]string{}
-	for _, found := range propertyLine.FindAllStringSubmatch(strings.TrimPrefix(content, "\ufeff"), -1) {
+	for _, found := range propertyLine().FindAllStringSubmatch(strings.TrimPrefix(content, "\ufeff"), -1) {
 		if len(found[2]) <= maxValueSize {
 			properties[found[1]] = found[2:]
 		}

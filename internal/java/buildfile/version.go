@@ -2,19 +2,20 @@ package buildfile
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // cautiousRelease stands for a release that is named in a way that only running the build would make clear.
 const cautiousRelease = 8
 
-var releaseForm = regexp.MustCompile(`^(?:1[._])?(\d\d?)(?:[._+-].*)?$`)
+var releaseForm = lazy.Regexp(`^(?:1[._])?(\d\d?)(?:[._+-].*)?$`)
 
 // parseRelease reads "1.8", "1_8", "17" or "17.0.2". It returns 0 for anything else.
 func parseRelease(text string) int {
-	found := releaseForm.FindStringSubmatch(text)
+	found := releaseForm().FindStringSubmatch(text)
 	if found == nil {
 		return 0
 	}
@@ -33,8 +34,8 @@ func lowest(releases ...int) (least int) {
 }
 
 var (
-	versionPart  = regexp.MustCompile(`\d+|[a-z]+`)
-	versionRange = regexp.MustCompile(`([\[\](])([^\[\](),]*)(,?)([^\[\](),]*)([\[\])])`)
+	versionPart  = lazy.Regexp(`\d+|[a-z]+`)
+	versionRange = lazy.Regexp(`([\[\](])([^\[\](),]*)(,?)([^\[\](),]*)([\[\])])`)
 	// qualifierRanks orders the known qualifiers around a plain release. Others come after them, and numbers last.
 	qualifierRanks = map[string]int{
 		"alpha": -5, "a": -5, "beta": -4, "b": -4, "milestone": -3, "m": -3, "rc": -2, "cr": -2, "snapshot": -1,
@@ -44,7 +45,7 @@ var (
 
 // compareVersions orders libraries' versions.
 func compareVersions(a, b string) int {
-	as, bs := versionPart.FindAllString(strings.ToLower(a), -1), versionPart.FindAllString(strings.ToLower(b), -1)
+	as, bs := versionPart().FindAllString(strings.ToLower(a), -1), versionPart().FindAllString(strings.ToLower(b), -1)
 	for i := range max(len(as), len(bs)) {
 		rankA, textA := rankPart(as, i)
 		rankB, textB := rankPart(bs, i)
@@ -80,7 +81,7 @@ func admits(dynamic, version string) bool {
 	if prefix, isPrefix := strings.CutSuffix(dynamic, "+"); isPrefix {
 		return strings.HasPrefix(version, prefix)
 	}
-	for _, found := range versionRange.FindAllStringSubmatch(dynamic, -1) {
+	for _, found := range versionRange().FindAllStringSubmatch(dynamic, -1) {
 		from, to := strings.TrimSpace(found[2]), strings.TrimSpace(found[4])
 		if found[3] == "" {
 			to = from

@@ -2,9 +2,10 @@ package buildfile
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // An element is one of a Maven file. Its methods accept nil, for an element that is not there.
@@ -15,7 +16,7 @@ type element struct {
 	overrides bool
 }
 
-var overrideAttribute = regexp.MustCompile(`\scombine\.self\s*=\s*["']override["']`)
+var overrideAttribute = lazy.Regexp(`\scombine\.self\s*=\s*["']override["']`)
 
 // parseXML returns the root element, or nil if the tags do not match. It accepts any encoding that extends ASCII.
 // One project has hundreds of poms behind it, and encoding/xml takes several times as long.
@@ -48,7 +49,7 @@ func parseXML(rest string) *element {
 			tag, rest, found = cutTag(markup)
 			child := &element{name: strings.TrimSuffix(tag, "/")}
 			if end := strings.IndexAny(tag, " \t\r\n"); end >= 0 {
-				child.name, child.overrides = tag[:end], strings.Contains(tag, "override") && overrideAttribute.MatchString(tag)
+				child.name, child.overrides = tag[:end], strings.Contains(tag, "override") && overrideAttribute().MatchString(tag)
 			}
 			if current.text, current.children = "", append(current.children, child); !strings.HasSuffix(tag, "/") {
 				open = append(open, child)

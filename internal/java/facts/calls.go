@@ -1,10 +1,10 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
@@ -37,7 +37,7 @@ func field(f file, n node) string {
 	return ""
 }
 
-var loggerName = regexp.MustCompile(`(?i)^_?(get)?log(ger)?$`)
+var loggerName = lazy.Regexp(`(?i)^_?(get)?log(ger)?$`)
 
 // Lombok's annotations that give a class a logger.
 var (
@@ -55,7 +55,7 @@ func logger(f file, n node) string {
 		return "placeholders"
 	case isOneOf(t.Simple(), "Logger", "Log", "FluentLogger"):
 		return "other"
-	case t.IsKnown() || !loggerName.MatchString(n.Name()) || r.NamesClass(n):
+	case t.IsKnown() || !loggerName().MatchString(n.Name()) || r.NamesClass(n):
 		return ""
 	case n.Enclosing(func(class node) bool { return class.Has(otherLoggers...) }) != nil:
 		return "other"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -12,7 +13,7 @@ import (
 )
 
 // ignoredName is how authors name a variable that they mean not to use.
-var ignoredName = regexp.MustCompile(`(?i)^_|ignor|unused|expected|dummy|tolerated|swallow|cannot|canthappen|impossible|^ok`)
+var ignoredName = lazy.Regexp(`(?i)^_|ignor|unused|expected|dummy|tolerated|swallow|cannot|canthappen|impossible|^ok`)
 
 // dictated says whether other code may fix a method's signature: it overrides, can be overridden,
 // is documented API, or is found by its name or its annotations. A hidden constructor's may only tell it from another.

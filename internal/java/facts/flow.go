@@ -2,10 +2,10 @@ package facts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
@@ -80,7 +80,7 @@ func catches(f file, n node) string {
 	return strings.Join(names, " ")
 }
 
-var presenceTest = regexp.MustCompile(`^(is(Present|Empty|NotEmpty)|size|length|count|anyMatch|noneMatch|orElseThrow|add|(exists|contains|has|assert|check|require)([A-Z]\w*)?)$`)
+var presenceTest = lazy.Regexp(`^(is(Present|Empty|NotEmpty)|size|length|count|anyMatch|noneMatch|orElseThrow|add|(exists|contains|has|assert|check|require)([A-Z]\w*)?)$`)
 
 // checked says whether earlier code of the member asks whether there is anything in what an expression comes from.
 func checked(f file, n node) string {
@@ -100,7 +100,7 @@ func presenceTests(f file, member node) map[string]int {
 	return syntax.Remember(f, key{member}, func() map[string]int {
 		ends := map[string]int{}
 		member.Walk(func(test node) bool {
-			if test.Is("method_invocation", "method_reference", "field_access") && presenceTest.MatchString(test.Name()) {
+			if test.Is("method_invocation", "method_reference", "field_access") && presenceTest().MatchString(test.Name()) {
 				for _, word := range append(syntax.Tokens(test), "") {
 					ends[word] = min(cmp.Or(ends[word], test.End), test.End)
 				}
@@ -122,7 +122,7 @@ func origin(n node) node {
 	return n
 }
 
-var keepingMethod = regexp.MustCompile(`^(add|put|set|offer|push|register|submit|execute|start|attach|of|accept|complete)([A-Z]\w*)?$`)
+var keepingMethod = lazy.Regexp(`^(add|put|set|offer|push|register|submit|execute|start|attach|of|accept|complete)([A-Z]\w*)?$`)
 
 // fate says what becomes of a local variable's value: a finally or a try "manages" it, it is "handed" to other code to keep, or it "stays".
 func fate(f file, v *syntax.Variable) string {
@@ -132,7 +132,7 @@ func fate(f file, v *syntax.Variable) string {
 			return "managed"
 		}
 		returned := within(use, "return_statement")
-		isKept := use.Parent.Is("argument_list") && keepingMethod.MatchString(use.Parent.Parent.Name())
+		isKept := use.Parent.Is("argument_list") && keepingMethod().MatchString(use.Parent.Parent.Name())
 		isClosedOnFailure := within(use, "catch_clause") != nil && use.Parent.Name() == "close"
 		isReturned := returned != nil && r.IsA(r.Of(step(f, returned, "1")), "java.lang.AutoCloseable") == types.Yes
 		if isKept || isClosedOnFailure || isReturned || function(use) != function(v.Name) {

@@ -146,7 +146,7 @@ var questions = map[string]question{
 	"variable": ofVariable(func(_ file, v *syntax.Variable) string { return string(v.Kind) }),
 	"assigned": ofVariable(func(f file, v *syntax.Variable) string { return string(f.Usage(v).Assigned) }),
 	"nullable": ofVariable(func(f file, v *syntax.Variable) string { return yesOrNo(f.IsUsedWithNull(v.Name.Text)) }),
-	"ignored":  ofVariable(func(_ file, v *syntax.Variable) string { return yesOrNo(ignoredName.MatchString(v.Name.Text)) }),
+	"ignored":  ofVariable(func(_ file, v *syntax.Variable) string { return yesOrNo(ignoredName().MatchString(v.Name.Text)) }),
 	"closed":   ofVariable(func(f file, v *syntax.Variable) string { return yesOrNo(f.Usage(v).Closed) }),
 	"escapes":  ofVariable(func(f file, v *syntax.Variable) string { return yesOrNo(f.Usage(v).Escapes) }),
 	"value":    ofVariable(func(_ file, v *syntax.Variable) string { return kind(v.Value) }),

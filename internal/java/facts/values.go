@@ -3,11 +3,11 @@ package facts
 import (
 	"cmp"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
@@ -20,7 +20,7 @@ const (
 	anyConstant = "«constant»"
 )
 
-var escapingMethod = regexp.MustCompile(`^(escape|(en)?quote|saniti[sz]e)`)
+var escapingMethod = lazy.Regexp(`^(escape|(en)?quote|saniti[sz]e)`)
 
 // stringText returns what a string is put together from, following local variables and builders.
 func stringText(f file, n node) string {
@@ -70,7 +70,7 @@ func (t *textTracer) of(n node) string {
 		return t.all(arguments...)
 	case n.Is("method_invocation") && object != nil && isOneOf(n.Name(), "toString", "append", "concat", "formatted", "repeat", "name"):
 		return t.of(object) + t.all(arguments...)
-	case n.Is("method_invocation") && escapingMethod.MatchString(n.Name()):
+	case n.Is("method_invocation") && escapingMethod().MatchString(n.Name()):
 		return anyValue
 	case n.Is("method_invocation") && n.Find(func(part node) bool { return isOneOf(part.Text, `"?"`, `"?,"`, `"?, "`) }) != nil:
 		return anyValue // a list of placeholders

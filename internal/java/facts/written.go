@@ -1,11 +1,11 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/java/types"
 )
@@ -147,19 +147,19 @@ func overloaded(f file, n node) string {
 	return yesOrNo(len(f.MembersNamed(n.Parent, n.Kind, n.Name())) > 1)
 }
 
-var parameterTag = regexp.MustCompile(`(?m)^[ \t/*]*@param\s+(\w+)`)
+var parameterTag = lazy.Regexp(`(?m)^[ \t/*]*@param\s+(\w+)`)
 
 // misdocumented says whether a method's Javadoc describes a parameter that it does not have.
 func misdocumented(f file, n node) string {
 	if n.Child("parameters") == nil {
 		return ""
 	}
-	return yesOrNo(slices.ContainsFunc(parameterTag.FindAllStringSubmatch(doc(f, n), -1), func(tag []string) bool {
+	return yesOrNo(slices.ContainsFunc(parameterTag().FindAllStringSubmatch(doc(f, n), -1), func(tag []string) bool {
 		return !slices.ContainsFunc(n.Child("parameters").Items(), func(p node) bool { return p.Name() == tag[1] })
 	}))
 }
 
-var checkingWord = regexp.MustCompile(`(?i)assert|verif|expect|check|fail|should|validat|ensure|await|throw|\bthen|\bmust`)
+var checkingWord = lazy.Regexp(`(?i)assert|verif|expect|check|fail|should|validat|ensure|await|throw|\bthen|\bmust`)
 
 // asserts says whether a test may check anything: it has a word for that, or calls a helper of its own class.
 func asserts(f file, method node) string {
@@ -169,5 +169,5 @@ func asserts(f file, method node) string {
 	}
 	isHelperCall := func(call node) bool { return call.Child("object") == nil || call.Child("object").Is("this", "super") }
 	header := f.Source[method.Start:method.Child("parameters").End]
-	return yesOrNo(checkingWord.MatchString(body.Of(f.Source)) || checkingWord.MatchString(header) || f.HasOfKind(body, isHelperCall, "method_invocation"))
+	return yesOrNo(checkingWord().MatchString(body.Of(f.Source)) || checkingWord().MatchString(header) || f.HasOfKind(body, isHelperCall, "method_invocation"))
 }

@@ -2,18 +2,19 @@
 package generated
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // headLength is how far into a file the signs of a generator are looked for.
 const headLength = 16 << 10
 
 var (
-	leadingComments = regexp.MustCompile(`^\x{feff}?(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/)*`)
-	generatedNotice = regexp.MustCompile(`(?im)@generated\b|\b(?:auto-?|automatically |mechanically |machine[- ]|code |file (?:is|was) )generated\b|^\W*generated (?:by|from|with)\b`)
+	leadingComments = lazy.Regexp(`^\x{feff}?(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/)*`)
+	generatedNotice = lazy.Regexp(`(?im)@generated\b|\b(?:auto-?|automatically |mechanically |machine[- ]|code |file (?:is|was) )generated\b|^\W*generated (?:by|from|with)\b`)
 	// An annotation at the start of a line is on a top-level type.
-	generatedAnnotation = regexp.MustCompile(`(?m)^@(?:\w+\.)*Generated\b`)
+	generatedAnnotation = lazy.Regexp(`(?m)^@(?:\w+\.)*Generated\b`)
 )
 
 // Is reports whether the text of a file says that a program wrote it.
@@ -22,5 +23,5 @@ func Is(content string) bool {
 	if !strings.Contains(strings.ToLower(head), "generated") {
 		return false // as most files are, and far faster than the expressions say it
 	}
-	return generatedNotice.MatchString(leadingComments.FindString(head)) || generatedAnnotation.MatchString(head)
+	return generatedNotice().MatchString(leadingComments().FindString(head)) || generatedAnnotation().MatchString(head)
 }

@@ -1,23 +1,24 @@
 package lex
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 var (
-	link = regexp.MustCompile(`https?://\S+`)
-	name = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	link = lazy.Regexp(`https?://\S+`)
+	name = lazy.Regexp(`[\pL_$][\pL\pN_$]*`)
 	// marked matches what prose sets off as code: in backticks, a quoted word, or a call.
-	marked = regexp.MustCompile("`[^`]+`" + `|\B["'“‘][\pL\pN_$.]+["'”’]\B|[\pL\pN_$.]+\(`)
+	marked = lazy.Regexp("`[^`]+`" + `|\B["'“‘][\pL\pN_$.]+["'”’]\B|[\pL\pN_$.]+\(`)
 )
 
 // Mentions returns the identifiers that a comment in prose names: those set off
 // as code, and those that no ordinary word is spelled like. Keywords are left out.
 func Mentions(prose string) []string {
-	prose = link.ReplaceAllString(prose, " ")
+	prose = link().ReplaceAllString(prose, " ")
 	if !strings.Contains(prose, "`") {
 		prose = strings.ReplaceAll(prose, "(s) ", "s ") // a plural, not a call
 	}
@@ -27,12 +28,12 @@ func Mentions(prose string) []string {
 			found = append(found, word)
 		}
 	}
-	for _, code := range marked.FindAllString(prose, -1) {
-		for _, word := range name.FindAllString(code, -1) {
+	for _, code := range marked().FindAllString(prose, -1) {
+		for _, word := range name().FindAllString(code, -1) {
 			add(word)
 		}
 	}
-	for _, word := range name.FindAllString(prose, -1) {
+	for _, word := range name().FindAllString(prose, -1) {
 		if isCompound(word) {
 			add(word)
 		}

@@ -1,10 +1,10 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
@@ -106,10 +106,10 @@ const (
 
 var (
 	templateTexts = []string{"TODO Auto-generated", "(non-Javadoc)", "To change this template", "To change body of", "Created by IntelliJ", "Created with IntelliJ"}
-	bareTag       = regexp.MustCompile(`^@((param|throws|exception)\s+\S+|return)$`)
+	bareTag       = lazy.Regexp(`^@((param|throws|exception)\s+\S+|return)$`)
 	// crampedComment leaves out what tools read, such as "//noinspection" and "//NOSONAR".
-	crampedComment = regexp.MustCompile(`^//[A-Za-z][a-z]* `)
-	toolComment    = regexp.MustCompile(`^//(noinspection|region|endregion|language)\b`)
+	crampedComment = lazy.Regexp(`^//[A-Za-z][a-z]* `)
+	toolComment    = lazy.Regexp(`^//(noinspection|region|endregion|language)\b`)
 )
 
 // commentTraits describes the part of a line's last comment that is on the line.
@@ -128,11 +128,11 @@ func (f *File) commentTraits(line *Node, tokens []lex.Token) []Trait {
 		return []Trait{{Label: emptyDoc, Span: span}}
 	case isDoc && strings.HasPrefix(said, "@author"):
 		return []Trait{{Label: authorTag, Span: span}}
-	case isDoc && strings.HasPrefix(said, "@") && bareTag.MatchString(said):
+	case isDoc && strings.HasPrefix(said, "@") && bareTag().MatchString(said):
 		if below := f.neighbour(line, 1); span.End == comment.End() || below == nil || prose(below.Span) == "" || prose(below.Span)[0] == '@' {
 			return []Trait{{Label: emptyTag, Span: span}}
 		}
-	case comment.Text[1] == '/' && crampedComment.MatchString(comment.Text) && !toolComment.MatchString(comment.Text) && !readsAsCode(comment.Text):
+	case comment.Text[1] == '/' && crampedComment().MatchString(comment.Text) && !toolComment().MatchString(comment.Text) && !readsAsCode(comment.Text):
 		return []Trait{{"missing space after `//`", text.Span{Start: span.Start, End: span.Start + len("//")}, "// ", true}}
 	}
 	return nil

@@ -1,13 +1,13 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
@@ -35,7 +35,7 @@ func IsCommentLabel(label string) bool {
 	return slices.Contains([]string{deadCode, generatedComment, emptyDoc, emptyTag, authorTag}, label) || strings.HasPrefix(label, MarkerPrefix)
 }
 
-var marker = regexp.MustCompile(`^//\s*(\$?[A-Z]{3,}(?:-[A-Z]+)*)\b`)
+var marker = lazy.Regexp(`^//\s*(\$?[A-Z]{3,}(?:-[A-Z]+)*)\b`)
 
 // Lines returns a node for each line, without its line end.
 func (f *File) Lines() []*Node {
@@ -174,7 +174,7 @@ func (f *File) tokenTraits(tokens []lex.Token) (traits []Trait) {
 		if t.Kind == lex.Comment {
 			if t.Text[1] != '/' {
 				continue
-			} else if word := marker.FindStringSubmatch(t.Text); word != nil {
+			} else if word := marker().FindStringSubmatch(t.Text); word != nil {
 				traits = append(traits, Trait{Label: MarkerPrefix + word[1], Span: span})
 			} else if i == 0 && readsAsCode(t.Text) && !f.isHeader(t) {
 				traits = append(traits, Trait{Label: deadCode, Span: span})

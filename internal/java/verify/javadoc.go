@@ -1,9 +1,9 @@
 package verify
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
@@ -12,10 +12,10 @@ const linked doubt = "A Javadoc comment refers to this name, and its link would 
 
 var (
 	// tagReference matches what a tag refers to, such as Map#put(Object, Object), on its own line or the next.
-	tagReference = regexp.MustCompile(`@(?:link|linkplain|value|see|throws|exception)[\s*/]+([\pL\pN_$.#/]+(?:\([^)]*\))?)`)
+	tagReference = lazy.Regexp(`@(?:link|linkplain|value|see|throws|exception)[\s*/]+([\pL\pN_$.#/]+(?:\([^)]*\))?)`)
 	// markdownReference matches a reference in brackets, as the comments that start with /// have them.
-	markdownReference = regexp.MustCompile(`\[([\pL\pN_$.#/]+(?:\([^)]*\))?)\]`)
-	referencePart     = regexp.MustCompile(`[.#]?[\pL\pN_$]+`)
+	markdownReference = lazy.Regexp(`\[([\pL\pN_$.#/]+(?:\([^)]*\))?)\]`)
+	referencePart     = lazy.Regexp(`[.#]?[\pL\pN_$]+`)
 )
 
 // isLinked reports whether the file's Javadoc refers to a class by its simple name, or to a member by "#" and its name.
@@ -32,12 +32,12 @@ func linkedNames(source string) map[string]bool {
 	for _, t := range lex.All(source) {
 		var references [][]string
 		if strings.HasPrefix(t.Text, "///") {
-			references = markdownReference.FindAllStringSubmatch(t.Text, -1)
+			references = markdownReference().FindAllStringSubmatch(t.Text, -1)
 		} else if !strings.HasPrefix(t.Text, "/**") {
 			continue
 		}
-		for _, reference := range append(references, tagReference.FindAllStringSubmatch(t.Text, -1)...) {
-			for _, name := range referencePart.FindAllString(reference[1], -1) {
+		for _, reference := range append(references, tagReference().FindAllStringSubmatch(t.Text, -1)...) {
+			for _, name := range referencePart().FindAllString(reference[1], -1) {
 				names[name] = true
 			}
 		}

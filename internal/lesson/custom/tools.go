@@ -10,6 +10,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/repo"
 )
 
@@ -35,11 +36,11 @@ var tools = sync.OnceValue(func() (list toolList) {
 const maxConfigurations = 200
 
 var (
-	xmlComment       = regexp.MustCompile(`(?s)<!--.*?-->`)
-	scriptComment    = regexp.MustCompile(`(?m)^\s*(//.*|/\*(?s:.*?)\*/)`)
-	checkstyleModule = regexp.MustCompile(`^\s+name\s*=\s*["'](?:[\w.]+\.)?(\w+?)(?:Check)?["']`)
+	xmlComment       = lazy.Regexp(`(?s)<!--.*?-->`)
+	scriptComment    = lazy.Regexp(`(?m)^\s*(//.*|/\*(?s:.*?)\*/)`)
+	checkstyleModule = lazy.Regexp(`^\s+name\s*=\s*["'](?:[\w.]+\.)?(\w+?)(?:Check)?["']`)
 	// A module that only reports, or is switched off, enforces nothing.
-	lenientSeverity = regexp.MustCompile(`name\s*=\s*["']severity["']\s+value\s*=\s*["'](ignore|info)["']`)
+	lenientSeverity = lazy.Regexp(`name\s*=\s*["']severity["']\s+value\s*=\s*["'](ignore|info)["']`)
 )
 
 // checks has, for each check that a build makes, the tool that makes it and where that is set up.
@@ -97,8 +98,8 @@ func (k checks) addModules(configuration, file string) {
 	}
 	for _, module := range strings.Split(configuration, "<module")[1:] {
 		module, _, _ = strings.Cut(module, "</module>")
-		name := checkstyleModule.FindStringSubmatch(module)
-		if name == nil || lenientSeverity.MatchString(module) {
+		name := checkstyleModule().FindStringSubmatch(module)
+		if name == nil || lenientSeverity().MatchString(module) {
 			continue
 		}
 		k.add(name[1], "Checkstyle", file)
@@ -118,7 +119,7 @@ func nearestRoot(paths []string) []string {
 func withoutComments(r *repo.Repository, name string) string {
 	content, _ := r.Other(name) // one that cannot be read sets up nothing
 	if path.Ext(name) == ".xml" {
-		return xmlComment.ReplaceAllLiteralString(content, "")
+		return xmlComment().ReplaceAllLiteralString(content, "")
 	}
-	return scriptComment.ReplaceAllLiteralString(content, "")
+	return scriptComment().ReplaceAllLiteralString(content, "")
 }

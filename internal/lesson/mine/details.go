@@ -2,11 +2,11 @@ package mine
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -19,8 +19,8 @@ import (
 const maxInserted = 3
 
 var (
-	aboutNaming = regexp.MustCompile(`(?i)nam(?:e|ing)|\bcall (?:it|this)|abbrev|spell|prefix|suffix|case\b|convention|descriptive|meaningful|letter`)
-	classHeader = regexp.MustCompile(`\bclass\s+\p{Lu}`)
+	aboutNaming = lazy.Regexp(`(?i)nam(?:e|ing)|\bcall (?:it|this)|abbrev|spell|prefix|suffix|case\b|convention|descriptive|meaningful|letter`)
+	classHeader = lazy.Regexp(`\bclass\s+\p{Lu}`)
 )
 
 // A detailReader reads a thread's edits of names, messages and annotations, and what was inserted.
@@ -76,7 +76,7 @@ func (d *detailReader) readRenaming(old, updated *syntax.Node) {
 	if !d.isCommented(old.Span) {
 		return
 	}
-	isAboutNaming := aboutNaming.MatchString(d.thread.Comment)
+	isAboutNaming := aboutNaming().MatchString(d.thread.Comment)
 	if !isAboutNaming && !d.mentions(old.Text, updated.Text) {
 		return
 	}
@@ -84,7 +84,7 @@ func (d *detailReader) readRenaming(old, updated *syntax.Node) {
 	d.add(old, lesson.ReadRenaming(old, updated))
 	// A reviewer who gives the new name has written the edit out, though one word of it may suit that place alone.
 	// To speak of naming is as plain where the name then only loses a flaw, such as its shortness.
-	givesName := slices.Contains(wordPattern.FindAllString(d.thread.Comment, -1), updated.Text)
+	givesName := slices.Contains(wordPattern().FindAllString(d.thread.Comment, -1), updated.Text)
 	for i := first; i < len(d.readings); i++ {
 		r := &d.readings[i]
 		r.suggested = r.suggested || !r.IsAboutWord() && (givesName || isAboutNaming && r.Add == "")
@@ -129,7 +129,7 @@ func (d *detailReader) readInsertion(old, inserted *syntax.Node, follows bool) {
 
 // readInsertedMembers reads a comment on a class's header. What it asks for is beyond the thread's own code.
 func (m *miner) readInsertedMembers(ctx context.Context, t *thread.Thread) ([]reading, error) {
-	if t.Revision == nil || t.Line == 0 || !classHeader.MatchString(t.Commented()) {
+	if t.Revision == nil || t.Line == 0 || !classHeader().MatchString(t.Commented()) {
 		return nil, nil
 	}
 	t, err := m.history.Whole(ctx, t.ID)

@@ -2,12 +2,12 @@ package mine
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
@@ -22,18 +22,18 @@ const (
 
 var (
 	// softener matches an opening that says nothing. A word that may be the subject, such as Optional, must be set off as a label.
-	softener = regexp.MustCompile(`(?i)^\(?(?:(?:nit(?:pick)?|nb|please|pls|also|again|and|same here)\b|` +
+	softener = lazy.Regexp(`(?i)^\(?(?:(?:nit(?:pick)?|nb|please|pls|also|again|and|same here)\b|` +
 		`(?:style|minor|optional|suggestion)(?:\s+nit(?:pick)?\b|\s*\)|\s*[:;,.-]+\s))[\s:;,.)-]*`)
 	// hedge matches an aside that weakens a request.
-	hedge = regexp.MustCompile(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)[,:]?\s+)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
+	hedge = lazy.Regexp(`(?i)^(?:(?:imh?o|i think|i guess|i believe|maybe|perhaps)[,:]?\s+)|[\s,]*\b(?:imh?o|i think|i guess|please|pls)\b[\s.!]*$`)
 	// verdict matches a judgement that leaves the author to guess what to do, unless it comes with a directive.
-	verdict   = regexp.MustCompile(`(?i)\b(?:not (?:needed|necessary|required)|unnecessary|unneeded|redundant|wrong|ugly|odd|strange|weird)\b`)
-	directive = regexp.MustCompile(`(?i)\b(?:add|remove|drop|delete|use|prefer|make|move|replace|rename|avoid|inline|write|should|must|instead)\b`)
+	verdict   = lazy.Regexp(`(?i)\b(?:not (?:needed|necessary|required)|unnecessary|unneeded|redundant|wrong|ugly|odd|strange|weird)\b`)
+	directive = lazy.Regexp(`(?i)\b(?:add|remove|drop|delete|use|prefer|make|move|replace|rename|avoid|inline|write|should|must|instead)\b`)
 	// because matches where a comment turns to its reason.
-	because = regexp.MustCompile(`(?i)[,;:(]?\s\(?(?:because|since|as (?:it|this|they|we)|so that|otherwise|or (?:it|else)|to (?:avoid|prevent|keep|make))\b|[,;:.] (?:it|that|this|they)\b`)
-	quoted  = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
+	because = lazy.Regexp(`(?i)[,;:(]?\s\(?(?:because|since|as (?:it|this|they|we)|so that|otherwise|or (?:it|else)|to (?:avoid|prevent|keep|make))\b|[,;:.] (?:it|that|this|they)\b`)
+	quoted  = lazy.Regexp("`[^`]*`|\"[^\"]*\"")
 	// tiedToChange matches what ties a comment to its own change: numbers, links, and other places.
-	tiedToChange = regexp.MustCompile(`(?i)\d|://|\^|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
+	tiedToChange = lazy.Regexp(`(?i)\d|://|\^|\n|^wh(?:y|at)\b|\b(?:also|above|below|previous|same|too|as well|these|those|them|both|others?|all|elsewhere|now|still|anymore|I|my)\b`)
 )
 
 // clearestComment returns the comment that says best what a group's comments say, of
@@ -53,7 +53,7 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 	best, bestScore := "", 0.0
 	for _, a := range asks {
 		sentence := toSentence(a.text)
-		if !standsAlone(sentence, isGeneral) || verdict.MatchString(sentence) && !directive.MatchString(sentence) {
+		if !standsAlone(sentence, isGeneral) || verdict().MatchString(sentence) && !directive().MatchString(sentence) {
 			continue
 		}
 		var shared, likeness, size float64
@@ -70,7 +70,7 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 		}
 		score := likeness / math.Sqrt(size)
 		needed := minShared
-		if because.MatchString(sentence) { // few give the reason, so its words are seldom shared
+		if because().MatchString(sentence) { // few give the reason, so its words are seldom shared
 			score, needed = 2*score, minShared/2
 		}
 		if shared >= needed*float64(len(a.words)) && !strings.HasSuffix(sentence, "?") && score > bestScore {
@@ -83,7 +83,7 @@ func (m *miner) clearestComment(c *candidate, asks []*ask) string {
 // why returns the reason for a rule whose comment gives none: that of a known lesson which asks the same, or else the team's practice.
 func (c *candidate) why(r *lesson.Rule, known *lesson.Lesson) string {
 	switch isQuoted := !c.Kind.IsDetail() || c.Instruction() == ""; {
-	case isQuoted && because.MatchString(r.Comment):
+	case isQuoted && because().MatchString(r.Comment):
 		return ""
 	case known != nil && known.Reason != "":
 		return toSentence(known.Reason)
@@ -95,7 +95,7 @@ func (c *candidate) why(r *lesson.Rule, known *lesson.Lesson) string {
 
 // standsAlone reports whether a comment is a short sentence that names only what is general.
 func standsAlone(sentence string, isGeneral func(name string) bool) bool {
-	if len(sentence) > maxComment || len(strings.Fields(sentence)) < 4 || tiedToChange.MatchString(sentence) {
+	if len(sentence) > maxComment || len(strings.Fields(sentence)) < 4 || tiedToChange().MatchString(sentence) {
 		return false
 	}
 	return !slices.ContainsFunc(append(lex.Mentions(sentence), quotedWords(sentence)...), func(name string) bool { return !isGeneral(name) })
@@ -103,14 +103,14 @@ func standsAlone(sentence string, isGeneral func(name string) bool) bool {
 
 // quotedWords returns the words that a comment sets off, keywords too.
 func quotedWords(comment string) []string {
-	return wordPattern.FindAllString(strings.Join(quoted.FindAllString(comment, -1), " "), -1)
+	return wordPattern().FindAllString(strings.Join(quoted().FindAllString(comment, -1), " "), -1)
 }
 
 // toSentence makes a sentence of a comment.
 func toSentence(comment string) string {
 	comment = strings.TrimSpace(comment)
-	for softener.MatchString(comment) || hedge.MatchString(comment) {
-		comment = hedge.ReplaceAllString(softener.ReplaceAllString(comment, ""), "")
+	for softener().MatchString(comment) || hedge().MatchString(comment) {
+		comment = hedge().ReplaceAllString(softener().ReplaceAllString(comment, ""), "")
 	}
 	first, size := utf8.DecodeRuneInString(comment)
 	if word, _, _ := strings.Cut(comment, " "); size > 0 && word == strings.ToLower(word) && !strings.ContainsAny(word, "(.") {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -110,13 +111,13 @@ func parseTarget(about string) (lesson.Target, error) {
 }
 
 var (
-	statedAction     = regexp.MustCompile(`^(?:=(.+)|-(.+?)(?: \+(.+))?|\+(.+))$`)
-	declarationLabel = regexp.MustCompile(`^(@|/\*\*|\* @|(public|protected|private|abstract|static|final)\b)`)
+	statedAction     = lazy.Regexp(`^(?:=(.+)|-(.+?)(?: \+(.+))?|\+(.+))$`)
+	declarationLabel = lazy.Regexp(`^(@|/\*\*|\* @|(public|protected|private|abstract|static|final)\b)`)
 )
 
 // setAction reads what a scope asks for, as lesson.Request.Action writes it.
 func (s *scope) setAction(action string) error {
-	parts := statedAction.FindStringSubmatch(action)
+	parts := statedAction().FindStringSubmatch(action)
 	if parts == nil {
 		return fmt.Errorf(`%q does not start with "-", "+" or "="`, action)
 	}
@@ -124,7 +125,7 @@ func (s *scope) setAction(action string) error {
 	r.Becomes, r.Remove, r.Add = parts[1], parts[2], parts[3]+parts[4]
 	if r.Shape[0].Kind == syntax.LineKind {
 		r.Kind = lesson.Line
-	} else if declarationLabel.MatchString(cmp.Or(r.Remove, r.Add)) {
+	} else if declarationLabel().MatchString(cmp.Or(r.Remove, r.Add)) {
 		r.Kind = lesson.Declaration
 	}
 	return nil

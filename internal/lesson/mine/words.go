@@ -3,13 +3,13 @@ package mine
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	wordPattern = regexp.MustCompile(`[\pL][\pL\pN_]*|==|!=|<>|->|::`)
-	linkPattern = regexp.MustCompile(`https?://\S+`)
+	wordPattern = lazy.Regexp(`[\pL][\pL\pN_]*|==|!=|<>|->|::`)
+	linkPattern = lazy.Regexp(`https?://\S+`)
 	// filler is English that says nothing of what is asked. Java's keywords that
 	// are also such words go with it.
 	filler = wordSet(`a about above again all also always an and any are as at be because been being below better both but by can could
@@ -49,7 +49,7 @@ func stem(word string) string {
 // wordsOf returns the distinct stems of a text, sorted.
 func wordsOf(prose string) []string {
 	var words []string
-	for _, word := range wordPattern.FindAllString(linkPattern.ReplaceAllString(prose, " "), 200) {
+	for _, word := range wordPattern().FindAllString(linkPattern().ReplaceAllString(prose, " "), 200) {
 		if lower := strings.ToLower(word); lex.IsKeyword(lower) && !filler[lower] {
 			words = append(words, lower)
 		} else if !filler[lower] {

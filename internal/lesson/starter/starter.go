@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 
 	_ "embed"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -117,13 +117,13 @@ func parseExample(key, body string) (*thread.Thread, error) {
 	return t, source.NewReviewedFile(strings.TrimSuffix(reviewed, cut), &merged).Attach(t, first+shift, last+shift)
 }
 
-var typeHeader = regexp.MustCompile(`^(public )?(final )?(class|interface|enum) `)
+var typeHeader = lazy.Regexp(`^(public )?(final )?(class|interface|enum) `)
 
 // inClass puts an example that has only members into a class, after its imports.
 // It returns the number of lines that this puts before the members.
 func inClass(lines []string) (file string, shift int) {
 	body := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "import ") })
-	if slices.ContainsFunc(lines, func(line string) bool { return typeHeader.MatchString(line) }) {
+	if slices.ContainsFunc(lines, func(line string) bool { return typeHeader().MatchString(line) }) {
 		return strings.Join(lines, "\n") + "\n", 0
 	}
 	if body < 0 {

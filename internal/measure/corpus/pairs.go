@@ -4,15 +4,15 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/file"
 )
 
 // notARow matches a blank line, a Markdown fence, and the header, which joined files repeat.
-var notARow = regexp.MustCompile("(?i)^\\s*(```[a-z]*|" + `("?(code|method|source|input|comment|review|target|output)"?\s*){2})?\s*$`)
+var notARow = lazy.Regexp("(?i)^\\s*(```[a-z]*|" + `("?(code|method|source|input|comment|review|target|output)"?\s*){2})?\s*$`)
 
 // parsePairs reads lines of a method and a comment, in either order. What comes
 // before the first line with Java in it is titles or a header.
@@ -25,7 +25,7 @@ func parsePairs(lines []string) ([]Example, error) {
 	var examples []Example
 	wide := 0
 	for i := first; i < len(lines); i++ {
-		if notARow.MatchString(lines[i]) {
+		if notARow().MatchString(lines[i]) {
 			continue
 		}
 		code, comment, ok := cut(lines[i])

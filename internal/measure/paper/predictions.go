@@ -12,13 +12,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ragrev/ragrev-lsp/generate"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/measure/corpus"
 )
@@ -55,11 +55,11 @@ func (s setting) header() []byte {
 	return append(data, '\n')
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 func (s setting) folder() string {
 	sum := sha256.Sum256(s.header())
-	return fmt.Sprintf("%.80s-%x", unsafeInName.ReplaceAllString(s.name(), "-"), sum[:6])
+	return fmt.Sprintf("%.80s-%x", unsafeInName().ReplaceAllString(s.name(), "-"), sum[:6])
 }
 
 // recorded returns the settings that dir has files of, the last written first.

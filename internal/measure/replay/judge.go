@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -58,10 +59,10 @@ type judge struct {
 	askedAs sync.Map
 }
 
-var wordPattern = regexp.MustCompile(`\pL{3,}`)
+var wordPattern = lazy.Regexp(`\pL{3,}`)
 
 func wordsOf(prose string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(wordPattern.FindAllString(strings.ToLower(prose), -1))))
+	return slices.Compact(slices.Sorted(slices.Values(wordPattern().FindAllString(strings.ToLower(prose), -1))))
 }
 
 func newJudge(threads []*thread.Thread) *judge {

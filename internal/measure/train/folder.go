@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/model/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -40,7 +40,7 @@ const (
 	resultFile     = "result.json"
 )
 
-var notInName = regexp.MustCompile(`[^\w.-]+`)
+var notInName = lazy.Regexp(`[^\w.-]+`)
 
 // A record is all that shapes a model. A run goes on only with an equal one.
 type record struct {
@@ -72,7 +72,7 @@ func (r *run) claim(ctx context.Context) (unlock func(), err error) {
 		if err != nil {
 			return nil, err
 		}
-		stem := strings.TrimLeft(fmt.Sprintf("%.60s-%s", notInName.ReplaceAllString(r.base.name, "-"), r.Strategy), "._-")
+		stem := strings.TrimLeft(fmt.Sprintf("%.60s-%s", notInName().ReplaceAllString(r.base.name, "-"), r.Strategy), "._-")
 		r.Name = fmt.Sprintf("%s-%.3x", stem, sha256.Sum256(data))
 	}
 	r.dir = filepath.Join(r.retrieval.Work, runsDir, r.Name)

@@ -3,12 +3,12 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 )
 
@@ -19,12 +19,12 @@ const (
 )
 
 var (
-	email = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
-	word  = regexp.MustCompile(`(?:\{@|\B@)?[\pL\pN_]+(?:[.-][\pL\pN_]+)*`)
+	email = lazy.Regexp(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
+	word  = lazy.Regexp(`(?:\{@|\B@)?[\pL\pN_]+(?:[.-][\pL\pN_]+)*`)
 	// credit matches from where a comment in code starts to name people, to the end of its line.
-	credit = regexp.MustCompile(`(?i)(@author|^[/* \t]+(?-i:Author:|Created by)|\bcopyright(?: \(c\)| ©)?[ \d,-]*\d|\bcopyright (?:\(c\)|©))[^*]*`)
+	credit = lazy.Regexp(`(?i)(@author|^[/* \t]+(?-i:Author:|Created by)|\bcopyright(?: \(c\)| ©)?[ \d,-]*\d|\bcopyright (?:\(c\)|©))[^*]*`)
 	// javadocTag matches what looks like a mention, and is none.
-	javadocTag = regexp.MustCompile(`^@(?:author|code|deprecated|exception|formatter|hidden|index|inheritDoc|interface|link|linkplain|literal|` +
+	javadocTag = lazy.Regexp(`^@(?:author|code|deprecated|exception|formatter|hidden|index|inheritDoc|interface|link|linkplain|literal|` +
 		`apiNote|implNote|implSpec|no[a-z]+|params?|returns?|see|serial\w*|since|snippet|summary|throws|value|version|javax?\..*)$`)
 )
 
@@ -41,7 +41,7 @@ func newAnonymiser(reviewers []string) *anonymiser {
 	a := &anonymiser{words: map[string]bool{}, pseudonyms: map[string]string{}, comments: map[string]string{}}
 	var pairs []string
 	for _, name := range slices.SortedFunc(slices.Values(reviewers), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		parts := word.FindAllString(name, -1)
+		parts := word().FindAllString(name, -1)
 		if len(parts) > 1 && !strings.Contains(name, "\n") {
 			pairs = append(pairs, name, nobody)
 		}
@@ -81,10 +81,10 @@ func (a *anonymiser) thread(t *thread.Thread) {
 
 // prose takes a word after "@" for a person, unless it is spelled like an annotation or a Javadoc tag.
 func (a *anonymiser) prose(text string) string {
-	return word.ReplaceAllStringFunc(a.phrases.Replace(email.ReplaceAllString(text, nobody)), func(w string) string {
+	return word().ReplaceAllStringFunc(a.phrases.Replace(email().ReplaceAllString(text, nobody)), func(w string) string {
 		name, mention := strings.CutPrefix(w, "@")
 		first, _ := utf8.DecodeRuneInString(name)
-		if a.words[name] || mention && !unicode.IsUpper(first) && !javadocTag.MatchString(w) {
+		if a.words[name] || mention && !unicode.IsUpper(first) && !javadocTag().MatchString(w) {
 			return nobody
 		}
 		return w
@@ -128,7 +128,7 @@ func (a *anonymiser) comment(text string) string {
 			clear(a.comments)
 		}
 		text = strings.Clone(text) // or it would keep its whole file in memory
-		clean = a.prose(credit.ReplaceAllString(text, "$1 "+nobody))
+		clean = a.prose(credit().ReplaceAllString(text, "$1 "+nobody))
 		a.comments[text] = clean
 	}
 	return clean

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 )
 
@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	keyForm     = regexp.MustCompile(`^[\w-]{1,64}$`)
-	encoderForm = regexp.MustCompile(`^[\w.-]{1,100}$`)
+	keyForm     = lazy.Regexp(`^[\w-]{1,64}$`)
+	encoderForm = lazy.Regexp(`^[\w.-]{1,100}$`)
 )
 
 // check returns why an item cannot be stored. It drops a link or vectors that
@@ -44,7 +44,7 @@ func (it item) check() error {
 	lines := lineCount(t.Code)
 	onAllCode, onSomeLines := t.Line == 0 && t.EndLine == 0, 1 <= t.Line && t.Line <= t.EndLine && t.EndLine <= lines
 	switch {
-	case !keyForm.MatchString(t.Key):
+	case !keyForm().MatchString(t.Key):
 		return errors.New("the thread has no valid key")
 	case strings.TrimSpace(t.Comment) == "":
 		return errors.New("the thread has no comment")
@@ -117,7 +117,7 @@ func checkDate(date time.Time) error {
 }
 
 func isFit(e *thread.Embedding) bool {
-	return encoderForm.MatchString(e.Encoder) && len(e.Method) == len(e.Lines) && isUnit(e.Method) && isUnit(e.Lines)
+	return encoderForm().MatchString(e.Encoder) && len(e.Method) == len(e.Lines) && isUnit(e.Method) && isUnit(e.Lines)
 }
 
 // isUnit is false for a vector that would outscore the honest ones, and for one that is not finite.

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/httpclient"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/history/source"
 )
@@ -24,7 +24,7 @@ const (
 )
 
 // secretParameter matches the names under which addresses carry credentials.
-var secretParameter = regexp.MustCompile(`(?i)token|sig|key|secret|pass|pwd|auth|cred|jwt|session|code|^x-(amz|goog)-`)
+var secretParameter = lazy.Regexp(`(?i)token|sig|key|secret|pass|pwd|auth|cred|jwt|session|code|^x-(amz|goog)-`)
 
 // A mirror is a sink that can follow an address from run to run.
 type mirror interface {
@@ -53,7 +53,7 @@ func parseRemote(name string) *remote {
 	public.User, public.Fragment = nil, ""
 	query, err := url.ParseQuery(address.RawQuery)
 	for parameter, values := range query {
-		if secretParameter.MatchString(parameter) || values[0] == "" {
+		if secretParameter().MatchString(parameter) || values[0] == "" {
 			public.RawQuery = ""
 		}
 	}

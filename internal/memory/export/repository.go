@@ -84,7 +84,7 @@ func checkReading(r *store.Reading) error {
 
 func checkLesson(l *lesson.Lesson) (err error) {
 	switch {
-	case l == nil || !keyForm.MatchString(l.ID):
+	case l == nil || !keyForm().MatchString(l.ID):
 		return errors.New("a lesson has no valid ID")
 	case !l.Origin.IsRepository() || !slices.Contains(lesson.Categories, l.Category):
 		return fmt.Errorf("lesson %s has no valid origin or category", l.ID)

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"os"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
@@ -53,7 +55,7 @@ func (p *pointer) readJSON(dir, name string, into any) error {
 	} else if crc32.ChecksumIEEE(data) != p.Files[name].CRC {
 		return damaged(name)
 	}
-	return json.Unmarshal(data, into)
+	return fastjson.Unmarshal(data, into) // every review waits for this, and encoding/json takes twice as long
 }
 
 func (x *Index) setLessons(learned *lesson.Collection) {

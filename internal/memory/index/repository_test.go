@@ -1,12 +1,19 @@
 package index
 
 import (
+	"encoding/json"
 	"errors"
+	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/mine"
+	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
 	"github.com/ragrev/ragrev-lsp/internal/memory/store"
+	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
 	st "github.com/ragrev/ragrev-lsp/internal/testenv/storetest"
 )
 
@@ -23,6 +30,23 @@ func TestANewReadingDoesNotHaveTheReviewsMinedAgain(t *testing.T) {
 			t.Errorf("after the %s reading there are %d lessons, or the stamp is the same", basis, len(all))
 		}
 		st.Check(t, x.Close())
+	}
+}
+
+// Lessons are written and read by two libraries, which must agree.
+func TestLessonsAreReadAsTheyWereWritten(t *testing.T) {
+	s := minetest.Finals(t, 6).Store(t, t.TempDir())
+	learned, err := mine.Learn(t.Context(), s, mine.Options{})
+	st.Check(t, err)
+	learned.Lessons = slices.Concat(learned.Lessons, starter.Known(), st.Reading().Lessons)
+	st.Check(t, Update(t.Context(), s, progress.Discard, func() (*lesson.Collection, error) { return learned, nil }))
+	x, err := Open(s)
+	st.Check(t, err)
+	defer x.Close()
+	want, _ := json.Marshal(learned)
+	got, _ := json.Marshal(lesson.Collection{Lessons: x.Lessons.Lessons, Calibration: x.Calibration})
+	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+		t.Errorf("-written +read:\n%s", diff)
 	}
 }
 

@@ -1,11 +1,11 @@
 package precedent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
@@ -18,22 +18,22 @@ var (
 		was were what when where which while who why will with would you your`)
 
 	// ofItsReview matches a comment that leans on another, or speaks of its own change.
-	ofItsReview = regexp.MustCompile(`(?i)\b(?:same|ditto|likewise|above|below|also here|here also|here too|as well|comments? (?:on|in|about)|my \w+ comments?|` +
+	ofItsReview = lazy.Regexp(`(?i)\b(?:same|ditto|likewise|above|below|also here|here also|here too|as well|comments? (?:on|in|about)|my \w+ comments?|` +
 		`previous\w*|earlier|legacy|(?:like|as) you|other (?:methods?|places?|files?)|lines? #?\d+|L\d{2,}|patch ?set|PS ?\d|(?:this|the|another|separate|next) (?:change|commit|patch|pr)|` +
 		`revert\w*|restore|back|unrelated|again|any ?more|no longer|why did|changed|removed this)\b`)
 	// ofItsSetting matches a comment that rests on more than the form of its lines: on their words, or on what other code does.
-	ofItsSetting = regexp.MustCompile(`(?i)\b(?:now|already|still|(?:un|not |never |only )used|used only|moved?|renam\w+|typo|inlined?|these|those|` +
+	ofItsSetting = lazy.Regexp(`(?i)\b(?:now|already|still|(?:un|not |never |only )used|used only|moved?|renam\w+|typo|inlined?|these|those|` +
 		`(?:can|could|ever|never|always|known to)(?: \w+){0,3} (?:be|is) (?:non-?)?null)\b`)
 	// directive matches a comment that says what to do, and inquiry one that only wants to know.
-	directive = regexp.MustCompile(`(?i)\b(?:use|using|prefer\w*|instead|rather|better|avoid|never|don'?t|do not|no need|not (?:needed|necessary|required)|` +
+	directive = lazy.Regexp(`(?i)\b(?:use|using|prefer\w*|instead|rather|better|avoid|never|don'?t|do not|no need|not (?:needed|necessary|required)|` +
 		`un(?:needed|necessary)|redundant|replace\w*|should|consider|simplif\w+|enough|get rid|drop)\b`)
-	inquiry = regexp.MustCompile(`(?i)\b(?:why|what|how|sure|really|understand|wonder\w*)\b`)
+	inquiry = lazy.Regexp(`(?i)\b(?:why|what|how|sure|really|understand|wonder\w*)\b`)
 )
 
 // StandsAlone reports whether a comment can be understood away from its review.
 func StandsAlone(comment string) bool {
 	prose, _ := thread.CutSuggestion(comment)
-	return !ofItsReview.MatchString(prose) && !thread.IsPraise(prose)
+	return !ofItsReview().MatchString(prose) && !thread.IsPraise(prose)
 }
 
 // stems returns the distinct words of prose or code without their endings, and keywords as they are.

@@ -90,14 +90,14 @@ func subjectOf(t *thread.Thread, before, after *code) (subject, bool) {
 	if !isSmall || isBare || !a.isJudgedInPlace(from, to, remedy) {
 		return subject{}, false
 	}
-	if !StandsAlone(prose) || ofItsSetting.MatchString(prose) { // last, since these cost most
+	if !StandsAlone(prose) || ofItsSetting().MatchString(prose) { // last, since these cost most
 		return subject{}, false
 	}
 	core := before.tokens[from:to]
 	s := subject{
 		InBody: from >= before.bodyStart(), Callee: before.calleeAt(from), Lines: t.EndLine - t.Line + 1, Remedy: remedy,
 		Signs: signs{
-			Tie: how, IsDirective: directive.MatchString(prose), IsInquiry: inquiry.MatchString(prose), IsUnconfirmed: a.after == before,
+			Tie: how, IsDirective: directive().MatchString(prose), IsInquiry: inquiry().MatchString(prose), IsUnconfirmed: a.after == before,
 			IsGeneral: !slices.ContainsFunc(core, token.isOfTheTeam),
 		},
 	}

@@ -3,10 +3,11 @@ package search
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A Term is one thing that a question asks about: a word, or a symbol such as Cart.total.
@@ -19,14 +20,14 @@ type Term struct {
 
 var (
 	// A name is an identifier, or several with dots, "#" or "::" between, perhaps quoted or called.
-	namePattern = regexp.MustCompile("[`\"]?[\\pL\\pN\\pM_]+(?:(?:\\.|#|::|\\$)[\\pL\\pN\\pM_]+)*(?:\\(|[`\"])?")
-	codePattern = regexp.MustCompile(`\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}{2}|[._(` + "`]")
+	namePattern = lazy.Regexp("[`\"]?[\\pL\\pN\\pM_]+(?:(?:\\.|#|::|\\$)[\\pL\\pN\\pM_]+)*(?:\\(|[`\"])?")
+	codePattern = lazy.Regexp(`\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}{2}|[._(` + "`]")
 	separators  = strings.NewReplacer("#", ".", "::", ".", "$", ".")
 )
 
 // Terms returns what a question asks about. Stop words are left out unless they are quoted or called.
 func Terms(question string) (terms []Term) {
-	for _, written := range namePattern.FindAllString(joinNumbers(question), -1) {
+	for _, written := range namePattern().FindAllString(joinNumbers(question), -1) {
 		written = separators.Replace(written)
 		name := strings.Trim(written, "`\"(")
 		isLiteral := strings.HasSuffix(written, "(") || len(name) == len(written)-2
@@ -34,7 +35,7 @@ func Terms(question string) (terms []Term) {
 			continue
 		}
 		if !slices.ContainsFunc(terms, func(t Term) bool { return t.Text == name }) {
-			terms = append(terms, Term{name, codePattern.MatchString(written)})
+			terms = append(terms, Term{name, codePattern().MatchString(written)})
 		}
 	}
 	return terms

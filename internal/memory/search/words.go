@@ -1,13 +1,13 @@
 package search
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
 
@@ -71,14 +71,14 @@ func spellings(text string) (all []string) {
 	return all
 }
 
-var numberedName = regexp.MustCompile(`\b([A-Z]{2,}|sha|utf)-(\d)`)
+var numberedName = lazy.Regexp(`\b([A-Z]{2,}|sha|utf)-(\d)`)
 
 // joinNumbers spells SHA-1 and UTF-8 as code does.
 func joinNumbers(text string) string {
 	if !strings.Contains(text, "-") {
 		return text
 	}
-	return numberedName.ReplaceAllString(text, "$1$2")
+	return numberedName().ReplaceAllString(text, "$1$2")
 }
 
 func isInWord(r rune) bool {

@@ -21,7 +21,7 @@ import (
 
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)) // fails only for bad options
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)) // fails only for bad options
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -11,7 +11,7 @@ import (
 )
 
 // maxStubs is how many stubs a Store keeps ready. Most are in many worlds.
-const maxStubs = 8000
+const maxStubs = 3000
 
 //go:embed worlds.sql
 var addWorlds string

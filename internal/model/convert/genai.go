@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/model/manifest"
@@ -23,7 +23,7 @@ const GenAIFile = "genai_config.json"
 // maxDimension bounds each number of a shape, for which memory is set aside.
 const maxDimension = 1 << 20
 
-var graphName = regexp.MustCompile(`^\w[\w.-]*\.onnx$`)
+var graphName = lazy.Regexp(`^\w[\w.-]*\.onnx$`)
 
 const otherBuild = "choose a text model that was built for the CPU or for CUDA with the usual options"
 
@@ -101,7 +101,7 @@ func planGenAI(config []byte, available []string) (architecture string, files []
 		return "", nil, err
 	}
 	graph := c.Model.Decoder.Filename
-	if !graphName.MatchString(graph) {
+	if !graphName().MatchString(graph) {
 		return "", nil, fmt.Errorf("the filename in %s is %q, which is not that of an .onnx file beside it", GenAIFile, graph)
 	}
 	if !slices.Contains(available, tokenizerFile) {

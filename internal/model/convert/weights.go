@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/model/manifest"
 	"github.com/ragrev/ragrev-lsp/internal/model/onnx"
@@ -17,7 +17,7 @@ import (
 
 var precisionBits = map[string]int{"int4": 4, "int8": 8, "fp32": 32}
 
-var shardName = regexp.MustCompile(`^model-\d+-of-(\d+)\.safetensors$`)
+var shardName = lazy.Regexp(`^model-\d+-of-(\d+)\.safetensors$`)
 
 // weightsAnd returns the needs of a family that is converted from its weights, if parse accepts the config.
 func weightsAnd[T any](parse func(config []byte) (T, error), optional ...string) func([]byte, []string) ([]string, error) {
@@ -36,12 +36,12 @@ func shards(available []string) ([]string, error) {
 	if whole := among(available, "model.safetensors"); len(whole) > 0 {
 		return whole, nil
 	}
-	files := slices.DeleteFunc(slices.Clone(available), func(name string) bool { return !shardName.MatchString(name) })
+	files := slices.DeleteFunc(slices.Clone(available), func(name string) bool { return !shardName().MatchString(name) })
 	if len(files) == 0 {
 		return nil, errors.New("the model has no model.safetensors; choose a copy of it with weights in that format")
 	}
 	for _, name := range files {
-		if want, _ := strconv.Atoi(shardName.FindStringSubmatch(name)[1]); want != len(files) {
+		if want, _ := strconv.Atoi(shardName().FindStringSubmatch(name)[1]); want != len(files) {
 			return nil, fmt.Errorf("%s is one of %d shards, but the model has %d; download it again", name, want, len(files))
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
@@ -18,7 +18,7 @@ import (
 const ollamaTokens = 16384
 
 // contextParameter matches the line of a Modelfile that sizes the context.
-var contextParameter = regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`)
+var contextParameter = lazy.Regexp(`(?m)^num_ctx\s+(\d+)`)
 
 func (d *discovery) askOllama(ctx context.Context) {
 	var program struct {
@@ -46,7 +46,7 @@ func (d *discovery) askOllama(ctx context.Context) {
 		d.found.unsettled = true // it may yet be pulled
 		return
 	}
-	if match := contextParameter.FindStringSubmatch(model.Parameters); match != nil {
+	if match := contextParameter().FindStringSubmatch(model.Parameters); match != nil {
 		tokens, _ := strconv.ParseInt(match[1], 10, 32)
 		d.found.Tokens = max(int(tokens), ollamaTokens)
 	}

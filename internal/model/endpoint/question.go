@@ -1,10 +1,10 @@
 package endpoint
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/chat"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
@@ -63,13 +63,13 @@ func (q question) messages() []message {
 }
 
 // controlToken matches the usual spellings of the tokens that end a turn or begin one.
-var controlToken = regexp.MustCompile(`<[|｜][\w▁]+[|｜]?>|<\w+\|>|</?(?:s|bos|eos|think|start_of_turn|end_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]`)
+var controlToken = lazy.Regexp(`<[|｜][\w▁]+[|｜]?>|<\w+\|>|</?(?:s|bos|eos|think|start_of_turn|end_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]`)
 
 const zeroWidthSpace = "\u200b"
 
 // defuse breaks up control tokens, which a server would obey even inside a message.
 func defuse(data string) string {
-	return controlToken.ReplaceAllStringFunc(data, func(token string) string { return token[:1] + zeroWidthSpace + token[1:] })
+	return controlToken().ReplaceAllStringFunc(data, func(token string) string { return token[:1] + zeroWidthSpace + token[1:] })
 }
 
 // restore undoes defuse in what an answer quotes.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/chat"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
@@ -31,8 +32,8 @@ const (
 type refusals [featureCount]bool
 
 var (
-	lengthWords = regexp.MustCompile(`(?i)max_(completion_|output_?)?tokens`)
-	formatWords = regexp.MustCompile(`(?i)response.?(format|mime)|json.?(schema|object|mode)|structured.output|guided|grammar|\bschema\b|\bformat\b`)
+	lengthWords = lazy.Regexp(`(?i)max_(completion_|output_?)?tokens`)
+	formatWords = lazy.Regexp(`(?i)response.?(format|mime)|json.?(schema|object|mode)|structured.output|guided|grammar|\bschema\b|\bformat\b`)
 )
 
 // features has each feature's name, and the words in which servers refuse it.
@@ -41,16 +42,16 @@ var features = [featureCount]struct {
 	words *regexp.Regexp
 }{
 	temperature:         {"temperature", regexp.MustCompile(`(?i)temperature`)},
-	maxTokens:           {"max_tokens", lengthWords},
-	maxCompletionTokens: {"max_completion_tokens", lengthWords},
+	maxTokens:           {"max_tokens", lengthWords()},
+	maxCompletionTokens: {"max_completion_tokens", lengthWords()},
 	effort:              {"the setting for reasoning", regexp.MustCompile(`(?i)reasoning.effort|chat_template_kwargs|\bthink(ing)?\b`)},
-	schema:              {"a JSON schema", formatWords},
-	anyJSON:             {"JSON mode", formatWords},
+	schema:              {"a JSON schema", formatWords()},
+	anyJSON:             {"JSON mode", formatWords()},
 	systemRole:          {"a system message", regexp.MustCompile(`(?i)(system|developer).(role|message|prompt|instruction)|\broles?\b.*\bsystem\b|roles must alternate`)},
 }
 
 // tooLongWords are those in which servers refuse a request for its length.
-var tooLongWords = regexp.MustCompile(`(?i)context.(length|size|window)|maximum (model|prompt) length|max_model_len|(prompt|input)\b.{0,40}\btoo long|input token count|too many (input )?tokens|reduce the length`)
+var tooLongWords = lazy.Regexp(`(?i)context.(length|size|window)|maximum (model|prompt) length|max_model_len|(prompt|input)\b.{0,40}\btoo long|input token count|too many (input )?tokens|reduce the length`)
 
 // Refused names what the server has refused so far, and requests now do without.
 func (g *Generator) Refused() (names []string) {
@@ -90,7 +91,7 @@ func (r refusal) isAboutRequest() bool {
 }
 
 func (r refusal) isForLength() bool {
-	return r.status == http.StatusRequestEntityTooLarge || r.isAboutRequest() && tooLongWords.MatchString(r.said)
+	return r.status == http.StatusRequestEntityTooLarge || r.isAboutRequest() && tooLongWords().MatchString(r.said)
 }
 
 // blames returns the feature of the question that the refusal names first.

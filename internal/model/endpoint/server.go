@@ -7,12 +7,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/chat"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
@@ -176,7 +176,7 @@ func (g *Generator) native(path string) string {
 }
 
 // reasoningMarkup matches the chat template of a model that can reason.
-var reasoningMarkup = regexp.MustCompile(`(?i)think|thought|reasoning`)
+var reasoningMarkup = lazy.Regexp(`(?i)think|thought|reasoning`)
 
 func (d *discovery) askLlamaCpp(ctx context.Context) {
 	var props struct {
@@ -193,7 +193,7 @@ func (d *discovery) askLlamaCpp(ctx context.Context) {
 		return
 	}
 	d.found.Tokens, d.found.AtOnce = props.Slot.Tokens, props.Slots
-	d.found.reasons = reasoningMarkup.MatchString(props.Template)
+	d.found.reasons = reasoningMarkup().MatchString(props.Template)
 	d.found.neverReasons = props.Template != "" && !d.found.reasons
 }
 

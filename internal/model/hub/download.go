@@ -28,7 +28,7 @@ var ErrDamaged = errors.New("the content does not match its hash, so it was disc
 // from which a later call resumes. The caller keeps other writers out of dir.
 func (c *Client) Download(ctx context.Context, snap Snapshot, files []File, dir string, report progress.Reporter) error {
 	for _, file := range files {
-		if !filepath.IsLocal(filepath.FromSlash(file.Path)) || !hashPattern.MatchString(file.Hash) {
+		if !filepath.IsLocal(filepath.FromSlash(file.Path)) || !hashPattern().MatchString(file.Hash) {
 			return fmt.Errorf("%s lists a file with an unusable name or hash: %q", snap.Repo, file.Path)
 		}
 	}

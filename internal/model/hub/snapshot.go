@@ -7,18 +7,19 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // maxListing bounds the hub's description of one repository.
 const maxListing = 32 << 20
 
 var (
-	repoPattern   = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*$`)
-	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
-	hashPattern   = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	repoPattern   = lazy.Regexp(`^[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*$`)
+	commitPattern = lazy.Regexp(`^[0-9a-f]{40}$`)
+	hashPattern   = lazy.Regexp(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
 // A Snapshot is one commit of a model's repository.
@@ -40,7 +41,7 @@ type File struct {
 }
 
 // IsRepo reports whether s has the form "owner/name".
-func IsRepo(s string) bool { return repoPattern.MatchString(s) }
+func IsRepo(s string) bool { return repoPattern().MatchString(s) }
 
 // Resolve turns a branch, tag or commit of repo into one commit, so that files
 // fetched at different times belong together. It also lists the commit's files.
@@ -61,7 +62,7 @@ func (c *Client) Resolve(ctx context.Context, repo, revision string) (Snapshot, 
 		if err != nil {
 			return fmt.Errorf("the connection to %s broke: %w", c.Host(), err)
 		}
-		if json.Unmarshal(body, &listing) != nil || !commitPattern.MatchString(listing.SHA) {
+		if json.Unmarshal(body, &listing) != nil || !commitPattern().MatchString(listing.SHA) {
 			return fmt.Errorf("%s did not answer like a Hugging Face hub; check HF_ENDPOINT and the proxy", c.Host())
 		}
 		return nil
@@ -84,7 +85,7 @@ func (c *Client) Stat(ctx context.Context, snap Snapshot, path string) (File, er
 		file.Hash = strings.Trim(strings.TrimPrefix(tag, "W/"), `"`)
 		var err error
 		file.Size, err = strconv.ParseInt(cmp.Or(resp.Header.Get("X-Linked-Size"), resp.Header.Get("Content-Length")), 10, 64)
-		if err != nil || file.Size < 0 || !hashPattern.MatchString(file.Hash) {
+		if err != nil || file.Size < 0 || !hashPattern().MatchString(file.Hash) {
 			return fmt.Errorf("%s gave no size and hash to check the file by; check HF_ENDPOINT and the proxy", c.Host())
 		}
 		return nil

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -121,12 +122,12 @@ func quietly(ctx context.Context, dir, program string, args ...string) error {
 }
 
 var (
-	safetensors = regexp.MustCompile(`^model(-\d+-of-\d+)?\.safetensors$`)
-	pickles     = regexp.MustCompile(`^pytorch_model(-\d+-of-\d+)?\.bin$`)
-	tokenizer   = regexp.MustCompile(`^tokenizer\.json$`)
-	vocabulary  = regexp.MustCompile(`^(vocab\.json|merges\.txt|spiece\.model|vocab\.txt)$`)
-	tokens      = regexp.MustCompile(`^(added_tokens|special_tokens_map)\.json$`)
-	settings    = regexp.MustCompile(`^((config|generation_config|tokenizer_config|ragrev-prompt)\.json|chat_template\.jinja)$`)
+	safetensors = lazy.Regexp(`^model(-\d+-of-\d+)?\.safetensors$`)
+	pickles     = lazy.Regexp(`^pytorch_model(-\d+-of-\d+)?\.bin$`)
+	tokenizer   = lazy.Regexp(`^tokenizer\.json$`)
+	vocabulary  = lazy.Regexp(`^(vocab\.json|merges\.txt|spiece\.model|vocab\.txt)$`)
+	tokens      = lazy.Regexp(`^(added_tokens|special_tokens_map)\.json$`)
+	settings    = lazy.Regexp(`^((config|generation_config|tokenizer_config|ragrev-prompt)\.json|chat_template\.jinja)$`)
 )
 
 func matching(paths []string, pattern *regexp.Regexp) []string {
@@ -135,20 +136,20 @@ func matching(paths []string, pattern *regexp.Regexp) []string {
 
 // Files returns those of a checkpoint's paths that the commands "export" and "prepare" read.
 func Files(available []string) []string {
-	weights, words := matching(available, safetensors), matching(available, tokenizer)
+	weights, words := matching(available, safetensors()), matching(available, tokenizer())
 	if len(weights) == 0 {
-		weights = matching(available, pickles)
+		weights = matching(available, pickles())
 	}
 	if len(words) == 0 {
-		words = append(matching(available, vocabulary), matching(available, tokens)...)
+		words = append(matching(available, vocabulary()), matching(available, tokens())...)
 	}
-	return slices.Concat(matching(available, settings), words, weights)
+	return slices.Concat(matching(available, settings()), words, weights)
 }
 
 // NeedsExport reports whether a checkpoint has its weights or its tokenizer
 // only in an older form, which the command "export" can rewrite.
 func NeedsExport(available []string) bool {
 	has := func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(available, pattern.MatchString) }
-	complete := (has(safetensors) || has(pickles)) && (has(tokenizer) || has(vocabulary))
-	return complete && (!has(safetensors) || !has(tokenizer))
+	complete := (has(safetensors()) || has(pickles())) && (has(tokenizer()) || has(vocabulary()))
+	return complete && (!has(safetensors()) || !has(tokenizer()))
 }

@@ -3,10 +3,11 @@ package tokenizer
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // An addedToken is matched whole, before the model sees the text.
@@ -20,7 +21,7 @@ type addedToken struct {
 	Special    bool   `json:"special"`
 }
 
-var tag = regexp.MustCompile(`^<\S+>$`)
+var tag = lazy.Regexp(`^<\S+>$`)
 
 // addedSets holds the tokens that are matched before normalising, and after.
 type addedSets struct{ raw, normalized addedSet }

@@ -64,7 +64,7 @@ func Parse(data []byte) (*Tokenizer, error) {
 	}
 	t := &Tokenizer{tokens: map[int]string{}, control: map[int]bool{}, tags: map[int]bool{}}
 	for _, added := range file.AddedTokens {
-		t.control[added.ID], t.tags[added.ID] = added.Special, tag.MatchString(added.Content)
+		t.control[added.ID], t.tags[added.ID] = added.Special, tag().MatchString(added.Content)
 	}
 	if err = t.setModel(&file.Model); err != nil {
 		return nil, err

@@ -10,10 +10,10 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
@@ -51,7 +51,7 @@ type payload struct {
 }
 
 // editTool matches the names of the tools that write. VS Code ignores a hook's matcher, and runs it after reading too.
-var editTool = regexp.MustCompile(`(?i)edit|write|create|replace|patch`)
+var editTool = lazy.Regexp(`(?i)edit|write|create|replace|patch`)
 
 // Read reads what Claude Code, Codex, Copilot, Cursor or Gemini CLI gives a hook.
 func Read(r io.Reader) (*Event, error) {
@@ -84,7 +84,7 @@ func Read(r io.Reader) (*Event, error) {
 	default:
 		return nil, fmt.Errorf("the event is %q, not one that follows a tool and can answer; see `ragrev-lsp hook settings --help`", p.Event)
 	}
-	if !editTool.MatchString(p.Tool + p.CopilotTool) {
+	if !editTool().MatchString(p.Tool + p.CopilotTool) {
 		return e, nil
 	}
 	for _, path := range append(pathsIn(p.Input), pathsIn(p.CopilotInput)...) {
@@ -101,7 +101,7 @@ func Read(r io.Reader) (*Event, error) {
 type object = map[string]any
 
 // patchHeader names a file in the input of apply_patch.
-var patchHeader = regexp.MustCompile(`(?m)^\*\*\* (?:Add File|Update File|Move to): (.*\S)`)
+var patchHeader = lazy.Regexp(`(?m)^\*\*\* (?:Add File|Update File|Move to): (.*\S)`)
 
 // pathsIn returns the files that a tool's arguments name. Those may be an object, its JSON as a string, or a patch.
 func pathsIn(input any) (paths []string) {
@@ -111,7 +111,7 @@ func pathsIn(input any) (paths []string) {
 		if json.Unmarshal([]byte(input), &decoded) == nil {
 			return pathsIn(decoded)
 		}
-		for _, header := range patchHeader.FindAllStringSubmatch(input, -1) {
+		for _, header := range patchHeader().FindAllStringSubmatch(input, -1) {
 			paths = append(paths, header[1])
 		}
 	case []any:

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
@@ -61,5 +62,35 @@ func TestAHelperIsNotMadeToCallItselfThroughOtherFiles(t *testing.T) {
 				t.Errorf("%+v", found)
 			}
 		})
+	}
+}
+
+// A readWorld counts the sources that are asked of it.
+type readWorld struct {
+	decl.World
+	reads *int
+}
+
+func (w readWorld) Source(path string) (string, bool) {
+	*w.reads++
+	return w.World.Source(path)
+}
+
+func TestACallThatLeadsIntoTooManyFilesIsGivenUpUnread(t *testing.T) {
+	const helper = "class Lists { static boolean blank(java.util.List<?> a) { return a.size() == 0; } }"
+	j, calls, reads := newJob(t), "", 0
+	j.Engine = must(review.Open(t.Context(), review.Options{Store: j.Workspace.Store, Root: j.Workspace.Root}))
+	defer j.Engine.Close()
+	j.add(t, "Lists.java", helper)
+	for i := range 50 {
+		j.add(t, fmt.Sprintf("Step%d.java", i), fmt.Sprintf("class Step%d { static void run() { } }", i))
+		calls += fmt.Sprintf("Step%d.run(); ", i)
+	}
+	j.add(t, "Rows.java", "class Rows extends java.util.ArrayList<String> { public boolean isEmpty() { "+calls+"return true; } }")
+	must(0, j.Engine.ReadProject(t.Context(), workspace.TreeOf(j.Files), progress.Discard))
+	source := must(j.parse(j.Files[0], []byte(helper), readWorld{j.Engine.World(t.Context(), "Lists.java"), &reads}))
+	found := must(j.Engine.Check(t.Context(), source.Doc, source.Scope))
+	if len(found) != 1 || len(found[0].Fix) == 0 || found[0].HasAutomaticFix() || reads > 2 {
+		t.Errorf("%d files were read, for %+v", reads, found)
 	}
 }

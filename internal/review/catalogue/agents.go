@@ -2,13 +2,13 @@ package catalogue
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/review/report"
 )
@@ -66,7 +66,7 @@ func HasTeamRules(instructions string) bool { return strings.Contains(instructio
 const maxWhere = 300
 
 // startsWithName matches a sentence whose first capital is more than its start, as in "SQL" or "BigDecimal".
-var startsWithName = regexp.MustCompile(`^\p{Lu}\pL*[\p{Lu}\d]`)
+var startsWithName = lazy.Regexp(`^\p{Lu}\pL*[\p{Lu}\d]`)
 
 func withFirst(change func(rune) rune, s string) string {
 	first, size := utf8.DecodeRuneInString(s)
@@ -80,7 +80,7 @@ func (r Rule) markdown() string {
 		sentence = `Reviewers say "` + strings.ReplaceAll(r.Comment, `"`, "'") + `"`
 	}
 	if r.Where != "" {
-		if !startsWithName.MatchString(sentence) {
+		if !startsWithName().MatchString(sentence) {
 			sentence = withFirst(unicode.ToLower, sentence)
 		}
 		sentence = withFirst(unicode.ToUpper, text.OneLine(r.Where, maxWhere)) + ": " + sentence

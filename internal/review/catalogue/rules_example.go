@@ -1,12 +1,12 @@
 package catalogue
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -49,7 +49,7 @@ func smallExample(lessons []applied) (before, after string) {
 func editsOf(before, after string) []edit {
 	split := func(code string) (lines []string) {
 		for line := range strings.Lines(code) {
-			lines = append(lines, commentStar.ReplaceAllString(strings.TrimSpace(line), ""))
+			lines = append(lines, commentStar().ReplaceAllString(strings.TrimSpace(line), ""))
 		}
 		return lines
 	}
@@ -68,11 +68,11 @@ func editsOf(before, after string) []edit {
 }
 
 var (
-	commentStar = regexp.MustCompile(`^\*(?: |$)`)
-	version     = regexp.MustCompile(`\d\.\d`)
+	commentStar = lazy.Regexp(`^\*(?: |$)`)
+	version     = lazy.Regexp(`\d\.\d`)
 	unwrap      = strings.NewReplacer("\n.", ".", "(\n", "(")
 	// unusualOrder is that of modifiers, which an agent would copy.
-	unusualOrder = regexp.MustCompile(`\b(?:(?:final|static) (?:public|protected|private)|final static)\b`)
+	unusualOrder = lazy.Regexp(`\b(?:(?:final|static) (?:public|protected|private)|final static)\b`)
 )
 
 // cut ends code that is not whole.
@@ -99,7 +99,7 @@ func (e edit) shows(a applied) bool {
 		return strings.ReplaceAll(e.before, " ", "") == strings.ReplaceAll(e.after, " ", "") && strings.HasPrefix(a.Remove, "missing space")
 	case a.Becomes == lesson.Nothing:
 		return e.after == ""
-	case strings.HasPrefix(a.Add, syntax.TagPrefix) && version.MatchString(e.after): // which is out of date by now
+	case strings.HasPrefix(a.Add, syntax.TagPrefix) && version().MatchString(e.after): // which is out of date by now
 		return false
 	case a.Kind == lesson.Code && (e.before == "" || e.after == ""), a.Remove == syntax.TagPrefix+"@author": // which would name a person
 		return false
@@ -113,7 +113,7 @@ func (e edit) cost() int {
 	for _, h := range diff.Hunks(lex.Texts(lex.All(e.before)), lex.Texts(lex.All(e.after))) {
 		cost += 20 * (h.OldEnd - h.Old + h.NewEnd - h.New)
 	}
-	if isFragment(e.after) || unusualOrder.MatchString(e.after) {
+	if isFragment(e.after) || unusualOrder().MatchString(e.after) {
 		cost += maxCode
 	}
 	return cost

@@ -2,12 +2,12 @@ package catalogue
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
@@ -64,11 +64,11 @@ func obviousness(a applied) int {
 // isAboutFolder reports whether a guard confines a rule to some modules.
 func isAboutFolder(g lesson.Guard) bool { return g.Question == "path" && g.Regexp != "" }
 
-var anyFolder = regexp.MustCompile(`^\^\(([\w/.|\\-]+)\)/$`)
+var anyFolder = lazy.Regexp(`^\^\(([\w/.|\\-]+)\)/$`)
 
 // pathsOf names what an expression matches.
 func pathsOf(expression string) string {
-	found := anyFolder.FindStringSubmatch(expression)
+	found := anyFolder().FindStringSubmatch(expression)
 	if found == nil {
 		return "paths that match " + code(expression)
 	}

@@ -1,25 +1,25 @@
 package choose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 )
 
 var (
 	// vague matches a name that says nothing of what it holds.
-	vague = regexp.MustCompile(`^(?:[a-z]{1,2}|tmp|temp|obj|str|val|foo|res|ret|flag|arr|list|num|bool)$`)
+	vague = lazy.Regexp(`^(?:[a-z]{1,2}|tmp|temp|obj|str|val|foo|res|ret|flag|arr|list|num|bool)$`)
 	// usual matches the short names that everyone reads at once.
-	usual = regexp.MustCompile(`^(?:[ijknxyz]|id|in|to|db|io|ip|op|os|ns|tx)$`)
+	usual = lazy.Regexp(`^(?:[ijknxyz]|id|in|to|db|io|ip|op|os|ns|tx)$`)
 	// getter matches a method whose name ends with that of its result.
-	getter = regexp.MustCompile(`^(?:get|find|read|create|new|build|load|fetch|parse|compute|make|to|as|extract|resolve|generate)(\p{Lu}\w*)$`)
-	setter = regexp.MustCompile(`^(?:set|with)(\p{Lu}\w*)$`)
+	getter = lazy.Regexp(`^(?:get|find|read|create|new|build|load|fetch|parse|compute|make|to|as|extract|resolve|generate)(\p{Lu}\w*)$`)
+	setter = lazy.Regexp(`^(?:set|with)(\p{Lu}\w*)$`)
 	// qualifier matches the end of a method's name that tells how the result is found.
-	qualifier = regexp.MustCompile(`(?:By|From|For|With|Or|If|At|In|Of)(?:\p{Lu}\w*)?$`)
+	qualifier = lazy.Regexp(`(?:By|From|For|With|Or|If|At|In|Of)(?:\p{Lu}\w*)?$`)
 )
 
 // poorNames asks whether a variable should have a name that the code around it suggests.
@@ -33,7 +33,7 @@ func (c *Code) poorNames(known dictionary) (questions []question) {
 		var names []string
 		switch parts := lex.Parts(name); {
 		case len(uses) == 0 || len(parts) == 0:
-		case vague.MatchString(name) && !usual.MatchString(name):
+		case vague().MatchString(name) && !usual().MatchString(name):
 			names = c.namesFor(v, uses)
 		case holdsMany(v.Type) && known[parts[len(parts)-1]+"s"] && isNameOfElement(parts[len(parts)-1], v.Type):
 			q.notice, names = "singular name", []string{name + "s"}
@@ -51,7 +51,7 @@ func (c *Code) poorNames(known dictionary) (questions []question) {
 // namesFor draws on where a variable's value comes from, where it goes, and its type.
 func (c *Code) namesFor(v *syntax.Variable, uses []*syntax.Node) (names []string) {
 	add := func(name string) {
-		if name != "" && !vague.MatchString(name) && !slices.Contains(names, name) {
+		if name != "" && !vague().MatchString(name) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -75,8 +75,8 @@ func isPlain(class string) bool {
 
 // resultName returns the name that a call gives its result, as "port" for getPort(), or "".
 func resultName(call *syntax.Node) string {
-	if match := getter.FindStringSubmatch(call.Name()); match != nil && call.Is("method_invocation") {
-		return uncapitalise(qualifier.ReplaceAllString(match[1], ""))
+	if match := getter().FindStringSubmatch(call.Name()); match != nil && call.Is("method_invocation") {
+		return uncapitalise(qualifier().ReplaceAllString(match[1], ""))
 	}
 	return ""
 }
@@ -86,7 +86,7 @@ func destinationName(value *syntax.Node) string {
 	parent := value.Parent
 	switch {
 	case parent.Is("argument_list") && len(parent.Items()) == 1:
-		if match := setter.FindStringSubmatch(parent.Parent.Name()); match != nil {
+		if match := setter().FindStringSubmatch(parent.Parent.Name()); match != nil {
 			return uncapitalise(match[1])
 		}
 	case parent.Is("assignment_expression") && value.Field == "right" && parent.Children[1].Text == "=":

@@ -1,10 +1,10 @@
 package choose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -77,9 +77,9 @@ func (c *Code) isSteady(calls []*syntax.Node) bool {
 	between := text.Span{Start: c.Lines.Span(c.Lines.Line(first.Start)).Start, End: last.End}
 	return v == nil || !slices.ContainsFunc(c.uses(v), func(use *syntax.Node) bool {
 		isAssigned := use.Parent.Is("assignment_expression") && use.Field == "left"
-		mayChange := use.Parent.Is("method_invocation") && use.Field == "object" && !reader.MatchString(use.Parent.Name())
+		mayChange := use.Parent.Is("method_invocation") && use.Field == "object" && !reader().MatchString(use.Parent.Name())
 		return between.Contains(use.Span) && (isAssigned || mayChange)
 	})
 }
 
-var reader = regexp.MustCompile(`^(?:get|is|has)\p{Lu}|^(?:equals|toString)$`)
+var reader = lazy.Regexp(`^(?:get|is|has)\p{Lu}|^(?:equals|toString)$`)

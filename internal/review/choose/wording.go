@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -14,9 +15,9 @@ const minSpelled = 5
 
 var (
 	// plainWord matches a word of prose, or one that a name is made of.
-	plainWord = regexp.MustCompile(`\\.|[A-Z]?[a-z]+|[A-Z]+`)
+	plainWord = lazy.Regexp(`\\.|[A-Z]?[a-z]+|[A-Z]+`)
 	// field matches a word of prose with whatever clings to it.
-	field = regexp.MustCompile(`[^\s"]+`)
+	field = lazy.Regexp(`[^\s"]+`)
 )
 
 // prose returns the comments under review, and the strings that are sentences.
@@ -45,7 +46,7 @@ func (c *Code) misspellings(known dictionary) (questions []question) {
 	}
 	asked := map[string]bool{}
 	for i, span := range append(names, c.prose()...) {
-		for _, at := range plainWord.FindAllStringIndex(span.Of(c.Source), -1) {
+		for _, at := range plainWord().FindAllStringIndex(span.Of(c.Source), -1) {
 			place := text.Span{Start: span.Start + at[0], End: span.Start + at[1]}
 			written := place.Of(c.Source)
 			word := strings.ToLower(written)
@@ -133,7 +134,7 @@ var confusions = func() (all []confusion) {
 // grammar asks about each pair of words that may be a common mistake.
 func (c *Code) grammar(known dictionary) (questions []question) {
 	for _, span := range c.prose() {
-		fields := field.FindAllStringIndex(span.Of(c.Source), -1)
+		fields := field().FindAllStringIndex(span.Of(c.Source), -1)
 		for i := 1; i < len(fields); i++ {
 			place := text.Span{Start: span.Start + fields[i-1][0], End: span.Start + fields[i][1]}
 			written := strings.TrimRight(place.Of(c.Source), ".,:;!?")

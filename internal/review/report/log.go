@@ -1,9 +1,9 @@
 package report
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
 
@@ -15,12 +15,12 @@ var (
 	// escapeCommands leaves the value of a JSON string as it is.
 	escapeCommands = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`).Replace
 	joinLines      = strings.NewReplacer("\n", " ", "\t", " ").Replace
-	leadingColons  = regexp.MustCompile(`(?m)^([\s\pZ\pC]*):(:)`)
+	leadingColons  = lazy.Regexp(`(?m)^([\s\pZ\pC]*):(:)`)
 )
 
 // Inert returns whole lines with what a CI runner would take for a command broken up.
 func Inert(lines string) string {
-	return leadingColons.ReplaceAllString(breakCommands(lines), "$1: $2")
+	return leadingColons().ReplaceAllString(breakCommands(lines), "$1: $2")
 }
 
 // LogLine returns s as one line that neither a terminal nor a CI runner takes for a command.

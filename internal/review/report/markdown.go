@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/review"
 )
@@ -102,9 +102,9 @@ func threadURL(f review.Finding) string {
 }
 
 // forgeMarkup starts the links, mentions and emoji that a forge finds in text even after Markdown is read.
-var forgeMarkup = regexp.MustCompile(`(?i)\\[@#!]|\\:\b|\\:/|www\.`)
+var forgeMarkup = lazy.Regexp(`(?i)\\[@#!]|\\:\b|\\:/|www\.`)
 
 // plain escapes one line of prose, with a word joiner to break up a forge's markup.
 func plain(s string) string {
-	return forgeMarkup.ReplaceAllStringFunc(breakCommands(text.MarkdownProse(s)), func(found string) string { return found[:2] + "\u2060" + found[2:] })
+	return forgeMarkup().ReplaceAllStringFunc(breakCommands(text.MarkdownProse(s)), func(found string) string { return found[:2] + "\u2060" + found[2:] })
 }

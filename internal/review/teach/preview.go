@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -110,11 +110,11 @@ func excerpt(lines []report.DiffLine) (out string) {
 	return out
 }
 
-var receiver = regexp.MustCompile(`(\$\d+)\.\pL`)
+var receiver = lazy.Regexp(`(\$\d+)\.\pL`)
 
 // advice names a hole that is called on, and may be of any type. It is empty if there is none.
 func (p *Preview) advice() string {
-	for _, found := range receiver.FindAllStringSubmatch(p.Rule.Match+" "+p.Rule.Fix, -1) {
+	for _, found := range receiver().FindAllStringSubmatch(p.Rule.Match+" "+p.Rule.Fix, -1) {
 		if !slices.ContainsFunc(p.Rule.Where, func(guard string) bool { return strings.HasPrefix(guard, found[1]+".") }) {
 			return fmt.Sprintf("It holds whatever the type of `%s`. To narrow it, add a line such as `where: %[1]s.type is List` to the file.\n", found[1])
 		}

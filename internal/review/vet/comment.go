@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -36,28 +37,28 @@ const (
 
 var (
 	// leaning matches words that mean something only beside another comment, or in another version of the file.
-	leaning = regexp.MustCompile(`(?i)^(?:(?:and|nit:?) )?(?:(?:the )?same(?: \w+)? (?:here|as|applies|for)|same[.,:]|ditto|likewise|as (?:above|below|before)|(?:also )?here (?:too|as well))|` +
+	leaning = lazy.Regexp(`(?i)^(?:(?:and|nit:?) )?(?:(?:the )?same(?: \w+)? (?:here|as|applies|for)|same[.,:]|ditto|likewise|as (?:above|below|before)|(?:also )?here (?:too|as well))|` +
 		`\b(?:lines? #?\d+|L\d{2,}|see (?:above|below|my|(?:the )?(?:other|previous|earlier) comment)|(?:my|previous|earlier) comments?|as (?:mentioned|noted|said|discussed)|patch ?set|PS ?\d)\b|\[[DEPR]\d+\]`)
-	sentenceEnd = regexp.MustCompile(`[.?!]\s`)
-	codeSpan    = regexp.MustCompile("`[^`]*`")
-	address     = regexp.MustCompile(`(?i)\b(?:https?|ftp|file)://`)
+	sentenceEnd = lazy.Regexp(`[.?!]\s`)
+	codeSpan    = lazy.Regexp("`[^`]*`")
+	address     = lazy.Regexp(`(?i)\b(?:https?|ftp|file)://`)
 	// rowStart is what a brief puts before a line.
-	rowStart = regexp.MustCompile(`(?m)^ *(?:\d+ [+ ]|\+) `)
+	rowStart = lazy.Regexp(`(?m)^ *(?:\d+ [+ ]|\+) `)
 )
 
 // Wording returns what is wrong with a comment, whatever code it is on.
 func Wording(comment string) Fault {
 	words := lex.Parts(comment)
 	distinct := slices.Compact(slices.Sorted(slices.Values(words)))
-	prose := codeSpan.ReplaceAllString(strings.TrimSpace(comment), "code")
+	prose := codeSpan().ReplaceAllString(strings.TrimSpace(comment), "code")
 	switch {
 	case len(words) < 2, thread.IsPraise(comment):
 		return SaysNothing
 	case len(comment) > maxComment, 3*len(distinct) <= len(words):
 		return Babbles
-	case leaning.MatchString(prose):
+	case leaning().MatchString(prose):
 		return Leans
-	case address.MatchString(prose): // no check could say where it leads
+	case address().MatchString(prose): // no check could say where it leads
 		return Links
 	}
 	return Sound
@@ -66,7 +67,7 @@ func Wording(comment string) Fault {
 // IsCopyOf reports whether a comment is in the words of another or of a part of it, or has a whole sentence of it.
 func IsCopyOf(comment, other string) bool {
 	spaced := func(s string) string { return " " + strings.Join(lex.Parts(s), " ") + " " }
-	for _, sentence := range sentenceEnd.Split(other, -1) {
+	for _, sentence := range sentenceEnd().Split(other, -1) {
 		if words := spaced(sentence); len(strings.Fields(words)) >= minCopiedSentence && strings.Contains(spaced(comment), words) {
 			return true
 		}
@@ -86,7 +87,7 @@ func Locate(lines *text.Lines, within []text.Span, quote string, line int) (best
 		return best, false
 	}
 	distance := func(span text.Span) int { return max(lines.Line(span.Start)-line, line-lines.Line(span.Start)) }
-	for _, form := range []string{quote, rowStart.ReplaceAllString(quote, "")} {
+	for _, form := range []string{quote, rowStart().ReplaceAllString(quote, "")} {
 		words := strings.Fields(strings.ToValidUTF8(form, ""))
 		for i, word := range words {
 			words[i] = regexp.QuoteMeta(word)

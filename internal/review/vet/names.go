@@ -1,11 +1,11 @@
 package vet
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/java/jdk"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -52,26 +52,26 @@ func NewFile(file *syntax.File, world decl.World, known ...string) *File {
 
 var (
 	// qualified matches a member after a class, as in "Objects.hash" or "List#of".
-	qualified = regexp.MustCompile(`\b(\p{Lu}[\pL\pN_]*)(?:\.|#|::)(\p{Ll}[\pL\pN_]*)`)
+	qualified = lazy.Regexp(`\b(\p{Lu}[\pL\pN_]*)(?:\.|#|::)(\p{Ll}[\pL\pN_]*)`)
 	// notNames matches what a comment may set off as code, but which names nothing: literals, Javadoc's tags, numbers, the start of several names,
 	// and paths and variables of the shell.
-	notNames = regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'|@\p{Ll}\w*|\b\d\w*|\\\w|%\w|\b\p{Ll}\w*(?:\.\.\.|…|\*)|[\w.~$-]*(?:/[\w.$-]+)+|\B\$\{?\w+`)
+	notNames = lazy.Regexp(`"[^"\n]*"|'[^'\n]*'|@\p{Ll}\w*|\b\d\w*|\\\w|%\w|\b\p{Ll}\w*(?:\.\.\.|…|\*)|[\w.~$-]*(?:/[\w.$-]+)+|\B\$\{?\w+`)
 )
 
 // UnknownName returns a name in a comment that neither the project, its libraries nor
 // the JDK has, or "". The comment may propose some new ones, and use them.
 func (f *File) UnknownName(comment string, proposed []string, at int) string {
-	comment = notNames.ReplaceAllString(comment, " ")
+	comment = notNames().ReplaceAllString(comment, " ")
 	isProposed := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.Join(proposed, " "), func(r rune) bool { return !isInWord(r) && r != '$' }) {
 		isProposed[word] = true
 	}
-	for _, match := range qualified.FindAllStringSubmatch(comment, -1) {
+	for _, match := range qualified().FindAllStringSubmatch(comment, -1) {
 		if class := f.classNamed(match[1], at); class.IsKnown() && !isProposed[match[2]] && f.surelyLacks(class, match[2]) {
 			return match[0]
 		}
 	}
-	mentions, code := lex.Mentions(comment), strings.Join(codeSpan.FindAllString(comment, -1), " ")
+	mentions, code := lex.Mentions(comment), strings.Join(codeSpan().FindAllString(comment, -1), " ")
 	classes := sync.OnceValue(func() []decl.Type {
 		all := slices.Clone(f.classes())
 		for _, name := range mentions {

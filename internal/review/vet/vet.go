@@ -3,12 +3,12 @@
 package vet
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
@@ -16,7 +16,7 @@ import (
 )
 
 // version matches a release's number, which a draft can only have copied from an old comment.
-var version = regexp.MustCompile(`\b\d+(?:\.\d+)+\b`)
+var version = lazy.Regexp(`\b\d+(?:\.\d+)+\b`)
 
 // Objection returns why a draft on a member's code is not worth showing, or "".
 // The draft may name what any of the known texts has, such as the member's file.
@@ -36,7 +36,7 @@ func Objection(draft, code string, known ...string) string {
 		return "repetition"
 	case NamesOtherCode(draft, known...):
 		return "about other code"
-	case slices.ContainsFunc(version.FindAllString(draft, -1), isForeign):
+	case slices.ContainsFunc(version().FindAllString(draft, -1), isForeign):
 		return "about another release"
 	case strings.HasSuffix(draft, "?") && len(lex.Mentions(draft)) == 0 && !slices.ContainsFunc(words, isNamed):
 		return "a question about nothing"

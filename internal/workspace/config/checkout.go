@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/git"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
@@ -143,11 +143,11 @@ func (c Checkout) Presences() func(name string) Presence {
 	}
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^(?:<{7}|={7}|>{7}|\|{7})(?: |$)`)
+var conflictMarker = lazy.Regexp(`(?m)^(?:<{7}|={7}|>{7}|\|{7})(?: |$)`)
 
 // Conflict returns an error that names the first sign of a merge conflict in a file, or nil.
 func Conflict(name, content string) error {
-	at := conflictMarker.FindStringIndex(content)
+	at := conflictMarker().FindStringIndex(content)
 	if at == nil {
 		return nil
 	}

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
 
 var (
-	enableList  = regexp.MustCompile(`(?m)^[ \t]*["']?enable["']?[ \t]*=[ \t]*\[`)
-	versionLine = regexp.MustCompile(`(?m)^[ \t]*version[ \t]*=.*\n`)
+	enableList  = lazy.Regexp(`(?m)^[ \t]*["']?enable["']?[ \t]*=[ \t]*\[`)
+	versionLine = lazy.Regexp(`(?m)^[ \t]*version[ \t]*=.*\n`)
 )
 
 // Enable adds an ID to the setting enable, and leaves the rest of the file as it was written. It reports whether the ID is new there.
@@ -63,7 +63,7 @@ func withEnabled(content, id string, hasOthers bool) string {
 	if strings.Contains(content, "\r\n") {
 		newline = "\r\n"
 	}
-	if list := enableList.FindStringIndex(content); list != nil {
+	if list := enableList().FindStringIndex(content); list != nil {
 		if hasOthers {
 			item += ", "
 		}
@@ -73,7 +73,7 @@ func withEnabled(content, id string, hasOthers bool) string {
 		content = fmt.Sprintf("version = %d\n", teamVersion)
 	}
 	at := 0 // which is above any table
-	if line := versionLine.FindStringIndex(content); line != nil {
+	if line := versionLine().FindStringIndex(content); line != nil {
 		at = line[1]
 	}
 	return content[:at] + "enable = [" + item + "]" + newline + content[at:]

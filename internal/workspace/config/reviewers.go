@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 )
 
@@ -22,7 +22,7 @@ const (
 	reviewersVersion = 1
 )
 
-var accountNumber = regexp.MustCompile(`^[1-9][0-9]*$`)
+var accountNumber = lazy.Regexp(`^[1-9][0-9]*$`)
 
 // LoadReviewers returns the names in ReviewersFile, by account number.
 func LoadReviewers(c Checkout) (map[string]string, error) {
@@ -55,7 +55,7 @@ func parseReviewers(content string) (map[string]string, error) {
 	for _, number := range slices.Sorted(maps.Keys(table)) {
 		name, _ := table[number].(string)
 		name = strings.Join(strings.Fields(name), " ")
-		if !accountNumber.MatchString(number) {
+		if !accountNumber().MatchString(number) {
 			return nil, fmt.Errorf(`%q is no account number; write a line like 811 = "Ana Silva"`, number)
 		} else if name == "" || name != text.OneLine(name, MaxReviewerName) {
 			return nil, fmt.Errorf("%s takes a name in quotes, of at most %d printable characters", number, MaxReviewerName)

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 )
 
@@ -48,12 +48,12 @@ type Team struct {
 }
 
 // freeText matches the strings and comments of TOML.
-var freeText = regexp.MustCompile(`(?s)"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
+var freeText = lazy.Regexp(`(?s)"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
 
 // nesting returns the most brackets that are open at once, or dots that are in one key.
 func nesting(content string) (most int) {
 	open, dots := 0, 0
-	for _, c := range freeText.ReplaceAllString(content, "") {
+	for _, c := range freeText().ReplaceAllString(content, "") {
 		switch c {
 		case '[', '{':
 			open++

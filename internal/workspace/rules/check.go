@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
@@ -17,10 +17,10 @@ import (
 // maxFixes is how many places of one example are fixed.
 const maxFixes = 20
 
-var leadingImports = regexp.MustCompile(`^(?:\s*(?:import|package)\s[\pL\pN_$.*\s]+;)+\s*`)
+var leadingImports = lazy.Regexp(`^(?:\s*(?:import|package)\s[\pL\pN_$.*\s]+;)+\s*`)
 
 func cutImports(code string) (imports, rest string) {
-	imports = leadingImports.FindString(code)
+	imports = leadingImports().FindString(code)
 	return imports, code[len(imports):]
 }
 

@@ -3,11 +3,11 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
@@ -28,9 +28,9 @@ const (
 )
 
 var (
-	dots      = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[(<]\s*(?:\$\d+)?(?:\.\.\.|…)\s*[)>]|\{\s*(?:\.\.\.|…)\s*\}|\$\d+(?:\.\.\.|…);?`)
-	holeName  = regexp.MustCompile(`^\$([1-9]\d?)(` + runSuffix + `)?$`)
-	className = regexp.MustCompile(`^\p{Lu}\w*\p{Ll}\w*$`)
+	dots      = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[(<]\s*(?:\$\d+)?(?:\.\.\.|…)\s*[)>]|\{\s*(?:\.\.\.|…)\s*\}|\$\d+(?:\.\.\.|…);?`)
+	holeName  = lazy.Regexp(`^\$([1-9]\d?)(` + runSuffix + `)?$`)
+	className = lazy.Regexp(`^\p{Lu}\w*\p{Ll}\w*$`)
 )
 
 func withoutDots(found string) string {
@@ -93,7 +93,7 @@ func parseCode(code string, frames ...frame) (pattern.Run, error) {
 	if len(code) > maxCode {
 		return nil, errors.New("is past the limit of 2,000 bytes")
 	}
-	code = dots.ReplaceAllStringFunc(code, withoutDots)
+	code = dots().ReplaceAllStringFunc(code, withoutDots)
 	for _, in := range frames {
 		if f, nodes := parseIn(in, "", code); len(nodes) > 0 {
 			return runOf(nodes, f.Source), nil
@@ -120,7 +120,7 @@ func patternOf(n *syntax.Node, source string) *pattern.Pattern {
 	case n.Is("block") && len(n.Children) == 3 && n.Children[1].Of(source) == anything+";", n.Text == `"..."`, n.Text == `"…"`:
 		return p
 	}
-	switch hole := holeName.FindStringSubmatch(name); {
+	switch hole := holeName().FindStringSubmatch(name); {
 	case hole != nil:
 		p.Hole, _ = strconv.Atoi(hole[1])
 		if !isList {
@@ -150,7 +150,7 @@ func gapBefore(n *syntax.Node, source string) string {
 
 func parseMatch(code string) (pattern.Run, error) {
 	frames := []frame{asExpression, asStatements, asMembers, asType, asFile}
-	if className.MatchString(code) {
+	if className().MatchString(code) {
 		frames = []frame{asType}
 	} else if strings.HasPrefix(code, "import ") {
 		frames = []frame{asFile}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/java/facts"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/pattern"
@@ -25,7 +25,7 @@ var Declarations = map[string]string{
 }
 
 var (
-	label    = regexp.MustCompile(`^(@[\pL_$][\pL\pN_$]*|public|protected|private|abstract|static|final|transient|volatile|synchronized|/\*\*)$`)
+	label    = lazy.Regexp(`^(@[\pL_$][\pL\pN_$]*|public|protected|private|abstract|static|final|transient|volatile|synchronized|/\*\*)$`)
 	subjects = []string{facts.Self, facts.Parent, facts.Call, facts.Statement, facts.Caught, facts.Function, facts.Member, facts.Class, facts.Path}
 )
 
@@ -55,7 +55,7 @@ func (r *Rule) compile(entries []entry) error {
 		switch {
 		case slices.Contains(unfit, e.key):
 			err = fmt.Errorf("%s %s", e.key, because)
-		case (e.key == "add" || e.key == "remove") && !label.MatchString(e.value):
+		case (e.key == "add" || e.key == "remove") && !label().MatchString(e.value):
 			err = fmt.Errorf("%s takes one modifier, an annotation such as @Test, or /** for Javadoc", e.key)
 		case e.key == "where":
 			var g lesson.Guard

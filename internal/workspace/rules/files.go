@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/safefile"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -73,17 +73,17 @@ func load(c config.Checkout, name string) (*Rule, error) {
 }
 
 var (
-	plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+	plainName = lazy.Regexp(`^[a-z0-9][a-z0-9-]{0,63}$`)
 	// deviceName cannot be checked out on Windows, whatever its extension.
-	deviceName = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
-	nameWord   = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
+	deviceName = lazy.Regexp(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	nameWord   = lazy.Regexp(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
 	// firstClause is what a sentence asks for, without its reason.
-	firstClause = regexp.MustCompile(`^.*?(?:[,:;.] |$)`)
+	firstClause = lazy.Regexp(`^.*?(?:[,:;.] |$)`)
 )
 
 // CheckName says why a new rule cannot have a name.
 func CheckName(c config.Checkout, name string) error {
-	if !plainName.MatchString(name) || deviceName.MatchString(name) {
+	if !plainName().MatchString(name) || deviceName().MatchString(name) {
 		return fmt.Errorf("%q cannot name a rule; use up to 64 lower-case letters, digits and hyphens", name)
 	} else if isTaken(c, name) {
 		return fmt.Errorf("%s exists already; edit it, or choose another name", path.Join(Dir, name+Extension))
@@ -98,9 +98,9 @@ func isTaken(c config.Checkout, name string) bool {
 
 // NameFor makes a name that no rule has from the first words of a sentence.
 func NameFor(c config.Checkout, sentence string) string {
-	words := nameWord.FindAllString(firstClause.FindString(strings.ReplaceAll(text.OneLine(sentence, 200), "'", "")), 6)
+	words := nameWord().FindAllString(firstClause().FindString(strings.ReplaceAll(text.OneLine(sentence, 200), "'", "")), 6)
 	stem := strings.ToLower(strings.Join(words, "-"))
-	if stem = strings.TrimRight(stem[:min(len(stem), 48)], "-"); stem == "" || deviceName.MatchString(stem) {
+	if stem = strings.TrimRight(stem[:min(len(stem), 48)], "-"); stem == "" || deviceName().MatchString(stem) {
 		stem = "rule"
 	}
 	name := stem

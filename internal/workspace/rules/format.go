@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
@@ -30,8 +30,8 @@ var (
 )
 
 var (
-	sectionLine = regexp.MustCompile(`^--\s*(\pL+)(?:\s+(\S+))?\s*--\s*$`)
-	importPath  = regexp.MustCompile(`^(static )?[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)+$`)
+	sectionLine = lazy.Regexp(`^--\s*(\pL+)(?:\s+(\S+))?\s*--\s*$`)
+	importPath  = lazy.Regexp(`^(static )?[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)+$`)
 )
 
 // An entry is a key of the heading, with its value and its first line.
@@ -65,7 +65,7 @@ func Parse(name, content string) (*Rule, error) {
 		return nil, err
 	}
 	lines := strings.Split(content, "\n")
-	end := slices.IndexFunc(lines, sectionLine.MatchString)
+	end := slices.IndexFunc(lines, sectionLine().MatchString)
 	if end < 0 {
 		end = len(lines)
 	}
@@ -150,7 +150,7 @@ func (r *Rule) set(key, value string) (err error) {
 	case "remove":
 		r.Remove = words
 	case "import":
-		if r.Imports = append(r.Imports, strings.TrimSuffix(words, ";")); !importPath.MatchString(strings.TrimSuffix(words, ";")) {
+		if r.Imports = append(r.Imports, strings.TrimSuffix(words, ";")); !importPath().MatchString(strings.TrimSuffix(words, ";")) {
 			return errors.New(`takes one full name, as in "java.util.List" or "static java.util.Objects.hash"`)
 		}
 	case "watch for":
@@ -183,10 +183,10 @@ func appendPatterns(patterns []string, words string) ([]string, error) {
 func (r *Rule) readExamples(lines []string, start int) error {
 	for start < len(lines) {
 		end := start + 1
-		for end < len(lines) && !sectionLine.MatchString(lines[end]) {
+		for end < len(lines) && !sectionLine().MatchString(lines[end]) {
 			end++
 		}
-		heading, code := sectionLine.FindStringSubmatch(lines[start]), strings.TrimSpace(text.Dedent(strings.Join(lines[start+1:end], "\n")))
+		heading, code := sectionLine().FindStringSubmatch(lines[start]), strings.TrimSpace(text.Dedent(strings.Join(lines[start+1:end], "\n")))
 		switch name, last := strings.ToLower(heading[1]), len(r.Examples)-1; {
 		case name == "fixed" && (last < 0 || r.Examples[last].IsQuiet || r.Examples[last].Fixed != nil):
 			return r.faultAt(start+1, errors.New(`"-- fixed --" must follow a "-- flagged --"`))

@@ -6,12 +6,12 @@ package suppress
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/diff"
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 	"github.com/ragrev/ragrev-lsp/internal/history/thread"
 	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 )
@@ -80,10 +80,10 @@ func (d Dismissal) Silences(r Request) bool {
 	return slices.Contains(shared, d.Asks[0]) && slices.Contains(shared, r.Asks[0]) && 2*len(shared) > min(len(d.Asks), len(r.Asks))
 }
 
-var word = regexp.MustCompile(`\pL[\pL\pN_]*`)
+var word = lazy.Regexp(`\pL[\pL\pN_]*`)
 
 func hasName(ask string) bool {
-	return slices.ContainsFunc(word.FindAllString(ask, -1), func(s string) bool { return !lex.IsKeyword(s) })
+	return slices.ContainsFunc(word().FindAllString(ask, -1), func(s string) bool { return !lex.IsKeyword(s) })
 }
 
 // ID names a dismissal, so that it can be undone.
