@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -102,11 +103,12 @@ type Reply struct {
 
 // NewKey derives a key from the facts that identify a thread at its source.
 func NewKey(facts ...string) string {
-	sum := sha256.New()
+	joined := make([]byte, 0, 512)
 	for _, fact := range facts {
-		fmt.Fprintf(sum, "%d:%s", len(fact), fact)
+		joined = append(append(strconv.AppendInt(joined, int64(len(fact)), 10), ':'), fact...)
 	}
-	return hex.EncodeToString(sum.Sum(nil)[:10])
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:10])
 }
 
 // Commented returns the lines that the comment is about.
