@@ -23,6 +23,9 @@ import (
 	"github.com/ragrev/ragrev-lsp/internal/workspace/config"
 )
 
+// learningHeap is about what mining a large history needs. Reading it needs less, and is quicker for the room.
+const learningHeap = 420 << 20
+
 func learnCommand(a *app) *cobra.Command {
 	var (
 		opts           learn.Options
@@ -95,6 +98,7 @@ GITLAB_TOKEN; or GERRIT_HOST, GERRIT_USERNAME and GERRIT_PASSWORD.`,
 				opts.Reporter.Notef("Learning without vectors: %v.", err)
 			}
 		}
+		keepHeapNear(learningHeap)
 		summary, readErr := plan.Run(ctx, opts)
 		// A run that a server cut short still shows what it has brought.
 		hasPublished := summary.Added > 0 && summary.Threads > 0 && ctx.Err() == nil

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
@@ -27,13 +25,6 @@ const (
 var errFindings = errors.New("findings at the fail level")
 
 func main() { os.Exit(run()) }
-
-// putOffFirstCollection lets the heap grow to 32 MB, in place of 4, before garbage is first collected.
-// A review of a commit would otherwise spend a tenth of its time on that.
-func putOffFirstCollection() {
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}
 
 func run() int {
 	putOffFirstCollection()
