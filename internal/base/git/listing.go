@@ -91,6 +91,9 @@ func (l *Listing) move(r *Reader, dir, from, to string, changed func(string, boo
 		}
 		before, after = before[1:], after[1:]
 	}
+	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
 	gone := make(map[string]treeEntry, len(before))
 	for _, e := range before {
 		gone[e.name] = e

@@ -86,7 +86,7 @@ func (n *Notes) Read(ctx context.Context, sink source.Sink) error {
 	close(batches)
 	stubs := source.NewStubs()
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(runtime.GOMAXPROCS(0), maxReaders) {
+	for range min(2*runtime.GOMAXPROCS(0), maxReaders) { // each spends half its time waiting for git, or for the store
 		group.Go(func() error {
 			reader := n.repo.NewReader(ctx, source.JavaFiles)
 			defer reader.Close()
