@@ -91,29 +91,33 @@ func Prepare() {
 // that cannot, or whose lessons come from another miner, is given to Options.RebuildIndex.
 func Open(ctx context.Context, opts Options) (*Engine, error) {
 	e := OpenMemory(opts, nil)
-	if err := e.loadFirst(ctx); err != nil {
+	if err := e.upgrade(ctx, e.load(ctx)); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
-// OpenIn is Open and ReadProject, side by side.
+// OpenIn is Open and ReadProject, side by side. Any rebuilding comes last, so that its warning does not cut into the progress.
 func OpenIn(ctx context.Context, opts Options, tree project.Tree, reporter progress.Reporter) (*Engine, error) {
 	e := OpenMemory(opts, nil)
-	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return e.loadFirst(running) })
-	group.Go(func() error { return e.ReadProject(running, tree, reporter) })
-	if err := group.Wait(); err != nil {
+	var reading errgroup.Group
+	reading.Go(func() error { return e.ReadProject(ctx, tree, reporter) })
+	found := e.openIndex(ctx)
+	err := reading.Wait()
+	if err == nil {
+		err = e.upgrade(ctx, e.repair(ctx, found))
+	}
+	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
-// loadFirst is load, and also has another miner's lessons learned again. A running
-// engine that did so too would take turns for ever with a server of another version.
-func (e *Engine) loadFirst(ctx context.Context) error {
-	if err := e.load(ctx); err != nil || e.team == nil || !e.team.OtherMiner || e.opts.RebuildIndex == nil {
-		return err
+// upgrade has another miner's lessons learned again, unless loading them failed. It is only for an engine
+// that is being opened: a running one would take turns for ever with a server of another version.
+func (e *Engine) upgrade(ctx context.Context, failure error) error {
+	if failure != nil || e.team == nil || !e.team.OtherMiner || e.opts.RebuildIndex == nil {
+		return failure
 	}
 	if err := e.rebuild(ctx); err != nil {
 		e.warn("reviewing with the lessons that another version learned: %v", err)
@@ -189,7 +193,10 @@ func (e *Engine) acquireIndex(ctx context.Context) (release func()) {
 	return e.mu.RUnlock
 }
 
-func (e *Engine) load(ctx context.Context) (err error) {
+func (e *Engine) load(ctx context.Context) error { return e.repair(ctx, e.openIndex(ctx)) }
+
+// openIndex opens the store and its index as they are.
+func (e *Engine) openIndex(ctx context.Context) (err error) {
 	e.stamp = index.Stamp(e.opts.Store)
 	e.store, err = store.Open(ctx, e.opts.Store)
 	if errors.Is(err, store.ErrNone) {
@@ -201,18 +208,25 @@ func (e *Engine) load(ctx context.Context) (err error) {
 	if e.opts.OnlyChecks && !e.mayNameQuietLessons() {
 		open = index.OpenWithoutQuiet
 	}
-	e.team, err = open(e.store)
-	if errors.Is(err, index.ErrUnusable) && e.opts.RebuildIndex != nil {
-		if err := e.rebuild(ctx); err != nil {
-			e.warn("reviewing without the team's memory: %v", err)
-			return nil
-		}
-		e.team, err = open(e.store)
-	}
-	if err == nil {
+	if e.team, err = open(e.store); err == nil {
 		e.stamp = e.team.Stamp()
 	}
 	return err
+}
+
+// repair takes what openIndex returned, and replaces an index that is unusable.
+func (e *Engine) repair(ctx context.Context, failure error) error {
+	if !errors.Is(failure, index.ErrUnusable) || e.opts.RebuildIndex == nil {
+		return failure
+	}
+	if err := e.rebuild(ctx); err != nil {
+		e.warn("reviewing without the team's memory: %v", err)
+		return nil
+	}
+	if err := e.unload(); err != nil {
+		return err
+	}
+	return e.openIndex(ctx)
 }
 
 func (e *Engine) mayNameQuietLessons() bool {

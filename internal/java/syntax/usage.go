@@ -170,7 +170,6 @@ func (f *File) token(i int) string {
 	return f.tokens[i].Text
 }
 
-// Usage returns what the file does with a variable.
 func (f *File) isQualifiedAt(i int) bool { return f.token(i-1) == "." || f.token(i-1) == "::" }
 
 // Usage returns what the file does with a variable.

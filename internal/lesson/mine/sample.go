@@ -254,19 +254,17 @@ func (t *table) needsMatch() bool { return t.point != nil && t.point.Kind != les
 // eachStream calls add for each open stream of the table's candidates in which a node belongs.
 func (t *table) eachStream(f *syntax.File, n *syntax.Node, merged bool, add func(*stream, facts.Site)) {
 	var site facts.Site
-	isUnmet := false
+	isUnmet, isTarget := false, false
 	if t.point != nil {
 		var m lesson.Match
 		m, isUnmet = t.point.matchAt(f, n)
 		site = m.Site
 	}
-	if isTarget := false; !isUnmet {
-		if !t.needsMatch() {
-			site, isTarget = t.Match(f, n)
-		}
-		if !isTarget {
-			return
-		}
+	if !isUnmet && !t.needsMatch() {
+		site, isTarget = t.Match(f, n)
+	}
+	if !isUnmet && !isTarget {
+		return
 	}
 	for _, c := range t.candidates {
 		switch {
