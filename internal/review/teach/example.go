@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
@@ -58,8 +57,7 @@ func (d *draft) example(nodes []*syntax.Node, renamed map[int]decl.Type, otherTy
 			case v != nil && !spanOf(side).Contains(v.Name.Span):
 				declare(typeOf(in, v), leaf.Text)
 			case v == nil && isNew && leaf.IsVariableName(): // such as a logger, which the fix needs
-				_, size := utf8.DecodeRuneInString(leaf.Text)
-				declare(strings.ToUpper(leaf.Text[:size])+leaf.Text[size:], leaf.Text)
+				declare(text.Capitalise(leaf.Text), leaf.Text)
 			}
 		}
 	}
