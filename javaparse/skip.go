@@ -29,7 +29,7 @@ func appendNeedless(skip []Span, source string, start int, tokens []lex.Token, w
 		if t.Kind == lex.Block && t.Text != "{}" && !wanted(Span{start, t.End()}, t) {
 			skip = append(skip, Span{t.Start + 1, t.End() - 1})
 		}
-		if parentheses = depthAfter(t, parentheses); parentheses == 0 && (t.Kind == lex.Block || isSeparator(t)) {
+		if parentheses = lex.ParenthesesAfter(t, parentheses); parentheses == 0 && t.EndsDeclaration() {
 			start = t.End()
 		}
 	}
@@ -68,29 +68,16 @@ func needlessMembers(source string, spans []Span) (skip []Span) {
 func declarationLength(tokens []lex.Token) int {
 	parentheses, hasValue := 0, false
 	for i, t := range tokens[:len(tokens)-1] {
-		if parentheses = depthAfter(t, parentheses); parentheses > 0 {
+		if parentheses = lex.ParenthesesAfter(t, parentheses); parentheses > 0 {
 			continue
 		}
 		hasValue = hasValue || t.Text == "="
-		goesOn := hasValue || tokens[i+1].Text == "," || tokens[i+1].Text == ";"
-		if isSeparator(t) || t.Kind == lex.Block && !goesOn {
+		goesOn := t.Kind == lex.Block && (hasValue || tokens[i+1].Text == "," || tokens[i+1].Text == ";")
+		if t.EndsDeclaration() && !goesOn {
 			return i + 1
 		}
 	}
 	return len(tokens)
-}
-
-func isSeparator(t lex.Token) bool { return t.Text == ";" || t.Text == "{" || t.Text == "}" }
-
-// depthAfter returns how many parentheses are open after a token.
-func depthAfter(t lex.Token, open int) int {
-	switch t.Text {
-	case "(":
-		return open + 1
-	case ")":
-		return max(open-1, 0)
-	}
-	return open
 }
 
 // appendComments adds the inside of each block comment in a gap between tokens.

@@ -11,37 +11,44 @@ func Declarations(source string) (tokens []Token, isBalanced bool) {
 			continue
 		}
 		kind, size := next(source[at:])
-		switch c := source[at]; {
-		case c == '(':
-			parentheses++
-		case c == ')':
-			parentheses = max(parentheses-1, 0)
-		case parentheses > 0:
-		case c == '{' && !headsType(tokens[first:]):
-			if kind, size = Block, blockSize(source[at:]); size == 0 {
-				return append(tokens, Token{"{", at, Symbol}), false
+		t := Token{source[at : at+size], at, kind}
+		if parentheses = ParenthesesAfter(t, parentheses); parentheses == 0 && t.EndsDeclaration() {
+			if t.Text == "{" && !headsType(tokens[first:]) {
+				if size = blockSize(source[at:]); size == 0 {
+					return append(tokens, t), false
+				}
+				t = Token{source[at : at+size], at, Block}
 			}
-			first = len(tokens) + 1
-		case c == '{' || c == '}' || c == ';':
 			first = len(tokens) + 1
 		}
 		if kind != Comment {
-			tokens = append(tokens, Token{source[at : at+size], at, kind})
+			tokens = append(tokens, t)
 		}
 		at += size
 	}
 	return tokens, parentheses == 0
 }
 
+// ParenthesesAfter returns how many are open after a token, given how many were before it.
+func ParenthesesAfter(t Token, open int) int {
+	switch t.Text {
+	case "(":
+		return open + 1
+	case ")":
+		return max(open-1, 0)
+	}
+	return open
+}
+
+// EndsDeclaration reports whether a token, if it is outside parentheses, ends a declaration or a type's header.
+func (t Token) EndsDeclaration() bool {
+	return t.Kind == Block || t.Text == ";" || t.Text == "{" || t.Text == "}"
+}
+
 func headsType(declaration []Token) bool {
 	parentheses := 0
 	for i, t := range declaration {
-		switch {
-		case t.Text == "(":
-			parentheses++
-		case t.Text == ")":
-			parentheses = max(parentheses-1, 0)
-		case parentheses == 0 && StartsType(declaration, i):
+		if parentheses = ParenthesesAfter(t, parentheses); parentheses == 0 && StartsType(declaration, i) {
 			return true
 		}
 	}

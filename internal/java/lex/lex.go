@@ -182,7 +182,8 @@ func IsWordByte(c byte) bool { return isWordByte[c] }
 
 var isWordByte = func() (table [256]bool) {
 	for c := range table {
-		table[c] = 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(byte(c)) || c == '_' || c == '$' || c >= utf8.RuneSelf
+		isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
+		table[c] = isLetter || isDigit(byte(c)) || c == '_' || c == '$' || c >= utf8.RuneSelf
 	}
 	return table
 }()

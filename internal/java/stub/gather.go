@@ -133,7 +133,8 @@ func (f *folderFinder) read(after lex.Token) {
 	word, next := f.word, f.next.Text
 	f.word, f.next = f.next, after
 	f.inPackage = word.Text == "package" || f.inPackage && word.Text != ";"
-	isLast := f.inPackage && next == ";" || next == "." && (after.Text == "*" || after.Kind == lex.Word && mayBeType(after.Text))
+	isBeforeClass := next == "." && (after.Text == "*" || after.Kind == lex.Word && mayBeType(after.Text))
+	isLast := f.inPackage && next == ";" || isBeforeClass
 	if isLast && word.Kind == lex.Word && word.Text != "" && !slices.Contains(f.folders, word.Text) {
 		f.folders = append(f.folders, word.Text)
 	}

@@ -70,16 +70,12 @@ func Of(source string) string {
 		if !isNewLine && tokens[i-1].End() < t.Start {
 			out.WriteByte(' ')
 		}
-		switch {
-		case t.Kind == lex.Block:
+		if t.Kind == lex.Block {
 			t.Text = "{}"
-		case t.Text == "(":
-			parentheses++
-		case t.Text == ")":
-			parentheses = max(parentheses-1, 0)
 		}
 		out.WriteString(t.Text)
-		isNewLine = parentheses == 0 && (t.Kind == lex.Block || t.Text == ";" || t.Text == "{" || t.Text == "}")
+		parentheses = lex.ParenthesesAfter(t, parentheses)
+		isNewLine = parentheses == 0 && t.EndsDeclaration()
 		if isNewLine || t.Kind == lex.String && !isClosed(t.Text) { // such a literal ends with its line
 			out.WriteByte('\n')
 		}
