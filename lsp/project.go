@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/base/stamp"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	javaproject "github.com/ragrev/ragrev-lsp/internal/java/project"
@@ -118,7 +119,7 @@ func (s *server) projectOf(ctx context.Context, path string) (*project, error) {
 		return nil, err
 	}
 	if w.Repo != nil {
-		maps.DeleteFunc(gitDirs, func(gitDir string, _ stamp) bool { return within(filepath.Dir(gitDir), w.Root) })
+		maps.DeleteFunc(gitDirs, func(gitDir string, _ stamp.Stamp) bool { return within(filepath.Dir(gitDir), w.Root) })
 	}
 
 	s.mu.Lock()

@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/progress"
+	"github.com/ragrev/ragrev-lsp/internal/base/stamp"
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
 	"github.com/ragrev/ragrev-lsp/internal/java/decl"
 	"github.com/ragrev/ragrev-lsp/internal/review"
@@ -26,6 +27,7 @@ type savedChange map[string]savedFile
 
 // A savedFile is the review of one file on disk.
 type savedFile struct {
+	stamp  stamp.Stamp
 	inputs savedInputs
 	// isChanged is false, and report nil, if it has no line to review.
 	isChanged bool
@@ -42,9 +44,8 @@ type savedFile struct {
 	err error
 }
 
-// savedInputs is what a review depends on. While they are equal, it is not made again.
+// savedInputs is what a review depends on besides the file. While they are equal, it is not made again.
 type savedInputs struct {
-	stamp      stamp
 	past       string
 	generation int
 	comments   *fileComments
@@ -79,15 +80,15 @@ func (s *server) reviewSaved(ctx context.Context, p *project, seen survey, earli
 			continue
 		}
 		path := p.Abs(file.Path)
-		inputs := savedInputs{watched[path], file.Past, seen.generation, seen.comments[path]}
-		saved, isKnown := earlier[path]
-		if !isKnown || saved.dependsOnOtherFiles || saved.inputs != inputs || review.IsOutdated(saved.world) {
+		inputs := savedInputs{file.Past, seen.generation, seen.comments[path]}
+		saved := earlier[path]
+		if !saved.stamp.Holds(watched[path]) || saved.dependsOnOtherFiles || saved.inputs != inputs || review.IsOutdated(saved.world) {
 			saved, err = s.reviewSavedFile(ctx, e, file, s.editorsURI(path), seen.settings, inputs.comments)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) { // else it has gone since git listed it
 				saved.err = fmt.Errorf("%s was skipped: %w", file.Path, err)
 			}
-			saved.inputs = inputs
 		}
+		saved.stamp, saved.inputs = watched[path], inputs
 		if ctx.Err() != nil || p.ctx.Err() != nil {
 			return nil, context.Canceled
 		}

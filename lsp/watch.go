@@ -4,35 +4,24 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/stamp"
 	"github.com/ragrev/ragrev-lsp/internal/workspace"
 )
 
 // pathsPerLook is how many paths are looked at in one interval. With more, the looks grow rarer.
 const pathsPerLook = 250
 
-// A stamp tells the states of a file or folder apart. It is zero if there is none.
-type stamp struct{ size, modified int64 }
-
-func stampOf(path string) stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}
-	}
-	return stamp{info.Size(), info.ModTime().UnixNano()}
-}
-
-// stamps are taken before what they stand for is read, so that no change falls between the two.
-type stamps map[string]stamp
+// stamps has the stamp of each of some paths.
+type stamps map[string]stamp.Stamp
 
 func (all stamps) add(paths ...string) stamps {
 	for _, path := range paths {
-		all[path] = stampOf(path)
+		all[path] = stamp.Of(path)
 	}
 	return all
 }
@@ -161,15 +150,14 @@ func (w *watcher) look() (paths int) {
 	for key, before := range watches {
 		paths += len(before.stamps)
 		now := stampsOf(before.list()...)
-		if maps.Equal(now, before.stamps) {
-			continue
-		}
 		w.mu.Lock()
 		if w.watches[key] == before { // else its owner has newer stamps
 			w.watches[key] = &watch{now, before.list, before.react}
 		}
 		w.mu.Unlock()
-		before.react()
+		if !maps.EqualFunc(before.stamps, now, stamp.Stamp.Holds) {
+			before.react()
+		}
 	}
 	return paths
 }

@@ -2,12 +2,11 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
+	"github.com/ragrev/ragrev-lsp/internal/base/stamp"
 	"github.com/ragrev/ragrev-lsp/internal/java/generated"
 	"github.com/ragrev/ragrev-lsp/internal/lesson"
 	"github.com/ragrev/ragrev-lsp/internal/lesson/starter"
@@ -49,23 +48,23 @@ func (e *Engine) rules() teamRules {
 
 // A fileCache holds a value until one of the files that it was read from changes.
 type fileCache[T any] struct {
-	mu    sync.Mutex
-	stamp string
-	value T
+	mu sync.Mutex
+	// stamps is nil until the value has been read.
+	stamps []stamp.Stamp
+	value  T
 }
 
 func (c *fileCache[T]) get(read func() T, paths ...string) T {
-	stamp := "read\n" // unlike the zero value, even if there is no file
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			stamp += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if stamp != c.stamp {
-		c.stamp, c.value = stamp, read()
+	now := make([]stamp.Stamp, len(paths))
+	for i, path := range paths {
+		now[i] = stamp.Of(path)
 	}
+	if c.stamps == nil || !slices.EqualFunc(c.stamps, now, stamp.Stamp.Holds) {
+		c.value = read()
+	}
+	c.stamps = now
 	return c.value
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/ragrev/ragrev-lsp/internal/memory/learn"
 	"github.com/ragrev/ragrev-lsp/internal/testenv/minetest"
@@ -123,4 +125,27 @@ func TestLeavingOutFixesChangesNoFinding(t *testing.T) {
 	if len(want) != 2 || !slices.EqualFunc(got, want, same) || want[1].Fix == nil || got[1].Fix != nil {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
+}
+
+func TestAFileIsReadOnceForEachWriteWithinOneTickOfTheClock(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.rule")
+	synctest.Test(t, func(t *testing.T) {
+		var cache fileCache[string]
+		reads, tick := 0, time.Now()
+		read := func() string {
+			reads++
+			return string(must(os.ReadFile(path)))
+		}
+		for _, content := range []string{"mtach", "match"} {
+			must(0, os.WriteFile(path, []byte(content), 0o644))
+			must(0, os.Chtimes(path, tick, tick))
+			if got := cache.get(read, path); got != content {
+				t.Errorf("got %q after writing %q", got, content)
+			}
+		}
+		time.Sleep(time.Minute)
+		if cache.get(read, path); reads != 2 {
+			t.Errorf("%d reads of 2 writes", reads)
+		}
+	})
 }

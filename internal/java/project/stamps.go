@@ -6,10 +6,12 @@ import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
+
+	filestamp "github.com/ragrev/ragrev-lsp/internal/base/stamp"
 )
 
 // A stamp tells the states of a file on disk apart. It is zero if there is no such file.
+// It is smaller than a filestamp.Stamp, since a project has very many, and a recent file is just read again.
 type stamp struct {
 	size, modified int64
 	// isRecent says that the file could change again within the same tick of the file system's clock.
@@ -23,11 +25,7 @@ func stampOf(path string) (stamp, error) {
 	} else if err != nil {
 		return stamp{}, err
 	}
-	tick := 20 * time.Millisecond
-	if info.ModTime().Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return stamp{info.Size() + 1, info.ModTime().UnixNano(), time.Since(info.ModTime()).Abs() < tick}, nil
+	return stamp{info.Size() + 1, info.ModTime().UnixNano(), filestamp.IsRecent(info)}, nil
 }
 
 // stillHolds reports whether a file is sure not to have changed between two stamps.
