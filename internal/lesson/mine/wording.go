@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ragrev/ragrev-lsp/internal/base/lazy"
 )
 
 // A wording is a regular expression for comments, in any case, as the numbers of its alternatives among some wordings.
@@ -29,7 +31,7 @@ func (all *wordings) add(source string) (w wording, _ error) {
 		all.numbers = map[string]int{}
 	}
 	branches := []string{source}
-	if !rareSyntax.MatchString(source) {
+	if !rareSyntax().MatchString(source) {
 		branches = branchesOf(source)
 	}
 	for _, branch := range branches {
@@ -48,7 +50,7 @@ func (all *wordings) add(source string) (w wording, _ error) {
 }
 
 // rareSyntax is what branchesOf does not follow: flags, names, quoting, and brackets inside a class.
-var rareSyntax = regexp.MustCompile(`\(\?[^:]|\\Q|\[\^?\]|\[:`)
+var rareSyntax = lazy.Regexp(`\(\?[^:]|\\Q|\[\^?\]|\[:`)
 
 // branchesOf cuts an expression into its outermost alternatives. It cuts the text, since printing
 // a parsed expression takes milliseconds for each negated class.

@@ -128,7 +128,7 @@ func (c *census) read(f *survey.File, source string) {
 		case t.Text == "}":
 			depth--
 			owners = slices.DeleteFunc(owners, func(o owner) bool { return o.depth >= depth })
-		case declaresClass(tokens, i):
+		case lex.StartsType(tokens, i) && i+1 < len(tokens) && syntax.Capitalised(tokens[i+1].Text):
 			outer := f.Package
 			if len(owners) > 0 {
 				outer = owners[len(owners)-1].name
@@ -153,14 +153,6 @@ type owner struct {
 
 func isQualifier(class, separator lex.Token) bool {
 	return (separator.Text == "." || separator.Text == "::") && syntax.Capitalised(class.Text)
-}
-
-func declaresClass(tokens []lex.Token, i int) bool {
-	switch tokens[i].Text {
-	case "class", "interface", "enum", "record":
-		return i+1 < len(tokens) && syntax.Capitalised(tokens[i+1].Text) && (i == 0 || tokens[i-1].Text != ".")
-	}
-	return false
 }
 
 // findUsers leaves out tests for a member of the main code, and files that must mean another class of the same name.

@@ -68,9 +68,9 @@ const maxWhere = 300
 // startsWithName matches a sentence whose first capital is more than its start, as in "SQL" or "BigDecimal".
 var startsWithName = lazy.Regexp(`^\p{Lu}\pL*[\p{Lu}\d]`)
 
-func withFirst(change func(rune) rune, s string) string {
+func lowerFirst(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
-	return string(change(first)) + s[size:]
+	return string(unicode.ToLower(first)) + s[size:]
 }
 
 // markdown writes an item of a list. No line of it starts with a user's text, so none can be a marker, a heading or a fence.
@@ -81,9 +81,9 @@ func (r Rule) markdown() string {
 	}
 	if r.Where != "" {
 		if !startsWithName().MatchString(sentence) {
-			sentence = withFirst(unicode.ToLower, sentence)
+			sentence = lowerFirst(sentence)
 		}
-		sentence = withFirst(unicode.ToUpper, text.OneLine(r.Where, maxWhere)) + ": " + sentence
+		sentence = text.Capitalise(text.OneLine(r.Where, maxWhere)) + ": " + sentence
 	}
 	out := "- " + prose(sentence)
 	if r.heading() == teamHeading { // a Basis would have the file out of date after every commit
