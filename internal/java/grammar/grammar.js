@@ -1,5 +1,6 @@
 // What tree-sitter-java 0.21.0 lacks of Java 25. A rule here may only accept more:
 // code that the original parses must keep its tree, which stored lessons depend on.
+// The exception is a tree in which the original takes "final" or "interface" for a name, or "record" for a type.
 const java = require('./upstream/grammar.js');
 
 const separated = (rule, separator) => seq(rule, repeat(seq(separator, rule)));
@@ -68,7 +69,19 @@ module.exports = grammar(java, {
     scoped_type_identifier: ($, original) => choice(original, lastResort(prec(-3, seq( // the precedence of _reserved_identifier
       alias(choice('open', 'module', 'record', 'with', 'sealed', 'yield'), $.type_identifier), ...original.members.slice(1),
     )))),
-    element_value_pair: ($, original) => choice(original, lastResort(seq(field('key', $._reserved_identifier), ...original.members.slice(1)))),
+    // The original reads a lone "module = 1" as an assignment, so such a key makes a pair only where it cannot be one.
+    annotation_argument_list: ($, original) => {
+      const reservedPair = alias($._reserved_pair, $.element_value_pair);
+      const pair = choice($.element_value_pair, reservedPair);
+      return choice(
+        original,
+        seq('(', alias($._reserved_pair_of_no_expression, $.element_value_pair), ')'),
+        seq('(', reservedPair, repeat1(seq(',', pair)), ')'),
+        seq('(', separated($.element_value_pair, ','), ',', reservedPair, repeat(seq(',', pair)), ')'),
+      );
+    },
+    _reserved_pair: $ => seq(field('key', $._reserved_identifier), '=', field('value', $._element_value)),
+    _reserved_pair_of_no_expression: $ => seq(field('key', $._reserved_identifier), '=', field('value', choice($.element_value_array_initializer, $._annotation))),
     enum_constant: ($, original) => choice(original, seq(original.members[0], field('name', alias('sealed', $.identifier)), ...original.members.slice(2))),
     resource: ($, original) => choice(original, $._reserved_identifier),
     expression_statement: ($, original) => choice(original, seq(alias($._update_of_yield, $.update_expression), ';')),

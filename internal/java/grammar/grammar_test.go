@@ -73,10 +73,41 @@ func FuzzWhatTheOriginalParsesKeepsItsTree(f *testing.F) {
 			return // Recovery from errors is slow, and only javaparse bounds it.
 		}
 		want, hasError := parse(t, original.GetLanguage(), source)
-		if got, _ := parse(t, sitter.NewLanguage(Language()), source); !hasError && got != want {
+		if hasError || takesAKeywordForAName(source, want) {
+			return
+		}
+		if got, _ := parse(t, sitter.NewLanguage(Language()), source); got != want {
 			t.Errorf("%s\n got %s\nwant %s", source, got, want)
 		}
 	})
+}
+
+// takesAKeywordForAName reports a tree that no Java has. The original reads a keyword as a name where it does not expect that keyword.
+func takesAKeywordForAName(source, spelt string) bool {
+	for keyword, kind := range map[string]string{"final": "identifier", "interface": "identifier", "record": "type_identifier"} {
+		for at := range source {
+			if strings.HasPrefix(source[at:], keyword) && strings.Contains(spelt, fmt.Sprintf("%s %d-%d)", kind, at, at+len(keyword))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestKeywordsThatTheOriginalTakesForNames(t *testing.T) {
+	for source, want := range map[string]string{
+		"class A { boolean b = o instanceof @B final; }": "ERROR",
+		"@ interface class A {}":                         "ERROR",
+		"class A { @ interface B {} }":                   "annotation_type_declaration",
+		"@interface A { record B = null; }":              "ERROR",
+	} {
+		if spelt, _ := parse(t, original.GetLanguage(), source); !takesAKeywordForAName(source, spelt) {
+			t.Errorf("the original reads %s as %s", source, spelt)
+		}
+		if spelt, _ := parse(t, sitter.NewLanguage(Language()), source); !strings.Contains(spelt, want) {
+			t.Errorf("%s has no %s: %s", source, want, spelt)
+		}
+	}
 }
 
 func TestTheParserIsUpToDate(t *testing.T) {
