@@ -60,6 +60,15 @@ func (n *Node) Child(field string) *Node {
 	return nil
 }
 
+// OtherOperand returns what an operand of a binary expression stands opposite to. It goes
+// by the fields, since half-typed code can have an error among the children.
+func (n *Node) OtherOperand() *Node {
+	if n.Field == "left" {
+		return n.Parent.Child("right")
+	}
+	return n.Parent.Child("left")
+}
+
 // Walk visits n and what is below it in source order. It does not go below a
 // node for which visit returns false.
 func (n *Node) Walk(visit func(*Node) bool) {

@@ -156,7 +156,7 @@ func (c *change) implicitToString() (doubt, bool) {
 	}
 	s, n, value := c.before, wrapped(c.old), c.old.Child("object")
 	t := s.Of(value)
-	if !t.Is(types.String) && (operator(n.Parent) != "+" || !s.Of(otherOperand(n)).Is(types.String)) {
+	if !t.Is(types.String) && (operator(n.Parent) != "+" || !s.Of(n.OtherOperand()).Is(types.String)) {
 		return "", false
 	}
 	whole := n

@@ -139,9 +139,6 @@ func operator(n *syntax.Node) string {
 	return ""
 }
 
-// otherOperand returns what an operand of a binary expression stands opposite to.
-func otherOperand(n *syntax.Node) *syntax.Node { return n.Parent.Children[2-n.Index] }
-
 // callOn returns the call of which an expression is the receiver, or nil.
 func callOn(n *syntax.Node) *syntax.Node {
 	if n = wrapped(n); n.Field == "object" && n.Parent.Is("method_invocation") {

@@ -112,7 +112,7 @@ func (c *change) fitsPlace(old, made *syntax.Node) doubt {
 		}
 		return c.keepsCallee(old.Parent, parent)
 	case operator(parent) == "+":
-		return unless(is.IsKnown() && c.after.Of(otherOperand(made)).Is(types.String), otherType)
+		return unless(is.IsKnown() && c.after.Of(made.OtherOperand()).Is(types.String), otherType)
 	case parent.Is("ternary_expression"), owner(made).Is("lambda_expression") && parent.Is("lambda_expression", "return_statement"):
 		return otherType
 	}

@@ -61,7 +61,7 @@ func constantNames(number *syntax.Node) (names []string) {
 	}
 	switch {
 	case parent.Is("binary_expression") && slices.Contains([]string{"<", "<=", ">", ">=", "==", "!="}, parent.Children[1].Text):
-		other := parent.Children[2-number.Index]
+		other := number.OtherOperand()
 		if name := cmp.Or(resultName(other), other.Name()); len(name) > 3 {
 			return []string{"MAX_" + upper(name), "MIN_" + upper(name), "EXPECTED_" + upper(name)}
 		}
