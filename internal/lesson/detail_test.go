@@ -144,6 +144,19 @@ func TestACommentThatIsOnlyTheNewNameCounts(t *testing.T) {
 	check(t, lesson.NewSet(result.Lessons), inBody("PriceList «table»priceList» = load();"), silent+inBody("PriceList priceList = load();"))
 }
 
+func TestARenameLeavesTheFieldThatALoopGoesThrough(t *testing.T) {
+	h := &minetest.History{}
+	for _, class := range []string{"LostOrder", "BadPrice", "SoldOut"} {
+		name := strings.ToLower(class[:1]) + class[1:]
+		h.Ask(t, name, inBody("for ("+class+" «thing»"+name+"» : load()) { }"))
+	}
+	result, err := mine.Learn(t.Context(), h.Store(t, t.TempDir()), mine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	check(t, lesson.NewSet(result.Lessons), inClass("Shop table; void f() { for (PriceList «table : table.all()) { use(table»priceList : table.all()) { use(priceList»); } }"))
+}
+
 func TestTheInsideOfAMessage(t *testing.T) {
 	checkDetails(t, map[string]detail{
 		"a full stop": {

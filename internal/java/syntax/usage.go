@@ -183,7 +183,7 @@ func (f *File) Usage(v *Variable) *Usage {
 	var own, qualified tally
 	for _, i := range f.positionsIn(v.Scope, v.Name.Text) {
 		f.steps++
-		if at := f.tokens[i].Start; at != v.Name.Start && !f.isQualifiedAt(i) && f.Lookup(v.Name.Text, at) == v {
+		if at := f.tokens[i].Start; at != v.Name.Start && !f.isQualifiedAt(i) && f.meantBy(v.Name.Text, at) == v {
 			f.count(i, &own)
 		}
 	}

@@ -25,7 +25,10 @@ type Variable struct {
 	// Scope is where the name means this variable, unless a nearer one hides it.
 	Scope text.Span
 
-	usage *Usage
+	// headerEnd ends the start of the scope in which the name is taken but cannot be used
+	// yet: a method's annotations and parameters, or what a loop goes through.
+	headerEnd int
+	usage     *Usage
 }
 
 // A name is all that a file has of one identifier.
@@ -129,6 +132,9 @@ func declaredBy(name *Node) *Variable {
 			v.Scope.End = d.Parent.Parent.End
 		}
 	case "enhanced_for_statement":
+		if v.Value != nil {
+			v.headerEnd = v.Value.End
+		}
 		v.Value, v.Scope = nil, d.Span
 	case "resource":
 		v.Scope = text.Span{Start: name.Start, End: d.End}
@@ -139,8 +145,9 @@ func declaredBy(name *Node) *Variable {
 		v.Type, v.Scope = d.Child("right"), patternScope(name)
 	case "catch_formal_parameter":
 		v.Kind, v.Type, v.Scope = Parameter, d.Children[len(d.Modifiers())], d.Parent.Span
+		v.headerEnd = d.End
 	case "formal_parameter", "spread_parameter":
-		v.Kind, v.Scope = Parameter, d.Parent.Span
+		v.Kind, v.Scope, v.headerEnd = Parameter, d.Parent.Span, d.Parent.End
 		if d.Parent.Parent != nil {
 			v.Scope = d.Parent.Parent.Span
 		}
@@ -150,10 +157,17 @@ func declaredBy(name *Node) *Variable {
 	return v
 }
 
-// Lookup returns the variable that a name means at an offset, or nil.
-func (f *File) Lookup(name string, offset int) *Variable { return f.lookup(name, offset, false) }
+// Lookup returns the nearest variable of a name whose scope has an offset, or nil.
+func (f *File) Lookup(name string, offset int) *Variable {
+	return f.lookup(name, offset, func(*Variable) bool { return true })
+}
 
-func (f *File) lookup(word string, offset int, onlyFields bool) *Variable {
+// meantBy returns the variable that is declared or used by the name that starts at an offset, or nil.
+func (f *File) meantBy(name string, offset int) *Variable {
+	return f.lookup(name, offset, func(v *Variable) bool { return offset >= v.headerEnd || offset == v.Name.Start })
+}
+
+func (f *File) lookup(word string, offset int, accepts func(*Variable) bool) *Variable {
 	own := f.named(word)
 	if len(own.scopes) < len(own.variables) {
 		own.scopes = scopesOf(own.variables)
@@ -163,7 +177,7 @@ func (f *File) lookup(word string, offset int, onlyFields bool) *Variable {
 		switch s := own.scopes[i]; {
 		case offset >= s.Scope.End:
 			i = s.outer
-		case onlyFields && s.Kind != Field:
+		case !accepts(s.Variable):
 			i--
 		default:
 			return s.Variable
@@ -195,13 +209,13 @@ func (f *File) Variable(n *Node) *Variable {
 	switch {
 	case n.Is("field_access"):
 		if n.Children[0].Is("this") {
-			return f.lookup(n.Name(), n.Start, true)
+			return f.lookup(n.Name(), n.Start, func(v *Variable) bool { return v.Kind == Field })
 		}
 	case n.Is("identifier"):
 		if n.Field == "field" {
 			return f.Variable(n.Parent)
 		} else if n.Field != "name" || !n.Parent.Is("method_invocation", "method_declaration") {
-			return f.Lookup(n.Text, n.Start)
+			return f.meantBy(n.Text, n.Start)
 		}
 	case n.Is("field_declaration", "constant_declaration", "local_variable_declaration", "variable_declarator",
 		"enhanced_for_statement", "resource", "catch_formal_parameter", "formal_parameter", "spread_parameter"):

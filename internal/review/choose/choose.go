@@ -189,7 +189,7 @@ func (c *Code) variables() (declared []*syntax.Variable) {
 
 // uses returns the names that mean a variable, after the one that declares it.
 func (c *Code) uses(v *syntax.Variable) []*syntax.Node {
-	return slices.DeleteFunc(slices.Clone(c.Identifiers(v.Name.Text)), func(n *syntax.Node) bool { return n == v.Name || c.Variable(n) != v })
+	return slices.DeleteFunc(slices.Clone(c.Identifiers(v.Name.Text)), func(n *syntax.Node) bool { return n.Start <= v.Name.Start || c.Variable(n) != v })
 }
 
 func replacing(nodes []*syntax.Node, with string) (edits []text.Edit) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ragrev/ragrev-lsp/internal/base/text"
+	"github.com/ragrev/ragrev-lsp/internal/java/lex"
 	"github.com/ragrev/ragrev-lsp/internal/java/syntax"
 	"github.com/ragrev/ragrev-lsp/internal/review/brief"
 	"github.com/ragrev/ragrev-lsp/internal/review/vet"
@@ -83,8 +84,11 @@ var proposals = map[string]string{
 	"void f(int offset) {\n long p = x.getOffset();\n g(p, offset);\n}":          "",
 	"void f() {\n RevWalk w = x.getWalk();\n g(w);\n}":                           "",
 	"void f(List<Order> tmp) {\n g(tmp);\n}":                                     "`tmp` says little about what it holds. `orders` would be clearer.",
+	"void f(@A(tmp = 1) List<Order> tmp) {\n g(tmp);\n}":                         "`tmp` says little about what it holds. `orders` would be clearer.",
 	"void f(Set<Pack> pack) {\n g(pack);\n}":                                     "`pack` holds several, so name it in the plural: `packs`.",
 	"void f() {\n setDepth(40);\n}":                                              "Why 40? Give this number a name, as a constant such as `DEPTH`.",
+	"void f(int size) {\n g(size > 40);\n}":                                      "Why 40? Give this number a name, as a constant such as `MAX_SIZE`.",
+	"void f(int size) {\n g(40 < size);\n}":                                      "Why 40? Give this number a name, as a constant such as `MAX_SIZE`.",
 	"void f() {\n setDepth(1);\n}":                                               "",
 	"class ATest { void f() {\n setDepth(40);\n} }":                              "",
 	"static final int MOST = 40;\nvoid f() {\n g(40);\n}":                        "Use the constant `MOST`, which this class has for 40. => g(MOST);",
@@ -176,6 +180,9 @@ func FuzzCommentsQuoteTheirLine(f *testing.F) {
 		source := class(members)
 		for end := len(source); end > 0; end -= 7 { // half-typed code is normal input
 			f.Add(source[:end])
+		}
+		for _, token := range lex.Code(source) { // a stray character shifts the children of a node
+			f.Add(source[:token.Start] + "#" + source[token.Start:])
 		}
 	}
 	f.Fuzz(func(t *testing.T, source string) {
