@@ -55,12 +55,12 @@ type fileCache[T any] struct {
 }
 
 func (c *fileCache[T]) get(read func() T, paths ...string) T {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	now := make([]stamp.Stamp, len(paths))
 	for i, path := range paths {
 		now[i] = stamp.Of(path)
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.stamps == nil || !slices.EqualFunc(c.stamps, now, stamp.Stamp.Holds) {
 		c.value = read()
 	}
