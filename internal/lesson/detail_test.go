@@ -27,6 +27,11 @@ func askedOnce(t *testing.T, comment string, marked []string, passed ...string) 
 	for i := range 10 * len(passed) {
 		h.Pass(strings.ReplaceAll(passed[i%len(passed)], "#", fmt.Sprint(i)))
 	}
+	return learnedFrom(t, h)
+}
+
+func learnedFrom(t *testing.T, h *minetest.History) *lesson.Set {
+	t.Helper()
 	result, err := mine.Learn(t.Context(), h.Store(t, t.TempDir()), mine.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -131,30 +136,23 @@ func TestNamingPatterns(t *testing.T) {
 	})
 }
 
-func TestACommentThatIsOnlyTheNewNameCounts(t *testing.T) {
+// askedForNames returns the lessons of comments that are only a variable's new name, which is its type's. The format is of a statement around the declaration.
+func askedForNames(t *testing.T, format string) *lesson.Set {
+	t.Helper()
 	h := &minetest.History{}
 	for _, class := range []string{"LostOrder", "BadPrice", "SoldOut"} {
 		name := strings.ToLower(class[:1]) + class[1:]
-		h.Ask(t, name, inBody(class+" «thing»"+name+"» = load();"))
+		h.Ask(t, name, inBody(fmt.Sprintf(format, class+" «thing»"+name+"»")))
 	}
-	result, err := mine.Learn(t.Context(), h.Store(t, t.TempDir()), mine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	check(t, lesson.NewSet(result.Lessons), inBody("PriceList «table»priceList» = load();"), silent+inBody("PriceList priceList = load();"))
+	return learnedFrom(t, h)
+}
+
+func TestACommentThatIsOnlyTheNewNameCounts(t *testing.T) {
+	check(t, askedForNames(t, "%s = load();"), inBody("PriceList «table»priceList» = load();"), silent+inBody("PriceList priceList = load();"))
 }
 
 func TestARenameLeavesTheFieldThatALoopGoesThrough(t *testing.T) {
-	h := &minetest.History{}
-	for _, class := range []string{"LostOrder", "BadPrice", "SoldOut"} {
-		name := strings.ToLower(class[:1]) + class[1:]
-		h.Ask(t, name, inBody("for ("+class+" «thing»"+name+"» : load()) { }"))
-	}
-	result, err := mine.Learn(t.Context(), h.Store(t, t.TempDir()), mine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	check(t, lesson.NewSet(result.Lessons), inClass("Shop table; void f() { for (PriceList «table : table.all()) { use(table»priceList : table.all()) { use(priceList»); } }"))
+	check(t, askedForNames(t, "for (%s : load()) { }"), inClass("Shop table; void f() { for (PriceList «table : table.all()) { use(table»priceList : table.all()) { use(priceList»); } }"))
 }
 
 func TestTheInsideOfAMessage(t *testing.T) {

@@ -82,7 +82,7 @@ func FuzzWhatTheOriginalParsesKeepsItsTree(f *testing.F) {
 	})
 }
 
-// takesAKeywordForAName reports a tree that no Java has. The original reads a keyword as a name where it does not expect that keyword.
+// takesAKeywordForAName reports a tree that Java 25 does not allow. The original reads a keyword as a name where it does not expect that keyword.
 func takesAKeywordForAName(source, spelt string) bool {
 	for keyword, kind := range map[string]string{"final": "identifier", "interface": "identifier", "record": "type_identifier"} {
 		for at := range source {

@@ -22,11 +22,11 @@ type Variable struct {
 	Kind VariableKind
 	// Declaration holds the modifiers. Type and Value are nil where none is written.
 	Declaration, Name, Type, Value *Node
-	// Scope is where the name means this variable, unless a nearer one hides it.
+	// Scope is where this variable has its name, unless a nearer one hides it.
 	Scope text.Span
 
-	// headerEnd ends the start of the scope in which the name is taken but cannot be used
-	// yet: a method's annotations and parameters, or what a loop goes through.
+	// headerEnd is where uses can begin, if that is after the scope's start. Before it stand
+	// a method's annotations and parameters, or what a loop goes through.
 	headerEnd int
 	usage     *Usage
 }
