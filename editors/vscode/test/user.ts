@@ -168,6 +168,9 @@ export class User {
   }
 
   async openQuickFix(): Promise<void> {
+    // VS Code asks for actions itself 250 ms after the cursor or a diagnostic changes, which cancels
+    // a request that is under way. A longer timer in the same page ends after that one, however busy the machine.
+    await this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 300)));
     await this.page.keyboard.press('ControlOrMeta+Period');
     await this.page.locator('.action-widget').first().waitFor();
   }
